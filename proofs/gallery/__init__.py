@@ -1,0 +1,1 @@
+"""Published dice problems, as game files."""

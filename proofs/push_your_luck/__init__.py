@@ -1,0 +1,1 @@
+"""Push your luck with a ten-sided die."""

@@ -1,0 +1,1 @@
+"""Exact mathematics for dice games."""

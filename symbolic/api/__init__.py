@@ -1,0 +1,1 @@
+"""The functions that mirror the commands, and the results that they return."""

@@ -1,0 +1,1 @@
+"""Expansions, limit laws and guaranteed digits."""

@@ -1,0 +1,1 @@
+"""Games and theorems for other systems."""

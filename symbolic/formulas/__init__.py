@@ -1,0 +1,1 @@
+"""Closed forms, with parameters left symbolic."""

@@ -1,0 +1,1 @@
+"""The proof kernel. Trusted; standard library only."""

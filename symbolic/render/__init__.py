@@ -1,0 +1,1 @@
+"""Derivations, figures and display."""

@@ -1,0 +1,1 @@
+"""Turn what the solvers found into kernel proofs."""
