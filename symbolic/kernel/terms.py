@@ -82,7 +82,7 @@ class Term:
     def __call__(self, value: Like) -> Term:
         """The body of this `fun`, with the value in place of its variable."""
         argument = term(value)
-        if self.op != "fun" or argument.loose or not fits(argument.sort, self.data):
+        if self.op != "fun" or self.loose or argument.loose or not fits(argument.sort, self.data):
             raise IllFormed(f"cannot apply {self} to the {argument.sort} {argument}")
         return _rebuild(
             self.args[0],
@@ -337,7 +337,7 @@ def _rebuild(whole: Term, replace: Callable[[Term, int], Term | None]) -> Term:
     return visit(whole, 0)
 
 
-def subterms(*wholes: Term) -> Iterator[Term]:
+def subterms(*wholes: Term, enter: Callable[[Term], bool] = lambda _: True) -> Iterator[Term]:
     """Each distinct part once, after its own parts. Those under a `fun` may be `loose`."""
     seen: set[Term] = set()
     stack = [(whole, False) for whole in reversed(wholes)]
@@ -347,7 +347,8 @@ def subterms(*wholes: Term) -> Iterator[Term]:
             yield part
         elif part not in seen:
             seen.add(part)
-            stack += [(part, True), *((arg, False) for arg in reversed(part.args))]
+            inside = part.args if enter(part) else ()
+            stack += [(part, True), *((arg, False) for arg in reversed(inside))]
 
 
 ZERO, ONE, PI, TRUE, FALSE = term(0), term(1), make("pi"), make("true"), make("false")
