@@ -27,9 +27,17 @@ _INFIX = {
 _WORDS = frozenset(["pi", "true", "false", "not", "and", "or", "if", "then", "else", "for"])
 
 
-def text(whole: Term, most: int = 1000, games: Mapping[str, str] | None = None) -> str:
-    """The term, ending in `...` if it passes `most` characters. `games` names each source."""
-    printer = _Printer(whole, games or {})
+def text(
+    whole: Term,
+    most: int = 1000,
+    games: Mapping[str, str] | None = None,
+    names: Mapping[Term, str] | None = None,
+) -> str:
+    """The term, ending in `...` if it passes `most` characters.
+
+    `games` gives a name to each game's source, and `names` to each free variable.
+    """
+    printer = _Printer(names or variable_names(whole), games or {})
     pieces, length = [], 0
     for piece in printer.show(whole, _FORALL, ()):
         pieces.append(piece)
@@ -39,9 +47,17 @@ def text(whole: Term, most: int = 1000, games: Mapping[str, str] | None = None) 
     return "".join(pieces)
 
 
-def variable_name(name: Term) -> str:
-    """A free variable's name, with a prime if it would read as a word of the notation."""
-    return f"{name.data[0]}'" if name.data[0] in _WORDS else str(name.data[0])
+def variable_names(whole: Term) -> dict[Term, str]:
+    """The free variables' names, primed where one would read as another or as a word."""
+    names: dict[Term, str] = {}
+    taken = set(_WORDS)
+    for each in sorted(whole.free, key=lambda each: each.data):
+        name = each.data[0]
+        while name in taken:
+            name += "'"
+        names[each] = name
+        taken.add(name)
+    return names
 
 
 def _tightness(part: Term) -> int:
@@ -55,8 +71,9 @@ def _tightness(part: Term) -> int:
 
 
 class _Printer:
-    def __init__(self, whole: Term, games: Mapping[str, str]) -> None:
-        self.taken = {name.data[0] for name in whole.free}
+    def __init__(self, names: Mapping[Term, str], games: Mapping[str, str]) -> None:
+        self.names = names
+        self.taken = set(names.values())
         self.games = games
 
     def show(self, part: Term, needed: int, bound: tuple[str, ...]) -> Iterator[str]:
@@ -77,7 +94,7 @@ class _Printer:
             case "number", _:
                 return [str(part.data)]
             case "variable", _:
-                return [variable_name(part)]
+                return [self.names[part]]
             case "bound", _:
                 return [bound[-1 - part.data[0]] if part.data[0] < len(bound) else "?"]
             case op, (first, *others) if op in _INFIX:
