@@ -1,0 +1,28 @@
+"""The kernel's terms and rules about games. docs/game-rules.md says why each rule is sound.
+
+- `finite_game`: a table that solves Bellman's equation gives the value.
+- `drift_mean`: a formula that solves it gives the mean of a game without choices.
+- `value_bounds`: a strategy's mean and a formula that no option improves on enclose the value.
+- `finite_with_tail`: a table, with formulas for the states beyond it, gives the value.
+- `stopping_law`: the chance to reach each round gives the law of the payoff.
+"""
+
+from symbolic.kernel.games.bellman import Attained, drift_mean, value_bounds
+from symbolic.kernel.games.finite import finite_game, finite_with_tail
+from symbolic.kernel.games.plays import MEANINGS, Play, cdf, pmf, value, variance
+from symbolic.kernel.games.stopping import stopping_law
+
+__all__ = [
+    "MEANINGS",
+    "Attained",
+    "Play",
+    "cdf",
+    "drift_mean",
+    "finite_game",
+    "finite_with_tail",
+    "pmf",
+    "stopping_law",
+    "value",
+    "value_bounds",
+    "variance",
+]

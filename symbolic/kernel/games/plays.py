@@ -1,0 +1,102 @@
+"""The terms that speak of a game, and what they mean.
+
+A strategy may use the whole history. It is proper if it ends the game with probability 1 and the
+size of its payoff has a finite mean. A term is an unspecified number if play can reach an error,
+if no strategy is proper, or if the quantity is infinite. Each rule shows that none of this is so.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from symbolic.kernel.terms import About, Like, Term, is_natural, make
+from symbolic.kernel.theorem import require
+from symbolic.language.game import Game
+from symbolic.language.ir import Program
+
+START = "#point"
+"""The argument that says where play starts, if not at the beginning."""
+
+MEANINGS = {
+    "value": "the best mean payoff over all strategies that end the game with probability 1 "
+    "(with no choices left, the mean payoff)",
+    "variance": "the variance of the payoff",
+    "pmf": "the probability that the payoff equals the argument",
+    "cdf": "the probability that the payoff is at most the argument",
+}
+
+
+def value(
+    source: str, arguments: Mapping[str, Like], policy: str | None = None, start: int = 0
+) -> Term:
+    """The value of a game. A parameter that is not among the arguments has its default.
+
+    To start from a later point of the program, give every variable that is live there too.
+    """
+    named = {**arguments, START: start} if start else arguments
+    return make("game", *named.values(), data=About("value", source, policy, tuple(named)))
+
+
+def variance(game: Term) -> Term:
+    """The variance of the payoff, in the game whose `value` is given."""
+    return make("game", *game.args, data=replace(game.data, quantity="variance"))
+
+
+def pmf(game: Term, x: Like) -> Term:
+    """The probability that the payoff is x, in the game whose `value` is given."""
+    return make("game", *game.args, x, data=replace(game.data, quantity="pmf"))
+
+
+def cdf(game: Term, x: Like) -> Term:
+    """The probability that the payoff is at most x, in the game whose `value` is given."""
+    return make("game", *game.args, x, data=replace(game.data, quantity="cdf"))
+
+
+@dataclass(frozen=True, eq=False)
+class Play:
+    """A game as a term gives it. `values` are those of the variables at the point `start`."""
+
+    program: Program
+    arguments: Mapping[str, Term]
+    start: int
+    values: tuple[Term, ...]
+
+    @staticmethod
+    def of(term: Term, *quantities: str) -> Play:
+        """Read a term, which must be of one of these quantities, if any are named."""
+        require(term.op == "game", "{} is not a quantity of a game", term)
+        about = term.data
+        require(about.quantity in (quantities or MEANINGS), "it does not apply to {}", term)
+        own = len(term.args) - len(about.parameters)
+        require(own == (about.quantity in ("pmf", "cdf")), "{} has the wrong arguments", term)
+        program = _compiled(about.source, about.policy)
+        arguments = dict(zip(about.parameters, term.args, strict=False))
+        start = _start(program, arguments.pop(START)) if START in arguments else 0
+        variables = variables_at(program, start)
+        require(set(variables) <= set(arguments), "the start needs values for {}", variables)
+        values = tuple(arguments.pop(name) for name in variables)
+        require(set(arguments) <= set(program.defaults), "{} sets an unknown parameter", term)
+        return Play(program, arguments, start, values)
+
+    @property
+    def sign(self) -> int:
+        """1 if the player wants a high payoff, and -1 if a low one."""
+        return 1 if self.program.goal == "max" else -1
+
+
+def variables_at(program: Program, point: int) -> tuple[str, ...]:
+    """The variables at a point. At the beginning there are only parameters."""
+    require(0 <= point < len(program.code), "the game has no point {}", point)
+    return program.live[point] if point else ()
+
+
+def _start(program: Program, point: Term) -> int:
+    require(is_natural(point) and point.data < len(program.code), "play cannot start there")
+    return int(point.data)
+
+
+@lru_cache(maxsize=32)
+def _compiled(source: str, policy: str | None) -> Program:
+    return Game.from_source(source).compile(policy)

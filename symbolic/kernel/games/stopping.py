@@ -1,0 +1,121 @@
+"""The law of a game that passes through one sequence of states until chance stops it."""
+
+from __future__ import annotations
+
+from symbolic.kernel.games.plays import Play
+from symbolic.kernel.games.rounds import (
+    End,
+    Go,
+    always,
+    count_picks,
+    mean,
+    require_no_faces,
+    round_at,
+)
+from symbolic.kernel.terms import (
+    FALSE,
+    INTEGER,
+    ONE,
+    REAL,
+    ZERO,
+    Term,
+    all_of,
+    equal,
+    forall,
+    fresh,
+    if_else,
+    implies,
+    substitute,
+    sum_over,
+    tends_to,
+)
+from symbolic.kernel.theorem import require, rule
+
+
+@rule
+def stopping_law(
+    quantity: Term,
+    k: Term,
+    low: Term,
+    last: Term | None,
+    point: int,
+    state: tuple[Term, ...],
+    earned: Term,
+    payoff: Term,
+    survival: Term,
+) -> Term:
+    """A quantity is a sum over the round in which the game ends.
+
+    Rounds are numbered by k, from `low` to `last` or without end. Round k is reached with the
+    chance `survival`. It starts at `point` with this state, when `earned` has been tallied, and
+    the game pays `payoff` in all if it ends there.
+    """
+    play = Play.of(quantity)
+    ends = [low] if last is None else [low, last]
+    require(k.op == "variable", "rounds are numbered by a variable, not by {}", k)
+    require(all(part.sort is INTEGER for part in (k, *ends)), "rounds are numbered by integers")
+    require(all(k not in part.free for part in (quantity, *ends)), "{} is already in use", k)
+    require_no_faces(k, quantity, *ends, earned, payoff, survival)
+    opening, tree = round_at(play, play.start, play.values), round_at(play, point, state)
+    require(not count_picks(opening) and not count_picks(tree), "the player has a choice")
+
+    def at(part: Term, index: Term) -> Term:
+        return substitute(part, {k: index})
+
+    def reaches(leaf: Go | End, index: Term, *before: Term) -> Term:
+        if isinstance(leaf, End) or leaf.point != point:
+            return FALSE
+        tally = before[0] + leaf.reward if before else leaf.reward
+        pairs = zip((*leaf.values, tally), (*state, earned), strict=True)
+        return all_of(*(equal(found, at(claimed, index)) for found, claimed in pairs))
+
+    def as_claimed(leaf: Go | End) -> Term:
+        if isinstance(leaf, End):
+            return equal(earned + leaf.payoff, payoff)
+        return reaches(leaf, k + 1, earned)
+
+    def each_round(claim: Term) -> Term:
+        return forall(k, implies(low <= k, *([] if last is None else [k <= last]), claim))
+
+    going_on = mean(tree, lambda leaf: ONE if isinstance(leaf, Go) else ZERO)
+    obligations = [
+        always(opening, lambda leaf: reaches(leaf, low)),
+        equal(at(survival, low), 1),
+        each_round(always(tree, as_claimed)),
+        each_round(equal(at(survival, k + 1), survival * going_on)),
+    ]
+    terms = [each * (survival - at(survival, k + 1)) for each in _observed(quantity, payoff)]
+    if last is not None:
+        obligations.append((low <= last) & equal(at(survival, last + 1), 0))
+        return implies(*obligations, _law(quantity, [sum_over(k, low, last, t) for t in terms]))
+    obligations.append(tends_to(k, survival, 0))
+    if quantity.data.quantity == "value":
+        obligations.append(each_round(payoff >= 0) | each_round(payoff <= 0))
+    return implies(*obligations, _law_in_the_limit(quantity, k, low, terms))
+
+
+def _observed(quantity: Term, payoff: Term) -> list[Term]:
+    """The functions of the payoff whose means give the quantity."""
+    match quantity.data.quantity:
+        case "pmf":
+            return [if_else(equal(payoff, quantity.args[-1]), 1, 0)]
+        case "cdf":
+            return [if_else(payoff <= quantity.args[-1], 1, 0)]
+        case "variance":
+            return [payoff, payoff**2]
+    return [payoff]
+
+
+def _law(quantity: Term, means: list[Term]) -> Term:
+    return equal(quantity, means[0] if len(means) == 1 else means[1] - means[0] ** 2)
+
+
+def _law_in_the_limit(quantity: Term, k: Term, low: Term, terms: list[Term]) -> Term:
+    end = fresh("N", INTEGER, quantity, k, low, *terms)
+    limits = [fresh(name, REAL, quantity, k, low, *terms) for name in "LM"[: len(terms)]]
+    sums = [sum_over(k, low, end, each) for each in terms]
+    converge = [tends_to(end, *pair) for pair in zip(sums, limits, strict=True)]
+    claim = implies(*converge, _law(quantity, limits))
+    for limit in reversed(limits):
+        claim = forall(limit, claim)
+    return claim

@@ -1,0 +1,51 @@
+"""Turn what a solver found into the kernel's theorem that it is the value of the game."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from symbolic.kernel import games
+from symbolic.kernel.games.finite import machine_of
+from symbolic.kernel.terms import Term, equal
+from symbolic.kernel.theorem import Rejected, Theorem
+from symbolic.language.errors import NoAnswer
+from symbolic.language.ir import Program, Value
+from symbolic.solvers.finite import FiniteSolved
+from symbolic.solvers.solved import Solved
+from symbolic.tactics.tables import MOST_STATES, bellman_table, too_large
+
+
+def prove_solved(program: Program, values: Mapping[str, Value], solved: Solved) -> Theorem:
+    """The theorem `value = solved.value`. Past the kernel's size or rules, `NoAnswer` says why."""
+    if not isinstance(solved.value, int | Fraction):
+        raise NoAnswer("only exact values are proved, and this one is enclosed")
+    game = value_term(program, values)
+    try:
+        theorem = _prove(game, solved)
+    except Rejected as error:
+        raise NoAnswer(f"the kernel did not accept the proof: {error.cause}") from None
+    if theorem.conclusion is not equal(game, solved.value):
+        raise NoAnswer(f"the kernel proved something else: {theorem.conclusion}")
+    return theorem
+
+
+def value_term(program: Program, values: Mapping[str, Value]) -> Term:
+    """The kernel's term for the value of a game with these parameters."""
+    numbers = {}
+    for name, value in values.items():
+        if isinstance(value, int | Fraction):
+            numbers[name] = Fraction(value)
+        elif value != program.defaults[name]:
+            raise NoAnswer(
+                f"a theorem can set a parameter only to a number, and `{name}` is not one"
+            )
+    return games.value(program.source, numbers, program.policy)
+
+
+def _prove(game: Term, solved: Solved) -> Theorem:
+    if isinstance(solved, FiniteSolved) and len(solved.graph.states) > MOST_STATES + 1:
+        raise too_large(f"{MOST_STATES:,} states")
+    value_at = getattr(solved, "value_at", None)
+    if value_at is None:
+        raise NoAnswer("the method that solved this game leaves no table to check")
+    machine = machine_of(games.Play.of(game))
+    return games.finite_game(game, bellman_table(machine, value_at))
