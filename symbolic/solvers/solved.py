@@ -4,8 +4,13 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from fractions import Fraction
 
+from symbolic.language.errors import NoAnswer
 from symbolic.language.ir import Value
 from symbolic.language.machine import State
+
+
+class Infinite(NoAnswer):
+    """The value of the game has been shown to be infinite."""
 
 
 @dataclass(frozen=True)

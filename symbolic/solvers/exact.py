@@ -1,0 +1,134 @@
+"""Exact values by strategy improvement, one strongly connected part at a time.
+
+Improvement starts from a strategy that ends the game and switches only for a strict gain. A switch
+that makes the game endless then closes a cycle which gains on average, so the value is infinite.
+With an opponent, the player answers each of the opponent's strategies in full (Hoffman and Karp).
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import compress
+from operator import mul, truediv
+
+from gmpy2 import mpq
+
+from symbolic.language.errors import NoAnswer
+from symbolic.language.progress import report
+from symbolic.solvers.bellman import NOBODY, Bellman, Rule
+from symbolic.solvers.budget import Budget, TooLarge, bits, cost, rational
+from symbolic.solvers.ending import staying, traps
+from symbolic.solvers.graph import MAX, Graph, Step
+from symbolic.solvers.linear import Linear, Vector
+from symbolic.solvers.parts import END, Part, split
+from symbolic.solvers.solved import Infinite
+
+
+class Exact(Bellman):
+    """`picks` must end the game. `values[node]` is final once `solved[node]` is set."""
+
+    def __init__(self, graph: Graph, picks: list[int]) -> None:
+        super().__init__(graph, picks, _exact_rule, truediv)
+        self.solved = bytearray(len(graph.targets))
+        self.solved[END] = True
+
+    def reach(self, roots: Iterable[int]) -> bool:
+        """Solve these nodes and all that they lead to. False if the numbers grow too large."""
+        done = compress(range(len(self.solved)), self.solved)
+        return self.solve(split(self.graph.targets, roots, done))
+
+    def solve(self, parts: Sequence[Part]) -> bool:
+        budget = Budget()
+        count = left = sum(len(part.inner) + len(part.cuts) for part in parts)
+        try:
+            for part in parts:
+                nodes = part.nodes
+                self.settle(part, budget)
+                for node in nodes:
+                    self.solved[node] = True
+                left -= len(nodes)
+                work = self.work(nodes)
+                budget.spend(work if left else 0, to_come=work * left / max(len(nodes), 32))
+                report("solving exactly", count - left, count)
+        except TooLarge:
+            return left == 0
+        return True
+
+    def work(self, nodes: list[int]) -> float:
+        size = max(bits(self.values[node]) for node in nodes[-16:])
+        if size < 500:
+            return 0
+        leads = map(self.graph.targets.__getitem__, nodes)
+        return cost(size, sum(max(0, len(to) - to.count(END) - 1) for to in leads), len(nodes))
+
+    def settle(self, part: Part, budget: Budget, may_gain: bool = False) -> None:
+        """Solve one part, given the values that it leads to."""
+        if not part.cuts:
+            self.sweep(part)
+            return
+        player = self.graph.sense
+        contested = any(self.graph.step(node).sense == -player for node in part.nodes)
+        self.evaluate(part, self.sweep(part, NOBODY), budget)
+        while any((gaps := self.sweep(part)).values()):
+            if may_gain and (endless := staying(self.graph, part.nodes, self.picks)):
+                raise _infinite(self.graph, min(endless), "gains on average each time round")
+            self.evaluate(part, gaps, budget)
+            while contested and any((gaps := self.sweep(part, [player])).values()):
+                self.evaluate(part, gaps, budget)
+
+    def evaluate(self, part: Part, gaps: Vector, budget: Budget) -> None:
+        """Move the cuts to their values under the present picks."""
+        for cut, change in Linear(self.returns(part, mpq(1)), budget).solve(gaps).items():
+            self.values[cut] += change
+        budget.spend(0, to_come=self.work(part.nodes))
+
+    def ties(self, node: int) -> tuple[int, ...]:
+        value = self.values[node]
+        return tuple(i for i, worth in enumerate(self.worth(node)) if worth == value)
+
+
+def _exact_rule(step: Step) -> Rule:
+    if step.sense:
+        return step.sense, (), 1, tuple(map(rational, step.rewards)) if any(step.rewards) else None
+    return step.sense, step.weights, step.total, rational(sum(map(mul, step.weights, step.rewards)))
+
+
+def refuse_helpful_cycles(graph: Graph, trapping: Sequence[Part], picks: list[int]) -> None:
+    """Raise if the player can stay for ever on a cycle that has a step in their favour."""
+    helpful = {
+        node
+        for trap in traps(graph, (node for part in trapping for node in part.nodes))
+        for node in trap
+        for reward, target in zip(graph.step(node).rewards, graph.targets[node], strict=True)
+        if target in trap and reward * graph.sense > 0
+    }
+    if not helpful:
+        return
+    exact, budget = Exact(graph, picks), Budget()
+    try:
+        for part in trapping:
+            if not helpful.isdisjoint(part.nodes):
+                exact.settle(part, budget, may_gain=True)
+                _refuse_fair_walk(exact, part)
+    except TooLarge:
+        pass
+    raise NoAnswer(
+        f"the player can stay for ever on a cycle through {graph.describe(min(helpful))}, and one "
+        "of its steps helps them, so Bellman's equation is not relied on to give the optimum",
+        "Limit the number of rounds, or bound the running total.",
+    )
+
+
+def _refuse_fair_walk(exact: Exact, part: Part) -> None:
+    """A cycle of ties whose gain varies by chance is a fair walk, and passes every bound."""
+    tied = exact.graph.narrowed(exact.graph.choices(part.nodes), exact.ties)
+    for node in sorted(node for trap in traps(tied, part.nodes) for node in trap):
+        edges = zip(tied.step(node).rewards, tied.targets[node], strict=True)
+        if len({rational(reward) + exact.values[target] for reward, target in edges}) > 1:
+            raise _infinite(tied, node, "is a fair walk, and leave it as far ahead as they like")
+
+
+def _infinite(graph: Graph, node: int, reason: str) -> Infinite:
+    return Infinite(
+        f"the value is {'infinite' if graph.sense == MAX else 'minus infinity'}: the player can "
+        f"stay on a cycle through {graph.describe(node)} that {reason}",
+        "Limit the number of rounds, or bound the running total.",
+    )

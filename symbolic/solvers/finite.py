@@ -1,0 +1,173 @@
+"""The general solver, for any game with finitely many states."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
+
+from symbolic.language.errors import BadInput, NoAnswer
+from symbolic.language.ir import Goal, Value
+from symbolic.language.machine import State
+from symbolic.language.numbers import Number
+from symbolic.solvers.graph import MIN, Graph, System, explore, without_collection
+from symbolic.solvers.law import Payoffs
+from symbolic.solvers.parts import END
+from symbolic.solvers.solved import Amount, Bounds, Law, Solved, Strategy
+from symbolic.solvers.table import Table, between, ends
+from symbolic.solvers.wording import Decision, word_strategy
+
+
+def solve_finite(system: System, goal: Goal, digits: int | None = None) -> "FiniteSolved":
+    """Solve over the strategies that end the game with probability 1."""
+    with without_collection():
+        graph = explore(system, goal)
+    assert graph is not None, "only `most_states` makes `explore` give up"
+    return FiniteSolved(graph, digits)
+
+
+class FiniteSolved(Solved):
+    def __init__(self, graph: Graph, digits: int | None = None) -> None:
+        with without_collection():
+            self.table = Table(graph, digits)
+        self.graph = graph
+        self.cyclic = self.table.cyclic
+        self.value = self.table.value()
+        self.lines: Mapping[int, int] = {}
+        how = (
+            "enclosed with outward rounding" if isinstance(self.value, Bounds) else "solved exactly"
+        )
+        count = len(self.table.nodes)
+        self.method = f"Bellman's equation on {count:,} state{'s' * (count != 1)}, {how}."
+
+    @cached_property
+    def states(self) -> list[State]:
+        """Every state that can be reached while the game can still be ended for sure."""
+        return [self.graph.states[node] for node in sorted(self.table.nodes)]
+
+    def value_at(self, state: State) -> Amount:
+        """The optimal mean of what is still to be earned."""
+        return self.table.value_at(self.node(state))
+
+    def steps_at(self, state: State) -> Amount:
+        """The mean number of rolls and choices to come, when `best(state)[0]` is always taken."""
+        return self.durations.value_at(self.node(state))
+
+    def best(self, state: State) -> tuple[Value, ...]:
+        return self.ranked.step(self.node(state)).options
+
+    def node(self, state: State) -> int:
+        node = self.graph.numbers.get(state)
+        if node not in self.reachable:
+            raise BadInput("no strategy that ends the game reaches this state")
+        return node
+
+    @cached_property
+    def reachable(self) -> frozenset[int]:
+        return frozenset(self.table.nodes)
+
+    @cached_property
+    def durations(self) -> Table:
+        """The game of ending soonest, which both players play among their optimal options."""
+        optimal = self.table.optimal
+        steps = [
+            step._replace(sense=step.sense and MIN, rewards=(1,) * len(step.rewards))
+            for step in optimal.steps
+        ]
+        race = replace(optimal, sense=MIN, opening=0, steps=steps)
+        with without_collection():
+            return Table(race, self.table.digits, self.table.nodes)
+
+    @cached_property
+    def ranked(self) -> Graph:
+        """The game with only its optimal options, and the one that ends it soonest first."""
+        with without_collection():
+            optimal = self.table.optimal
+
+        def soonest_first(node: int) -> tuple[int, ...]:
+            soonest = self.durations.optimal.targets[node][0]
+            first = optimal.targets[node].index(soonest)
+            return (first, *(i for i in range(len(optimal.targets[node])) if i != first))
+
+        tied = [node for node in self.table.choices if len(set(optimal.targets[node])) > 1]
+        return optimal.narrowed(tied, soonest_first)
+
+    def decisions(self) -> list[Decision]:
+        return list(self.each_decision())
+
+    def each_decision(self) -> Iterator[Decision]:
+        graph, ranked, can_stall = self.graph, self.ranked, bool(self.table.trapping)
+        for node in sorted(self.table.choices):
+            step, state, best = graph.step(node), graph.states[node], ranked.step(node).options
+            variables = graph.system.variables(state)
+            idle = self.idle_options(node) if can_stall else ()
+            yield Decision(state[0], step.sense != graph.sense, variables, step.options, best, idle)
+
+    def idle_options(self, node: int) -> tuple[Value, ...]:
+        """The optimal options that are sure to lead straight back to the same choice."""
+        idle = []
+        for option, target in zip(
+            self.ranked.step(node).options, self.ranked.targets[node], strict=True
+        ):
+            while target != node and len(set(self.graph.targets[target])) == 1:
+                target = self.graph.targets[target][0]
+            if target == node:
+                idle.append(option)
+        return tuple(idle)
+
+    def strategy(self) -> Strategy | None:
+        if not self.table.choices:
+            return None
+        with without_collection():
+            worded = word_strategy(self.each_decision(), self.lines, bool(self.table.trapping))
+        if not self.table.unsure:
+            return worded
+        warning = (
+            f"in {len(self.table.unsure):,} states the options listed as tied are only known to "
+            "be too close for the bounds to tell apart"
+        )
+        return replace(worded, rules=(*worded.rules, warning))
+
+    @cached_property
+    def payoffs(self) -> Payoffs:
+        chain = self.ranked.narrowed(self.table.choices, lambda _: (0,))
+        payoffs = Payoffs(chain, self.table.digits)
+        if not self.table.unsure.isdisjoint(payoffs.nodes):
+            raise NoAnswer(
+                "the law depends on choices between options that the bounds cannot tell apart",
+                "Ask for more digits, or give a policy.",
+            )
+        return payoffs
+
+    def variance(self) -> Amount:
+        """The variance is the mean sum of the squared surprises of all the steps."""
+        chain, nodes = self.payoffs.chain, self.payoffs.nodes
+        means = {node: ends(self.table.value_at(node)) for node in nodes}
+        means[END] = Fraction(0), Fraction(0)
+
+        def squares(node: int, side: int) -> tuple[Number, ...]:
+            low, high = means[node]
+            return tuple(
+                _square(reward + means[to][0] - high, reward + means[to][1] - low)[side]
+                for reward, to in zip(chain.step(node).rewards, chain.targets[node], strict=True)
+            )
+
+        def total(side: int) -> tuple[Fraction, Fraction]:
+            surprises = chain.repaid(nodes, lambda node: squares(node, side))
+            return ends(Table(surprises, self.table.digits).value())
+
+        with without_collection():
+            if all(low is high or low == high for low, high in means.values()):
+                return between(*total(0))
+            return between(total(0)[0], total(1)[1])
+
+    def law(self, most: int) -> Law:
+        return self.payoffs.law(most)
+
+    def at(self, x: Fraction) -> tuple[Amount, Amount]:
+        return self.payoffs.at(x)
+
+
+def _square(low: Fraction, high: Fraction) -> tuple[Number, Number]:
+    """Bounds on the square of a number between `low` and `high`."""
+    least, most = sorted((low**2, high**2))
+    return 0 if low < 0 < high else least, most

@@ -1,0 +1,82 @@
+"""Watch a growing list of states, stop it at the limits, and say which variable is to blame."""
+
+import sys
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+
+from symbolic.language.ir import Value
+from symbolic.language.limits import exceeded, limits
+from symbolic.language.machine import State
+
+MOVES_BETWEEN_LOOKS = 2048
+MOVES_PER_STATE = 10
+BYTES_PER_STATE = 600
+"""With the limit on states, these two bound the moves and the memory of a game that has few
+states but large ones."""
+SAMPLE = 20_000
+
+
+class Watch:
+    def __init__(
+        self,
+        variables: Callable[[State], dict[str, Value]],
+        states: Sequence[State],
+        most_states: int | None,
+    ) -> None:
+        self.variables = variables
+        self.states = states
+        self.limit = limits().states
+        self.most_states = most_states
+        self.due = 0
+        self.weighed = 1
+        self.memory = 0
+
+    def has_had_enough(self, moves: int, steps: int) -> bool:
+        """Whether the game has outgrown `most_states`. Raises if it has outgrown the limits."""
+        count = len(self.states) - 1
+        self.due = moves + MOVES_BETWEEN_LOOKS
+        self.memory += (count + 1 - self.weighed) * _weight(self.states[-1])
+        self.weighed = count + 1
+        memory = self.memory + 120 * count + 300 * steps + 16 * moves
+        size = max(count, moves // MOVES_PER_STATE, memory // BYTES_PER_STATE)
+        if self.most_states is not None and size > min(self.most_states, self.limit):
+            return True
+        if size > self.limit:
+            what = f"more than {self.limit:,} states"
+            if count <= self.limit:
+                what = f"over {count:,} states, which are too large or have too many moves to hold"
+            raise exceeded("states", f"this game has {what}{self.blame()}")
+        return False
+
+    def blame(self) -> str:
+        """Name the variables that take the most values, among those that still take new ones."""
+        count = len(self.states)
+        early = self.values_in(self.states[1 : count // 2 : 1 + count // SAMPLE])
+        late = self.values_in(self.states[count // 2 :: 1 + count // SAMPLE])
+        fresh = {name: len(seen - early.get(name, set())) for name, seen in late.items()}
+        most = max(fresh.values(), default=0)
+        growing = [name for name, new in fresh.items() if new and 4 * new >= most]
+        if not growing and late:
+            growing = [max(late, key=lambda name: len(late[name]))]
+        names = [f"`{name.partition('#')[0] or name}`" for name in growing]
+        if not names:
+            return ""
+        return f": {' and '.join(names)} {'keeps' if len(names) == 1 else 'keep'} taking new values"
+
+    def values_in(self, states: Sequence[State]) -> dict[str, set[Value]]:
+        seen: dict[str, set[Value]] = {}
+        for state in filter(None, states):
+            for name, value in self.variables(state).items():
+                seen.setdefault(name, set()).add(value)
+        return seen
+
+
+def _weight(value: Value) -> int:
+    """Roughly the bytes that a value holds on to. Small integers and words are shared."""
+    if isinstance(value, tuple | frozenset):
+        return sys.getsizeof(value) + sum(map(_weight, value))
+    if isinstance(value, Fraction):
+        return sys.getsizeof(value) + _weight(value.numerator) + _weight(value.denominator)
+    if isinstance(value, str) or (isinstance(value, int) and abs(value) <= 256):
+        return 0
+    return sys.getsizeof(value)
