@@ -64,7 +64,7 @@ def _special(
 ) -> Expr | None:
     """The calls that are more than one operation. Keywords that it uses leave `named`."""
     match name, args:
-        case "sum", [ast.GeneratorExp(item, loops) | ast.ListComp(item, loops)]:
+        case "sum", [ast.ListComp(item, loops)]:
             rolls = lower.rolls_inside(item, loops)
             return lower.folded(item, loops, Const(0), "+") if rolls else None
         case "any" | "all", [ast.GeneratorExp(item, loops) as generator]:

@@ -119,6 +119,9 @@ class Expressions:
                     ast.Tuple([key, value]) for key, value in zip(keys, values, strict=True) if key
                 ]
                 return Op("dict", (Op("()", self.values(pairs)),))
+            case ast.GeneratorExp(item, loops) if self.rolls_inside(item, loops):
+                cure = "Write a list in square brackets, or roll inside a `for` loop."
+                refuse(node, "it is unclear when this generator rolls or chooses", cure)
             case ast.ListComp() | ast.GeneratorExp():
                 return self.listed(node.elt, node.generators)
             case ast.SetComp():

@@ -17,8 +17,12 @@ from symbolic.language.syntax import at, parse_expression, parse_module, refuse,
 from symbolic.language.vocabulary import INSTEAD, LIBRARY, unsupported
 
 _Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
-_REFUSED = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
-_REFUSED_TOO = (ast.Global, ast.Nonlocal, ast.Try, ast.With, ast.JoinedStr, ast.Yield)
+_REFUSED = (
+    *(ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom),
+    *(ast.Global, ast.Nonlocal, ast.Try, ast.With, ast.JoinedStr, ast.Yield),
+)
+_EXHAUSTING = ("sum", "prod", "min", "max", "sorted", "list", "tuple", "set", "dict", "Counter")
+"""These use up a generator at once, so a list does the same."""
 
 
 def resolve(script: Script, policy: str | None = None) -> Script:
@@ -68,7 +72,7 @@ class _Resolver(ast.NodeTransformer):
             function.body = [self.visit(statement) for statement in function.body]
 
     def generic_visit(self, node: ast.AST) -> ast.AST:
-        if isinstance(node, _REFUSED + _REFUSED_TOO):
+        if isinstance(node, _REFUSED):
             refuse(node, *unsupported(node))
         return super().generic_visit(node)
 
@@ -156,7 +160,14 @@ class _Resolver(ast.NodeTransformer):
                 return self.roll(node, die)
             case ast.Call(ast.Name("symbolic.choose")):
                 return self.choice(node)
+            case ast.Call(ast.Name(name)) if name.rpartition(".")[2] in _EXHAUSTING:
+                node.args = list(map(_eager, node.args))
         return node
+
+    def visit_Assign(self, node: ast.Assign) -> ast.AST:
+        if isinstance(node.targets[0], ast.Tuple | ast.List):
+            node.value = _eager(node.value)
+        return self.generic_visit(node)
 
     def roll(self, node: ast.Call, die: ast.expr) -> Any:
         """A roll of exploding notation becomes the call of a helper that loops."""
@@ -220,6 +231,12 @@ class _Resolver(ast.NodeTransformer):
         if inner.choices or pops or assigned_names(wanted):
             refuse(node, "a policy cannot choose, or change a variable")
         return call("symbolic.option", wanted, options)
+
+
+def _eager(node: ast.expr) -> ast.expr:
+    if isinstance(node, ast.GeneratorExp):
+        return ast.copy_location(ast.ListComp(node.elt, node.generators), node)
+    return node
 
 
 def _roll(node: ast.expr, faces: ast.expr) -> ast.expr:

@@ -3,7 +3,6 @@
 import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import cast
 
 from symbolic.language.errors import BadInput
 from symbolic.language.ir import Goal
@@ -138,7 +137,7 @@ def _add_function(script: Script, function: ast.FunctionDef) -> None:
 def _goal(decorator: ast.expr) -> Goal:
     match decorator:
         case ast.Call(_, [], [ast.keyword("goal", ast.Constant("max" | "min" as goal))]):
-            return cast(Goal, goal)
+            return goal
         case ast.Call(_, args, keywords) if args or keywords:
             hint = (
                 suggestion(keywords[0].arg or "", {"goal"} - {keywords[0].arg}) if keywords else ""

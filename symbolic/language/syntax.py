@@ -69,7 +69,7 @@ def _parse(text: str, mode: str) -> ast.AST:
         raise exceeded("nesting", "the text is nested too deeply") from None
     except ValueError:
         raise BadInput("the text is not valid Unicode") from None
-    pending = [(tree, 0)]
+    pending: list[tuple[ast.AST, int]] = [(tree, 0)]
     while pending:
         node, depth = pending.pop()
         if depth > limits().nesting:

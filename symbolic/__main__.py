@@ -1,0 +1,5 @@
+"""`python -m symbolic` is the `diceproof` command."""
+
+from symbolic.cli.main import main
+
+main()

@@ -1,0 +1,109 @@
+"""The `diceproof` command: finds the subcommand, and turns every failure into one message."""
+
+import io
+import json
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from symbolic.cli.progress import showing_progress
+from symbolic.language.errors import DiceproofError, NoAnswer
+
+COMMANDS = {
+    "solve": "solve",
+    "derive": "derive",
+    "expand": "expand",
+    "verify": "verify",
+    "simulate": "simulate",
+    "check": "check",
+    "report": "report",
+    "studies": "studies",
+    "export": "export",
+    "dice": "dice",
+    "list": "listing",
+}
+"""Each command, and the module of this package that holds its function `command`."""
+
+INTERRUPTED = 130
+BROKEN_PIPE = 141
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"diceproof {version('diceproof')}")
+        raise typer.Exit
+
+
+def _about(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Exact values, strategies, formulas and proofs for dice games.
+
+    Exit status: 0 done, 1 the claim or certificate is false, 2 bad input, 3 no answer.
+    """
+
+
+def application(first: str) -> typer.Typer:
+    """The command line. If `first` names a command, only that one is loaded."""
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_about)
+    for name in [first] if first in COMMANDS else COMMANDS:
+        if find_spec(f"symbolic.cli.{COMMANDS[name]}"):
+            module = import_module(f"symbolic.cli.{COMMANDS[name]}")
+            app.command(name, context_settings=getattr(module, "SETTINGS", None))(module.command)
+    return app
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command, and return its exit status."""
+    try:
+        with showing_progress():
+            application(arguments[0] if arguments else "")(list(arguments), prog_name="diceproof")
+    except SystemExit as done:
+        return int(done.code or 0)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except MemoryError:
+        return _fail(NoAnswer("there is not enough memory", "Try a smaller size."), arguments)
+    except DiceproofError as error:
+        return _fail(error, arguments)
+    return 0
+
+
+def _fail(error: DiceproofError, arguments: Sequence[str]) -> int:
+    print(f"diceproof: {error}", file=sys.stderr)
+    if "--json" in arguments:
+        parts = {"cause": error.cause, "cure": error.cure, "file": error.file, "line": error.line}
+        print(json.dumps({"error": parts}, indent=2))
+    return error.exit_status
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = BROKEN_PIPE
+    if status == INTERRUPTED:
+        print("diceproof: interrupted", file=sys.stderr)
+    sys.exit(status)

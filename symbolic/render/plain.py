@@ -1,0 +1,66 @@
+"""Formulas as text that plain sympy reads back, whatever the size of their numbers."""
+
+from fractions import Fraction
+from typing import Any
+
+import sympy
+from sympy.printing.str import StrPrinter
+
+from symbolic.language.numbers import number_text
+
+_LONG_BITS = 10_000
+"""Beyond about this, Python refuses to print an integer."""
+
+
+class _Printer(StrPrinter):  # type: ignore[misc]
+    def _print_Rational(self, expr: sympy.Rational) -> str:
+        return number_text(Fraction(expr.p, expr.q))
+
+    _print_Integer = _print_Rational
+
+    def _print_Exp1(self, expr: sympy.Basic) -> str:
+        return "exp(1)"  # A game may have a parameter called E.
+
+
+def formula_text(expr: sympy.Basic) -> str:
+    return str(_Printer().doprint(expr))
+
+
+def symbol_names(*exprs: sympy.Basic) -> list[str]:
+    return sorted({formula_text(symbol) for expr in exprs for symbol in expr.atoms(sympy.Symbol)})
+
+
+class _Long:
+    """Lets sympy's own printers show a number that is too long for `str(int)`."""
+
+    __slots__ = ()
+    p: int
+    q: int
+
+    def _sympystr(self, printer: Any) -> str:
+        return number_text(Fraction(self.p, self.q))
+
+    def _latex(self, printer: Any) -> str:
+        top = number_text(self.p)
+        return top if self.q == 1 else rf"\frac{{{top}}}{{{number_text(self.q)}}}"
+
+    def __hash__(self) -> int:
+        return hash(sympy.Rational(self.p, self.q))
+
+
+class _LongRational(_Long, sympy.Rational):  # type: ignore[misc]
+    __slots__ = ()
+
+
+class _LongInteger(_Long, sympy.Integer):  # type: ignore[misc]
+    __slots__ = ()
+
+
+def rational(number: Fraction) -> sympy.Rational:
+    """A sympy number that prints at any size."""
+    top, bottom = number.numerator, number.denominator
+    if max(top.bit_length(), bottom.bit_length()) < _LONG_BITS:
+        return sympy.Rational(top, bottom)
+    if bottom == 1:
+        return _LongInteger(top)
+    return _LongRational.from_coprime_ints(top, bottom)
