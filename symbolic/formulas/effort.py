@@ -1,0 +1,49 @@
+"""How a method gives up: by saying that it does not apply, or by running out of time."""
+
+import ctypes
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+POLL_SECONDS = 0.05
+
+
+class Unsupported(Exception):
+    """The game lacks the structure that a method needs. The next method may still apply."""
+
+
+class _Interrupt(BaseException):
+    """Not an `Exception`, so that no handler inside sympy swallows it."""
+
+
+@contextmanager
+def within(seconds: float) -> Iterator[None]:
+    """Raise `Unsupported` once the block has used this much processor time.
+
+    The methods bound their own work, so this is only a net under sympy. A watching thread is used
+    in place of an alarm signal, which belongs to the application and to its main thread.
+    """
+    finished, deciding = threading.Event(), threading.Lock()
+    worker = ctypes.c_ulong(threading.get_ident())
+    deadline = time.process_time() + seconds
+    interrupt = type("Interrupt", (_Interrupt,), {})
+
+    def watch() -> None:
+        while not finished.wait(POLL_SECONDS):
+            with deciding:
+                if time.process_time() > deadline and not finished.is_set():
+                    ctypes.pythonapi.PyThreadState_SetAsyncExc(worker, ctypes.py_object(interrupt))
+                    return
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        try:
+            yield
+        finally:
+            with deciding:
+                finished.set()
+    except _Interrupt as error:
+        if not isinstance(error, interrupt):
+            raise
+        raise Unsupported(f"the algebra took more than {seconds:g} s") from None

@@ -1,0 +1,152 @@
+"""The likeliest payoff of a counter game, where the pmf is shown to rise and then to fall."""
+
+from __future__ import annotations
+
+import sympy
+from sympy import Expr, Piecewise
+
+from symbolic.formulas.counter import Counter
+from symbolic.formulas.counter_law import ending, inverse, names_for
+from symbolic.formulas.formula import Formula
+from symbolic.formulas.pieces import tidy
+from symbolic.formulas.regions import Region, floor, signed_factors
+from symbolic.formulas.steps import Chain, Step
+
+MOST_ROUNDS_TRIED = 10_000
+
+
+def counter_mode(counter: Counter) -> list[Formula]:
+    """If two payoffs tie, the mode is that of the later round."""
+    k, setting = counter.round, counter.setting
+    if inverse(counter) is None or counter.chance == 0 or not _last_is_apart(counter):
+        return []
+    rounds = counter.rounds(spare=1)
+    rise = _rise(counter, rounds)
+    if not _changes_sign_once(counter, rise, rounds) or (peak := _peak(counter, rise)) is None:
+        return []
+    mode = counter.payoff.subs(k, peak)
+    if not counter.regular:
+        peak = sympy.Min(peak, counter.last - 1)
+        heavier = counter.term.at(counter.last) >= ending(counter, peak)
+        alone = counter.last <= 1
+        mode = Piecewise(
+            (counter.last_payoff, alone),
+            (counter.last_payoff, heavier),
+            (counter.payoff.subs(k, peak), True),
+        )
+    meaning = "the likeliest payoff; of two that tie, that of the later round"
+    found = [Formula("mode", mode, setting.conditions, meaning, _chains(counter, rise, mode))]
+    if counter.regular and rise.has(k) and not peak.has(sympy.Sum):
+        tie = sympy.Eq(tidy(rise.subs(k, k - 1)).subs(k, peak), 0) & (peak > 1)
+        if setting.facts.shows(rise.subs(k, 0), strict=True):
+            tie = sympy.Eq(*_sides(rise.subs(k, k - 1), k)).subs(k, peak)
+        meaning = "whether the round before the mode's is just as likely"
+        found.append(Formula("two_modes", tie, setting.conditions, meaning))
+    return found
+
+
+def _sides(expr: Expr, k: sympy.Symbol) -> tuple[Expr, Expr]:
+    fixed, moving = sympy.expand(expr).as_independent(k, as_Add=True)
+    return fixed, sympy.factor(-moving)
+
+
+def _last_is_apart(counter: Counter) -> bool:
+    """Whether the last round pays what no other round does, so that their chances do not add."""
+    if counter.regular:
+        return True
+    return all(
+        sign for _, sign in counter.rounds(spare=1).signs(counter.payoff - counter.last_payoff)
+    )
+
+
+def _rise(counter: Counter, rounds: Region) -> Expr:
+    """A function with the sign of p(k + 1) - p(k), freed of the factors that keep one sign."""
+    k, chance = counter.round, counter.chance
+    number, factors = signed_factors(chance.subs(k, k + 1) * (1 - chance) - chance)
+    rise = sympy.sign(number)
+    for factor, power in factors:
+        signs = {sign for _, sign in rounds.signs(factor)}
+        rise *= signs.pop() ** power if signs in ({1}, {-1}) else factor ** abs(power)
+    return sympy.expand(rise)
+
+
+def _changes_sign_once(counter: Counter, rise: Expr, rounds: Region) -> bool:
+    k, chance = counter.round, counter.chance
+    if rise.is_number or rounds.shows(-rise, strict=True):
+        return True
+    if rounds.shows(rise - rise.subs(k, k + 1), strict=True):
+        return True
+    later, latest = chance.subs(k, k + 1), chance.subs(k, k + 2)
+    inner = counter.rounds(spare=2)
+    # A chance that grows, and is log-concave, makes the ratio of neighbours fall.
+    return inner.shows(later - chance, strict=True) and _log_concave(
+        chance, later, latest, inner, k
+    )
+
+
+def _log_concave(chance: Expr, later: Expr, latest: Expr, rounds: Region, k: sympy.Symbol) -> bool:
+    moving = [(f, power) for f, power in signed_factors(chance)[1] if f.has(k)]
+    if all(
+        power > 0 and sympy.degree(f, k) == 1 and _keeps_sign(f, rounds, k) for f, power in moving
+    ):
+        return True
+    return rounds.shows(later**2 - chance * latest)
+
+
+def _keeps_sign(factor: Expr, rounds: Region, k: sympy.Symbol) -> bool:
+    ends = (factor, factor.subs(k, k + 2))
+    return any(all(rounds.shows(sign * end) for end in ends) for sign in (1, -1))
+
+
+def _peak(counter: Counter, rise: Expr) -> Expr | None:
+    """The first round after which the pmf falls."""
+    k, facts, last = counter.round, counter.setting.facts, counter.last
+    if not rise.free_symbols - {k} and (last is None or last.is_number):
+        rounds = range(1, MOST_ROUNDS_TRIED)
+        return next((sympy.S(i) for i in rounds if i == last or rise.subs(k, i) < 0), None)
+    if facts.shows(-rise.subs(k, 1), strict=True):
+        return sympy.S.One
+    if (root := _falling_root(rise, k, facts)) is None:
+        if last is None:
+            return None
+        rising = Piecewise((1, rise >= 0), (0, True))
+        return 1 + sympy.Sum(rising, (k, 1, sympy.Min(last, *counter.certain) - 1))
+    peak = (
+        sympy.floor(sympy.together(root + 1), evaluate=False)
+        if root.has(sympy.Pow)
+        else floor(root + 1)
+    )
+    if not facts.shows(rise.subs(k, 0)):
+        peak = Piecewise((1, rise.subs(k, 1) < 0), (peak, True))
+    if last is not None and not facts.shows(-rise.subs(k, last), strict=True):
+        peak = sympy.Min(peak, last)
+    return peak
+
+
+def _falling_root(rise: Expr, k: sympy.Symbol, facts: Region) -> Expr | None:
+    """The larger root of a polynomial of degree 1 or 2 that ends up negative."""
+    factors = sympy.Poly(-rise, k).all_coeffs()
+    if len(factors) not in (2, 3) or not facts.shows(factors[0], strict=True):
+        return None
+    if len(factors) == 2:
+        return tidy(-factors[1] / factors[0])
+    a, b, c = factors
+    return (sympy.sqrt(sympy.expand(b**2 - 4 * a * c)) - b) / (2 * a)
+
+
+def _chains(counter: Counter, rise: Expr, mode: Expr) -> tuple[Chain, ...]:
+    k, chance, (p, s) = counter.round, counter.chance, names_for(counter)
+    gap = tidy(chance.subs(k, k + 1) * (1 - chance) - chance)
+    steps = (
+        Step(sympy.Ge(gap * s(k), 0, evaluate=False), f"writing both in terms of {s(k)}", "<=>"),
+        Step(sympy.Ge(rise, 0, evaluate=False), "dropping the factors of fixed sign", "<=>"),
+    )
+    lead = "The next round is at least as likely to end the game as this one just when"
+    peak = "That can turn from true to false only once, so the pmf has a single peak."
+    reason = "at the first round after which the pmf falls"
+    if not counter.regular:
+        reason += ", unless the last round, which takes all that is left, outweighs it"
+    return (
+        Chain(lead, sympy.Ge(p(k + 1), p(k), evaluate=False), steps),
+        Chain(peak, sympy.Symbol("mode"), (Step(mode, reason),)),
+    )

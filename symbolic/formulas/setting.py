@@ -1,0 +1,100 @@
+"""A game with some parameters left symbolic, and what has been assumed about them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+
+import sympy
+from sympy import Expr
+
+from symbolic.formulas.effort import Unsupported
+from symbolic.formulas.regions import Inequality, Region, signed_factors
+from symbolic.language.ir import Program, Value
+
+
+class Setting:
+    """The given values of the symbols are a witness: every assumption made is true of them.
+
+    So a derivation finds the formula for the region of parameters around the witness, and ends
+    knowing the conditions that describe that region.
+    """
+
+    def __init__(
+        self, program: Program, values: Mapping[str, Value], symbols: Iterable[str] = ()
+    ) -> None:
+        self.program = program
+        self.values = dict(values)
+        self.symbols = {name: symbol_like(name, values[name]) for name in symbols}
+        self.witness = {symbol: sympy.S(values[name]) for name, symbol in self.symbols.items()}
+        self.parameters = {**values, **self.symbols}
+        self.facts = Region()
+
+    @property
+    def conditions(self) -> tuple[sympy.Basic, ...]:
+        guards = sorted(self.facts.pruned().guards, key=lambda g: (len(g.terms), str(g.expr)))
+        return tuple(guard.relation() for guard in guards)
+
+    @property
+    def argument(self) -> sympy.Symbol:
+        """The argument of a pmf or a cdf."""
+        return sympy.Symbol(self.unused("x"), real=True)
+
+    def unused(self, *wishes: str) -> str:
+        """The first of these names that no parameter has, or else the last with underscores."""
+        for name in wishes:
+            if name not in self.values:
+                return name
+        return self.unused(wishes[-1] + "_")
+
+    def index(self, *wishes: str) -> sympy.Symbol:
+        return sympy.Symbol(self.unused(*wishes), integer=True)
+
+    def is_constant(self, expr: Expr) -> bool:
+        """Whether the expression depends on the parameters alone."""
+        return bool(sympy.S(expr).free_symbols <= self.witness.keys())
+
+    def at_witness(self, expr: Expr) -> Expr:
+        return sympy.S(sympy.S(expr).xreplace(self.witness))
+
+    def assume(self, expr: Expr, strict: bool = False) -> None:
+        """Take it that `expr` is at least zero, or above it if `strict`."""
+        for part, true in self.facts.split(expr, strict):
+            if not true:
+                self.exclude(part)
+
+    def assume_sign(self, expr: Expr) -> int:
+        """Take it that each factor of `expr` keeps the sign that it has at the witness."""
+        for factor, _ in signed_factors(expr)[1]:
+            self.assume(factor * sympy.sign(self.at_witness(factor)), strict=True)
+        return int(sympy.sign(self.at_witness(expr)))
+
+    def exclude(self, region: Region) -> None:
+        """Assume one more inequality, if that is needed to make the region empty."""
+        region = self.facts & region
+        if region.empty:
+            return
+        shadow = region.shadow(self.witness).pruned(self.facts)
+        failing = [guard for guard in shadow.guards if not guard.holds(self.witness)]
+        if not failing:
+            raise Unsupported("the rounds do not all follow one rule")
+        simplest = min(failing, key=lambda guard: sympy.count_ops(guard.expr))
+        self.facts = self.facts.where(simplest.negated)
+
+    def admits(self, guard: Inequality) -> bool:
+        """Assume a guard if it is about the parameters alone and true of the witness."""
+        if self.is_constant(guard.expr) and guard.holds(self.witness):
+            self.facts = self.facts.where(guard)
+            return True
+        return False
+
+
+def is_number(value: Value) -> bool:
+    return isinstance(value, int | Fraction | Expr) and not isinstance(value, bool)
+
+
+def symbol_like(name: str, value: Value) -> sympy.Symbol:
+    """A symbol that is an integer if the value is."""
+    if sympy.S(value).is_integer:
+        return sympy.Symbol(name, integer=True)
+    return sympy.Symbol(name, real=True)
