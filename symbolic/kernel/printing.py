@@ -6,6 +6,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Mapping
 
 from symbolic.kernel.terms import INTEGER, About, Term
+from symbolic.language.numbers import number_text
 
 _FORALL, _IMPLIES, _OR, _AND, _NOT, _COMPARISON, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(11)
 
@@ -92,7 +93,7 @@ class _Printer:
 
         match part.op, part.args:
             case "number", _:
-                return [str(part.data)]
+                return [number_text(part.data)]
             case "variable", _:
                 return [self.names[part]]
             case "bound", _:
@@ -121,7 +122,7 @@ class _Printer:
             case "tends_to", (function, limit):
                 name, body = self.enter(function, bound)
                 return ["(", body, " tends to ", *at(_SUM, limit), f" as the integer {name} grows)"]
-            case "game" | "game_fact", args:
+            case "game", args:
                 return self.game(part.data, [(arg, _SUM, bound) for arg in args])
         return [f"{part.op}(", *at(_FORALL, *part.args), ")"] if part.args else [part.op]
 

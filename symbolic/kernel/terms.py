@@ -244,10 +244,10 @@ def _sort_with_data(op: str, args: tuple[Term, ...], data: Any) -> Sort:
         case "fun", (body,), Sort() if fits(data, REAL) and body.sort is not FUNCTION:
             if all(sort is data for index, sort in body.loose if index == 0):
                 return FUNCTION
-        case "game" | "game_fact", _, About(quantity, _, _, names):
+        case "game", _, About(quantity, _, _, names):
             named = all(map(_is_name, (quantity, *names))) and len(set(names)) == len(names)
             if named and len(names) <= len(args) and all(fits(arg.sort, REAL) for arg in args):
-                return REAL if op == "game" else PROPOSITION
+                return REAL
     raise IllFormed(f"there is no term {op[:40]!r} with such parts")
 
 

@@ -1,0 +1,183 @@
+"""Saving certificates, and checking them with nothing but the kernel."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Mapping
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any
+
+from symbolic.api.files import write_atomically
+from symbolic.kernel import certificate, printing, writing
+from symbolic.kernel.games.plays import MEANINGS, START, Play
+from symbolic.kernel.lemmas import LEMMAS
+from symbolic.kernel.terms import Term, implies, subterms
+from symbolic.kernel.theorem import Theorem, steps
+from symbolic.language.errors import BadInput, DiceproofError, LimitReached
+
+MOST_CHARACTERS_SHOWN = 10_000_000
+
+
+@dataclass(frozen=True)
+class CheckedClaim:
+    """One theorem of a certificate, as text printed from the terms that the kernel accepted."""
+
+    variables: Mapping[str, tuple[str, ...]]
+    """The names of the free variables, by sort. The claim holds for all their values."""
+    hypotheses: tuple[str, ...]
+    conclusion: str
+    statement: str
+    """The variables, the hypotheses and the conclusion in one line."""
+    cites: tuple[str, ...]
+    proof: Theorem
+
+
+@dataclass(frozen=True, repr=False)
+class Checked:
+    """What a certificate proves. `games` holds the source of each game that a claim names."""
+
+    claims: Mapping[str, CheckedClaim]
+    games: Mapping[str, str]
+    meanings: Mapping[str, str]
+    steps: int
+
+    @property
+    def statement(self) -> str:
+        """The statement of each claim, one to a line."""
+        return "\n".join(claim.statement for claim in self.claims.values())
+
+    @property
+    def cites(self) -> tuple[str, ...]:
+        return tuple(sorted({name for claim in self.claims.values() for name in claim.cites}))
+
+    def json(self) -> dict[str, Any]:
+        keys = ("variables", "hypotheses", "conclusion", "statement", "cites")
+        return {
+            "status": "proved",
+            "statement": self.statement,
+            "cites": list(self.cites),
+            "claims": {
+                name: {key: getattr(claim, key) for key in keys}
+                for name, claim in self.claims.items()
+            },
+            "games": dict(self.games),
+            "steps": self.steps,
+        }
+
+    def text(self) -> str:
+        blocks = [_game_text(name, source) for name, source in self.games.items()]
+        blocks += [_claim_text(name, claim) for name, claim in self.claims.items()]
+        if not self.games:
+            blocks.append("No claim here is about a game.")
+        blocks.append(_glossary("Where", self.meanings))
+        blocks.append(_glossary("Cited", {name: LEMMAS[name].source for name in self.cites}))
+        count = "1 step" if self.steps == 1 else f"{self.steps:,} steps"
+        return "\n\n".join([*filter(None, blocks), f"proved: the kernel replayed {count}"])
+
+    def __repr__(self) -> str:
+        return self.text()
+
+
+def check(path: str | PathLike[str]) -> Checked:
+    """Replay the certificate in this file, and say what it proves.
+
+    Raises `FalseClaim` if a step fails or the proof is of another claim, `BadInput` if the file is
+    malformed, and `LimitReached` if it is too large or takes too much work.
+    """
+    try:
+        return _describe(certificate.replay(_read(path)))
+    except DiceproofError as error:
+        error.file = str(path)
+        raise
+
+
+def write_certificate(path: str | PathLike[str], claims: Mapping[str, Theorem]) -> None:
+    """Save these named kernel theorems. The file is replaced whole, or not at all."""
+    write_atomically(path, writing.dumps(claims))
+
+
+def _read(path: str | PathLike[str]) -> str:
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            return file.read(certificate.MOST_CHARACTERS + 1)
+    except UnicodeDecodeError:
+        raise certificate.Malformed("it is not UTF-8 text") from None
+    except OSError as error:
+        raise BadInput(
+            f"cannot read this file ({error.strerror})", "Give the path of a certificate."
+        ) from None
+
+
+def _describe(theorems: Mapping[str, Theorem]) -> Checked:
+    stated = [part for each in theorems.values() for part in (*each.hypotheses, each.conclusion)]
+    labels: dict[str, str] = {}
+    meanings: dict[str, str] = {}
+    for part in subterms(*stated):
+        if part.op == "game":
+            play, about = Play.of(part), part.data
+            name = play.program.name
+            distinct = f"{name}#{len(labels) + 1}" if name in labels.values() else name
+            label = labels.setdefault(about.source, distinct)
+            meanings[about.quantity] = MEANINGS[about.quantity]
+            if play.start:
+                policy = "" if about.policy is None else f", policy {about.policy!r}"
+                line = play.program.code[play.start].line
+                meanings[f"{label}({START}={play.start}){policy}"] = (
+                    f"played from line {line}, with the variables as given and nothing earned yet"
+                )
+    return Checked(
+        claims={name: _describe_claim(theorem, labels) for name, theorem in theorems.items()},
+        games={label: source for source, label in labels.items()},
+        meanings=meanings,
+        steps=len(steps(*theorems.values())),
+    )
+
+
+def _describe_claim(theorem: Theorem, labels: Mapping[str, str]) -> CheckedClaim:
+    whole = implies(*theorem.hypotheses, theorem.conclusion)
+    names = printing.variable_names(whole)
+
+    def show(part: Term) -> str:
+        shown = printing.text(part, MOST_CHARACTERS_SHOWN, labels, names)
+        if len(shown) > MOST_CHARACTERS_SHOWN:
+            raise LimitReached(f"a claim takes over {MOST_CHARACTERS_SHOWN:,} characters to state")
+        return shown
+
+    sorts = sorted({each.sort.value for each in names})
+    variables = {
+        sort: tuple(name for each, name in names.items() if each.sort == sort) for sort in sorts
+    }
+    opening = "".join(f"for all {sort} {', '.join(each)}: " for sort, each in variables.items())
+    return CheckedClaim(
+        variables=variables,
+        hypotheses=tuple(map(show, theorem.hypotheses)),
+        conclusion=show(theorem.conclusion),
+        statement=opening + show(whole),
+        cites=tuple(sorted(theorem.cites)),
+        proof=theorem,
+    )
+
+
+def _game_text(name: str, source: str) -> str:
+    """The source, with control characters spelt out so that none can act on the terminal."""
+    lines = [
+        "".join(each if each.isprintable() else ascii(each)[1:-1] for each in line.expandtabs())
+        for line in source.replace("\r\n", "\n").strip("\n").split("\n")
+    ]
+    return "\n".join([f"Game {name}", *(f"  | {line}".rstrip() for line in lines)])
+
+
+def _claim_text(name: str, claim: CheckedClaim) -> str:
+    rows = [("for all", f"{sort} {', '.join(names)}") for sort, names in claim.variables.items()]
+    rows += [("hypothesis", each) for each in claim.hypotheses] or [("hypotheses", "none")]
+    rows += [("statement", claim.conclusion), ("cites", ", ".join(claim.cites) or "nothing")]
+    return "\n".join([f"Claim {name}", *(f"  {label:<11} {words}" for label, words in rows)])
+
+
+def _glossary(title: str, entries: Mapping[str, str]) -> str:
+    rows = [
+        textwrap.fill(f"{name}: {words}", 100, initial_indent="  ", subsequent_indent="    ")
+        for name, words in entries.items()
+    ]
+    return "\n".join([title, *rows]) if rows else ""
