@@ -1,19 +1,19 @@
 """The general solver, for any game with finitely many states."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
 from symbolic.language.errors import BadInput, NoAnswer
 from symbolic.language.ir import Goal, Value
-from symbolic.language.machine import State
+from symbolic.language.machine import Machine, State
 from symbolic.language.numbers import Number
-from symbolic.solvers.graph import MIN, Graph, System, explore, without_collection
+from symbolic.solvers.graph import Graph, System, explore, without_collection
 from symbolic.solvers.law import Payoffs
-from symbolic.solvers.parts import END
+from symbolic.solvers.parts import END, split
 from symbolic.solvers.solved import Amount, Bounds, Law, Solved, Strategy
-from symbolic.solvers.table import Table, between, ends
+from symbolic.solvers.table import SMALL, Table, between, ends
 from symbolic.solvers.wording import Decision, word_strategy
 
 
@@ -32,7 +32,7 @@ class FiniteSolved(Solved):
         self.graph = graph
         self.cyclic = self.table.cyclic
         self.value = self.table.value()
-        self.lines: Mapping[int, int] = {}
+        self.is_small = len(self.table.nodes) <= SMALL and self.table.enclosure is None
         how = (
             "enclosed with outward rounding" if isinstance(self.value, Bounds) else "solved exactly"
         )
@@ -67,28 +67,29 @@ class FiniteSolved(Solved):
 
     @cached_property
     def durations(self) -> Table:
+        return self.race(self.table.nodes)
+
+    def race(self, roots: list[int]) -> Table:
         """The game of ending soonest, which both players play among their optimal options."""
         optimal = self.table.optimal
-        steps = [
-            step._replace(sense=step.sense and MIN, rewards=(1,) * len(step.rewards))
-            for step in optimal.steps
-        ]
-        race = replace(optimal, sense=MIN, opening=0, steps=steps)
-        with without_collection():
-            return Table(race, self.table.digits, self.table.nodes)
+        nodes = (node for part in split(optimal.targets, roots) for node in part.nodes)
+        timed = optimal.repaid(nodes, lambda node: (1,) * len(optimal.targets[node]))
+        return Table(timed, self.table.digits, roots)
 
     @cached_property
     def ranked(self) -> Graph:
         """The game with only its optimal options, and the one that ends it soonest first."""
         with without_collection():
             optimal = self.table.optimal
+            tied = [node for node in self.table.choices if len(optimal.targets[node]) > 1]
+            if not tied:
+                return optimal
+            soonest = self.race(tied).optimal
 
         def soonest_first(node: int) -> tuple[int, ...]:
-            soonest = self.durations.optimal.targets[node][0]
-            first = optimal.targets[node].index(soonest)
+            first = optimal.targets[node].index(soonest.targets[node][0])
             return (first, *(i for i in range(len(optimal.targets[node])) if i != first))
 
-        tied = [node for node in self.table.choices if len(set(optimal.targets[node])) > 1]
         return optimal.narrowed(tied, soonest_first)
 
     def decisions(self) -> list[Decision]:
@@ -117,8 +118,11 @@ class FiniteSolved(Solved):
     def strategy(self) -> Strategy | None:
         if not self.table.choices:
             return None
+        system = self.graph.system
+        code = system.program.code if isinstance(system, Machine) else ()
+        lines = {point: instruction.line for point, instruction in enumerate(code)}
         with without_collection():
-            worded = word_strategy(self.each_decision(), self.lines, bool(self.table.trapping))
+            worded = word_strategy(self.each_decision(), lines, bool(self.table.trapping))
         if not self.table.unsure:
             return worded
         warning = (

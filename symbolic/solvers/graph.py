@@ -6,7 +6,7 @@ import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from symbolic.language.ir import Goal, Value
 from symbolic.language.machine import Chance, Choice, Edge, State
@@ -84,16 +84,17 @@ class Graph:
         return replace(self, targets=targets, kinds=kinds, steps=steps)
 
     def repaid(self, nodes: Iterable[int], rewards: Callable[[int], tuple[Number, ...]]) -> Graph:
-        """The same game with other rewards, and none before the first node."""
-        kinds, steps = list(self.kinds), list(self.steps)
+        """The game on these nodes alone, with other rewards, whose sum both players minimise."""
+        kinds, steps = [0] * len(self.kinds), [self.steps[0]]
         known: dict[tuple[int, tuple[Number, ...]], int] = {}
         for node in nodes:
-            key = kinds[node], rewards(node)
+            key = self.kinds[node], rewards(node)
             if key not in known:
                 known[key] = len(steps)
-                steps.append(self.step(node)._replace(rewards=key[1]))
+                step = self.step(node)
+                steps.append(step._replace(sense=step.sense and MIN, rewards=key[1]))
             kinds[node] = known[key]
-        return replace(self, opening=0, kinds=kinds, steps=steps)
+        return replace(self, sense=MIN, opening=0, kinds=kinds, steps=steps)
 
 
 def explore(system: System, goal: Goal, most_states: int | None = None) -> Graph | None:
@@ -107,10 +108,11 @@ def explore(system: System, goal: Goal, most_states: int | None = None) -> Graph
     numbers: dict[State | None, int] = {None: END, start: len(states) - 1}
     targets: list[tuple[int, ...]] = [()]
     kinds = [0]
-    steps = {Step(CHANCE, ()): 0}
+    steps: dict[tuple[Any, ...], int] = {Step(CHANCE, ()): 0}
     watch = Watch(system.variables, states, most_states)
     expand, number_of = system.expand, numbers.get
     edges: Iterable[Edge]
+    key: tuple[Any, ...]
     moves = 0
     while len(targets) < len(states):
         if moves >= watch.due:
@@ -130,17 +132,14 @@ def explore(system: System, goal: Goal, most_states: int | None = None) -> Graph
         if isinstance(node, Chance):
             key = (CHANCE, tuple(rewards), tuple(node.weights.values()), node.total, ())
         else:
-            key = (-sense if node.opponent else sense, tuple(rewards), (), 1, node.options)  # type: ignore[assignment]
-        kind = steps.get(key)  # type: ignore[call-overload]  # a plain tuple is quicker to build
-        if kind is None:
-            kind = steps[Step(*key)] = len(steps)
-        kinds.append(kind)
+            key = (-sense if node.opponent else sense, tuple(rewards), (), 1, node.options)
+        kinds.append(steps.setdefault(key, len(steps)))
         targets.append(tuple(leads))
         moves += len(leads)
     if watch.has_had_enough(moves, len(steps)):
         return None
-    first = numbers[start]
-    return Graph(system, sense, first, opening, states, numbers, targets, kinds, list(steps))
+    named = list(map(Step._make, steps))
+    return Graph(system, sense, numbers[start], opening, states, numbers, targets, kinds, named)
 
 
 @contextmanager

@@ -50,6 +50,8 @@ class Solved(ABC):
     value: Amount
     method: str
     """A plain sentence on how the value was found."""
+    is_small = False
+    """Whether the variance costs so little that it is given without being asked for."""
 
     @abstractmethod
     def strategy(self) -> Strategy | None:

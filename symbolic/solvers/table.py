@@ -68,11 +68,15 @@ class Table:
         likely = self.graph.narrowed(self.choices, self.enclosure.candidates)
         ending = ending_picks(likely, self.nodes) if self.trapping else [0] * len(picks)
         self.exact = Exact(likely, ending)
-        if self.exact.reach([self.graph.first]):
+        if self.exact.reach(self.roots):
             return
-        while not is_tight(self.value(), self.digits) and 2 * precision <= most:
+        while 2 * precision <= most and not self.is_tight():
             precision *= 2
             self.enclosure = self.enclosed_to(precision, picks)
+
+    def is_tight(self) -> bool:
+        amount = self.value() if self.roots == [self.graph.first] else self.value_at(self.roots[0])
+        return is_tight(amount, self.digits)
 
     def enclosed_to(self, precision: int, picks: list[int]) -> Enclosure:
         trapping = {part.cuts[0] for part in self.trapping}

@@ -7,7 +7,7 @@ free to fall on either side of a rule.
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import combinations, groupby, islice
+from itertools import combinations, groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -18,7 +18,6 @@ from symbolic.solvers.solved import Strategy
 MOST_RUNS = 5
 MOST_RULES = 6
 MOST_MEMBERS = 12
-SAMPLE = 20_000
 
 Key = tuple[Value, ...]
 
@@ -255,32 +254,23 @@ def _by_members(name: str, plays: Mapping[Value, Play]) -> str | None:
 
 def _by_cases(names: Sequence[str], plays: Mapping[Key, Play]) -> Strategy:
     """Thresholds in one variable for each value of the others, if that is shorter than a list."""
-    axes = [axis for axis in _numeric(plays) if len(names) > 1]
-    if len(plays) > SAMPLE and axes:
-        axes = [min(axes, key=lambda axis: _share_of_turns(axis, plays))]
-    tables = [table for axis in axes if (table := _along(axis, names, plays))]
-    if not tables:
-        tables = [(names, _rows({key: play.words for key, play in plays.items()}))]
-    names, rows = min(tables, key=lambda table: sum(len(row[-1]) for row in table[1]))
+    tables = (_along(axis, names, plays) for axis in _axes(plays))
+    names, rows = next(filter(None, tables), None) or (
+        names,
+        _rows({key: play.words for key, play in plays.items()}),
+    )
     if len(rows) > MOST_RULES:
         return Strategy((), (*names, "play"), rows)
     cases = (" and ".join(map(" = ".join, zip(names, row, strict=False))) for row in rows)
     return Strategy(tuple(f"with {c}: {row[-1]}" for c, row in zip(cases, rows, strict=True)))
 
 
-def _numeric(keys: Collection[Key]) -> list[int]:
-    columns = range(len(next(iter(keys))))
-    return [i for i in columns if set(map(type, map(itemgetter(i), keys))) <= {int, Fraction}]
-
-
-def _share_of_turns(axis: int, plays: Mapping[Key, Play]) -> float:
-    """How often the play changes when one variable goes up by one, in a sample of states."""
-    turns = neighbours = 1
-    for key in islice(plays, 0, None, len(plays) // SAMPLE):
-        if above := plays.get((*key[:axis], key[axis] + 1, *key[axis + 1 :])):
-            neighbours += 1
-            turns += above != plays[key]
-    return turns / neighbours
+def _axes(keys: Collection[Key]) -> list[int]:
+    """The numeric variables to try thresholds in: the widest, and of those the last assigned."""
+    values = [set(map(itemgetter(i), keys)) for i in range(len(next(iter(keys))))]
+    widths = {i: len(seen) for i, seen in enumerate(values) if all(map(is_number, seen))}
+    widest = max(widths.values(), default=0)
+    return sorted(widths, key=lambda i: (2 * widths[i] < widest, -i)) if len(values) > 1 else []
 
 
 def _along(
@@ -293,7 +283,8 @@ def _along(
     for key, play in plays.items():
         lines[rest_of(key)][key[axis]] = play
     runs = {key: _runs(line) for key, line in lines.items()}
-    if 4 * sum(map(len, runs.values())) > 3 * len(plays):
+    counts = list(map(len, runs.values()))
+    if 4 * sum(counts) > 3 * len(plays) or max(counts) > MOST_MEMBERS:
         return None
     cells = {key: _by_thresholds(names[axis], line) for key, line in runs.items()}
     return [names[i] for i in others], _rows(cells)

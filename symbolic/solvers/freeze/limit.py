@@ -73,7 +73,7 @@ def limit_from(losses: Losses) -> Limit:
 
 def _argument(game: Freeze, last: int, window: int, enough: int) -> tuple[str, ...]:
     p = Fraction(game.weights[0], game.total)
-    q, top, worst = 1 - p, game.faces[0], abs(game.faces[-1] - game.faces[0])
+    q, top, worst = 1 - p, game.faces[0], Fraction(game.losses[-1], game.scale)
     return (
         f"The best of n dice misses {top} with chance ({q})^n, and then by at most {worst}. "
         f"Keeping only that die gives L(n) ≤ L(n − 1) + {worst}·({q})^n. So L converges, and its "

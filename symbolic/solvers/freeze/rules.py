@@ -32,7 +32,7 @@ class Freeze:
 
     @cached_property
     def losses(self) -> tuple[int, ...]:
-        return tuple(int(abs(face - self.faces[0]) * self.scale) for face in self.faces)
+        return tuple(int(self.sense * (self.faces[0] - face) * self.scale) for face in self.faces)
 
     @cached_property
     def total(self) -> int:

@@ -19,6 +19,7 @@ from symbolic.solvers.table import DEFAULT_DIGITS, GUARD_BITS, between, ends
 from symbolic.solvers.wording import value_text
 
 SHOWN_DECIMALS = 6
+SMALL = 120
 
 
 class FreezeSolved(Solved):
@@ -29,6 +30,7 @@ class FreezeSolved(Solved):
         is_affordable = self.dice**3 * roll_bits * (1 + roll_bits / 64) / 40_000 < Budget().left
         precision = (digits or DEFAULT_DIGITS) * 10 // 3 + GUARD_BITS + roll_bits
         self.losses = Losses(self.game, self.dice, None if is_affordable else precision)
+        self.is_small = self.dice * len(self.game.faces) <= SMALL
         opening, start = machine.start
         self.value = between(*(end + opening for end in ends(self.value_at(start))))
         self.method = (
@@ -121,8 +123,8 @@ class FreezeSolved(Solved):
             yield "no two options ever tie"
         for few, many in pairs:
             gap = game.payoff(many - few, losses.lower(many) - losses.lower(few))
-            between_them = "the die between is" if many == few + 1 else "the dice between sum to"
-            yield f"rerolling {few} ties with rerolling {many} when {between_them} {value_text(gap)}"
+            dice = "the die at issue is" if many == few + 1 else "the dice at issue sum to"
+            yield f"rerolling {few} ties with rerolling {many} when {dice} {value_text(gap)}"
 
     @cached_property
     def chain(self) -> FiniteSolved:

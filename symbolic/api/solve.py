@@ -1,0 +1,249 @@
+"""`solve`: the value of a game, how to play it, and the law of its payoff."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from fractions import Fraction
+from functools import cached_property
+from os import PathLike
+from textwrap import indent
+from typing import Any
+
+from symbolic.api.laws import PayoffLaw
+from symbolic.api.libraries import GameLike, load_game
+from symbolic.api.methods import solve_program
+from symbolic.api.results import Result, Results, Status, check_digits
+from symbolic.language import ir
+from symbolic.language.errors import BadInput, NoAnswer
+from symbolic.language.game import Game
+from symbolic.language.importing import exact_value
+from symbolic.language.numbers import parse_number
+from symbolic.language.values import number
+from symbolic.render.columns import aligned
+from symbolic.solvers.graph import without_collection
+from symbolic.solvers.solved import Amount, Infinite, Solved, Strategy
+
+LISTED_PAYOFFS = 200
+SHOWN_ROWS = 120
+SOONEST = "under the optimal strategy that ends soonest on average"
+
+
+class Solution(Results):
+    """`value`, and on demand `strategy`, `variance` and `law`. With `at`, also `pmf` and `cdf`.
+
+    If the value is not proved, `unproved` says why. `solved`, `program` and `parameters` are for
+    other parts of the package, and may change.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        program: ir.Program,
+        parameters: Mapping[str, ir.Value],
+        solved: Solved,
+        digits: int | None,
+    ) -> None:
+        super().__init__({"value": Result.of(solved.value).with_digits(digits)})
+        self.game, self.program, self.parameters, self.solved = game, program, parameters, solved
+        self.method = solved.method
+        self.theorem: Any = None
+        self.unproved = "no proof was asked for"
+        self._digits = digits
+        self._listed = 0
+        self._unknown: dict[str, str] = {}
+        has_choices = any(isinstance(instruction, ir.Choose) for instruction in program.code)
+        self._note = SOONEST if has_choices else ""
+
+    def __getitem__(self, name: str) -> Result:
+        if name == "variance" and name not in self._results:
+            self._results[name] = self._variance()
+        return super().__getitem__(name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._results
+
+    @property
+    def variance(self) -> Any:
+        return self["variance"].plain
+
+    @cached_property
+    def strategy(self) -> Strategy | None:
+        """Optimal play with all its ties. None if there is nothing to choose."""
+        return self.solved.strategy()
+
+    @cached_property
+    def law(self) -> PayoffLaw:
+        return PayoffLaw(self.solved.law(self._listed or LISTED_PAYOFFS), self._digits, self._note)
+
+    def _result(self, amount: Amount, **details: Any) -> Result:
+        return Result.of(amount, note=self._note, **details).with_digits(self._digits)
+
+    def _variance(self) -> Result:
+        try:
+            return self._result(self.solved.variance())
+        except Infinite as error:
+            from sympy import oo
+
+            return Result(Status.COMPUTED, oo, note=error.cause)
+
+    def _add_law(self, listed: int) -> None:
+        self._listed = listed
+        self.law  # noqa: B018  # Worked out now, so that `solve` is what raises.
+        try:
+            self._results["variance"] = self._variance()
+        except NoAnswer as error:
+            self._unknown["variance"] = error.cause
+
+    def _add_point(self, x: Fraction) -> None:
+        for name, amount in zip(("pmf", "cdf"), self.solved.at(x), strict=True):
+            self._results[name] = self._result(amount, extra={"at": Result.of(x).json()["exact"]})
+
+    def _prove(self) -> None:
+        if self["value"].fraction is None:
+            self.unproved = "only exact values are proved, and this one is enclosed"
+            return
+        from symbolic.tactics.solving import prove_solved
+
+        try:
+            self.theorem = prove_solved(self.program, self.parameters, self.solved)
+        except NoAnswer as error:
+            self.unproved = error.cause
+            return
+        self.unproved = ""
+        cites = tuple(self.theorem.cites)
+        proved = Result(Status.PROVED, self.solved.value, cites=cites, theorem=self.theorem)
+        self._results["value"] = proved.with_digits(self._digits)
+
+    def _strategy_if_known(self) -> Strategy | None:
+        if "policy" not in self._unknown:
+            try:
+                return self.strategy
+            except NoAnswer as error:
+                self._unknown["policy"] = error.cause
+        return None
+
+    def json(self) -> dict[str, Any]:
+        policy: dict[str, Any] = {"given": self.program.policy} if self.program.policy else {}
+        if strategy := self._strategy_if_known():
+            policy |= {"rules": list(strategy.rules), "columns": list(strategy.columns)}
+            policy["rows"] = list(map(list, strategy.rows))
+        found = super().json() | {"policy": policy or None, "method": self.method}
+        optional = {
+            "law": self._listed and self.law.json(),
+            "unproved": self.unproved,
+            "unknown": self._unknown,
+        }
+        return found | {key: entry for key, entry in optional.items() if entry}
+
+    def text(self) -> str:
+        lines = {name: repr(result) for name, result in self.items()}
+        if self.program.policy:
+            lines["policy"] = f"{self.program.policy}, as given"
+        if strategy := self._strategy_if_known():
+            lines["strategy"] = _strategy_text(strategy)
+        if self._listed:
+            lines["law"] = f"[{self.law.status}]\n{self.law.text()}"
+        if self._note and len(self) + self._listed > 1:
+            lines["note"] = f"chances and variance are {self._note}"
+        lines |= {name: f"not known: {cause}" for name, cause in self._unknown.items()}
+        lines["method"] = self.method
+        if cites := self["value"].cites:
+            lines["cites"] = ", ".join(cites)
+        if self.unproved:
+            lines["unproved"] = self.unproved
+        return "\n".join(f"{name:<10}{indent(text, ' ' * 10)[10:]}" for name, text in lines.items())
+
+
+def _strategy_text(strategy: Strategy) -> str:
+    lines = list(strategy.rules)
+    if strategy.rows:
+        lines.append(aligned([strategy.columns, *strategy.rows[:SHOWN_ROWS]]))
+    if len(strategy.rows) > SHOWN_ROWS:
+        lines.append(f"… and {len(strategy.rows) - SHOWN_ROWS:,} more rows, which --json lists")
+    return "\n".join(lines)
+
+
+def solve(
+    game: GameLike,
+    parameters: Mapping[str, Any] | None = None,
+    /,
+    *,
+    policy: str | None = None,
+    digits: int | None = None,
+    law: bool | int = False,
+    at: Any = None,
+    prove: bool = True,
+    certificate: str | PathLike[str] | None = None,
+    **more_parameters: Any,
+) -> Solution:
+    """The optimal value of a game, or its value under `policy`.
+
+    The game's parameters are keywords, as in `solve(game, faces=12)`. One that is named like an
+    option goes in the mapping: `solve(game, {"digits": 3}, digits=20)`. `law` may be the number of
+    payoffs to list. `at` asks for the pmf and the cdf at one point.
+    """
+    game = load_game(game)
+    options = {"policy": policy, "digits": digits, "at": at, "certificate": certificate}
+    options |= {"law": None if law is False else law, "prove": None if prove is True else prove}
+    values = game.bind(_parameters(game, parameters, more_parameters, options))
+    check_digits(digits)
+    listed, point = _listed(law), None if at is None else _point(at)
+    if certificate is not None and not prove:
+        raise BadInput("a certificate needs a proof", "Ask for one of the two only.")
+    program = game.compile(policy)
+    with without_collection():
+        solved = solve_program(program, values, digits)
+    solution = Solution(game, program, values, solved, digits)
+    if listed:
+        solution._add_law(listed)
+    elif solved.is_small:
+        with suppress(NoAnswer):
+            solution["variance"]
+    if point is not None:
+        solution._add_point(point)
+    if prove:
+        solution._prove()
+    if certificate is not None:
+        _certify(solution, certificate)
+    return solution
+
+
+def _parameters(
+    game: Game, mapped: Mapping[str, Any] | None, named: dict[str, Any], options: dict[str, Any]
+) -> dict[str, Any]:
+    if mapped is not None and not isinstance(mapped, Mapping):
+        raise BadInput("parameters are given by name", "Write solve(game, faces=12).")
+    mapped = mapped or {}
+    for name, value in options.items():
+        if value is not None and name in game.defaults and name not in mapped:
+            raise BadInput(
+                f"`{name}` is both an option of solve() and a parameter of {game.name}",
+                f"Set the parameter with solve(game, {{{name!r}: …}}). The keyword is then free "
+                "for the option.",
+            )
+    if twice := sorted(mapped.keys() & named.keys()):
+        raise BadInput(f"`{twice[0]}` is given twice", "Keep one of them.")
+    return {**mapped, **named}
+
+
+def _listed(law: bool | int) -> int:
+    if isinstance(law, bool):
+        return LISTED_PAYOFFS if law else 0
+    if not isinstance(law, int) or law < 1:
+        raise BadInput("the number of payoffs to list must be a whole number, at least 1")
+    return law
+
+
+def _point(at: Any) -> Fraction:
+    role = "the point for the pmf and the cdf"
+    return Fraction(
+        parse_number(at) if isinstance(at, str) else number(exact_value(at, role), role)
+    )
+
+
+def _certify(solution: Solution, path: str | PathLike[str]) -> None:
+    from symbolic.api.check import write_certificate
+
+    if solution.theorem is None:
+        cause = f"there is no proof to write a certificate of: {solution.unproved}"
+        raise NoAnswer(cause, "Ask for the value without a certificate, or try a smaller size.")
+    write_certificate(path, {"value": solution.theorem})
