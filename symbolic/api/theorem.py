@@ -1,0 +1,143 @@
+"""A theorem as users hold it: a named value, proved when it is first needed."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from symbolic.api.files import write_atomically
+from symbolic.api.results import Status
+from symbolic.kernel import rules, writing
+from symbolic.kernel.terms import Like, Term, implies
+from symbolic.language.errors import BadInput
+from symbolic.tactics.arithmetic import attempt
+from symbolic.tactics.logic import by_name
+from symbolic.tactics.steps import Fact, Proof, discharged, guards, instance, proof_of
+
+if TYPE_CHECKING:
+    import sympy
+
+
+class Theorem:
+    """`hypotheses → conclusion`, for all values of its variables."""
+
+    def __init__(self, prove: Callable[[], Fact], name: str = "theorem", doc: str = "") -> None:
+        self._prove = prove
+        self.name = name
+        self.doc = self.__doc__ = doc
+
+    @classmethod
+    def of(cls, fact: Fact, name: str = "theorem", doc: str = "") -> Theorem:
+        proof = proof_of(fact)
+        return cls(lambda: proof, name, doc)
+
+    @cached_property
+    def proof(self) -> Proof:
+        """The kernel's theorem. What the proof supposed is in its statement, as guards."""
+        proof = proof_of(self._prove())
+        stated, _ = guards(proof.conclusion)
+        repeated = [each for each in proof.hypotheses if each in stated]
+        supposed = sorted(
+            set(proof.hypotheses) - set(repeated), key=lambda h: (len(h.free), str(h))
+        )
+        if repeated:
+            proof = rules.tautology(proof.conclusion, discharged(proof, repeated))
+        return discharged(proof, supposed)
+
+    @property
+    def statement(self) -> Term:
+        return self.proof.conclusion
+
+    @property
+    def hypotheses(self) -> tuple[Term, ...]:
+        return guards(self.statement)[0]
+
+    @property
+    def conclusion(self) -> Term:
+        return guards(self.statement)[1]
+
+    @property
+    def status(self) -> Status:
+        """Always "proved": asking runs the proof, which raises an error if it fails."""
+        _ = self.proof
+        return Status.PROVED
+
+    @property
+    def cites(self) -> tuple[str, ...]:
+        """The textbook lemmas on which the proof rests."""
+        return tuple(sorted(self.proof.cites))
+
+    def __call__(self, /, **values: Like | sympy.Basic) -> Theorem:
+        """The instance with these values of its variables, less the hypotheses that they settle."""
+        terms = {name: _as_term(value) for name, value in values.items()}
+        proof, kept = instance(self.proof, by_name(self.proof, terms)), []
+        while proof.conclusion.op == "implies":
+            guard = proof.conclusion.args[0]
+            met = None if guard.free else attempt(guard)
+            if met is None and not guard.free and attempt(~guard):
+                given = ", ".join(f"{name} = {value}" for name, value in terms.items())
+                raise BadInput(f"{self.name} needs {guard}, so it says nothing when {given}")
+            kept += [] if met else [guard]
+            proof = rules.modus_ponens(proof, met or rules.assume(guard))
+        return Theorem.of(discharged(proof, dict.fromkeys(kept)), self.name, self.doc)
+
+    def __and__(self, other: Theorem) -> Theorem:
+        """Both conclusions, under the hypotheses of both."""
+        if not isinstance(other, Theorem):
+            return NotImplemented
+        needed = dict.fromkeys([*self.hypotheses, *other.hypotheses])
+        goal = implies(*needed, self.conclusion & other.conclusion)
+        both = rules.tautology(goal, self.proof, other.proof)
+        return Theorem.of(both, f"{self.name}_and_{other.name}")
+
+    def to_sympy(self, *, hypotheses: bool = True) -> sympy.Basic:
+        """The statement as `Implies(hypotheses, conclusion)`, or the conclusion alone."""
+        import sympy
+
+        from symbolic.tactics.translate import to_sympy
+
+        if not (hypotheses and self.hypotheses):
+            return to_sympy(self.conclusion)
+        needed = sympy.And(*map(to_sympy, self.hypotheses))
+        return sympy.Implies(needed, to_sympy(self.conclusion), evaluate=False)
+
+    def latex(self) -> str:
+        from symbolic.tactics.translate import to_latex
+
+        needed = r",\ ".join(map(to_latex, self.hypotheses))
+        return to_latex(self.conclusion) + (rf" \qquad ({needed})" if needed else "")
+
+    def certificate(self) -> str:
+        """The proof as the text that `diceproof check` replays."""
+        return writing.dumps({self.name: self.proof})
+
+    def save(self, path: str | Path) -> None:
+        """Write the certificate to a file."""
+        write_atomically(path, self.certificate())
+
+    def _repr_latex_(self) -> str:
+        return rf"$\displaystyle {self.latex()}$"
+
+    def __str__(self) -> str:
+        needed = ", ".join(map(str, self.hypotheses))
+        return f"{self.conclusion}   if {needed}" if needed else str(self.conclusion)
+
+    def __repr__(self) -> str:
+        return f"{self.name}: {self}"
+
+
+def theorem(prove: Callable[[], Fact]) -> Theorem:
+    """Make a function that returns a proof into the theorem of its name."""
+    return Theorem(prove, prove.__name__, inspect.getdoc(prove) or "")
+
+
+def _as_term(value: Any) -> Like:
+    if isinstance(value, Term | int | Fraction) or not hasattr(value, "free_symbols"):
+        return value  # type: ignore[no-any-return]
+    from symbolic.tactics.translate import from_sympy
+
+    return from_sympy(value)
