@@ -1,0 +1,23 @@
+"""Games with infinitely many states, solved by argument. docs/infinite-games.md gives the proofs."""
+
+from collections.abc import Mapping
+
+from symbolic.language.ir import Program, Value
+from symbolic.language.machine import Machine
+from symbolic.solvers.solved import Solved
+from symbolic.solvers.unbounded.probe import unbounded_sides
+
+
+def attempt(program: Program, values: Mapping[str, Value], digits: int | None) -> Solved | None:
+    """The exact value or bounds on it, or None if no variable is found to be unbounded.
+
+    Raises `Infinite` if the value is shown infinite, and `NoAnswer` if it is beyond the methods.
+    """
+    machine = Machine(program, values)
+    sides = unbounded_sides(machine)
+    if not sides:
+        return None
+    # FLINT is slow to import, and most games never need it.
+    from symbolic.solvers.unbounded.methods import solve_unbounded
+
+    return solve_unbounded(machine, sides, digits)

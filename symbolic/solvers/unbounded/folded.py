@@ -1,0 +1,135 @@
+"""An infinite game that has been solved exactly."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
+
+from symbolic.language.errors import NoAnswer
+from symbolic.language.ir import Value
+from symbolic.language.machine import Chance, Choice, Edge, State
+from symbolic.solvers.finite import FiniteSolved, solve_finite
+from symbolic.solvers.solved import Amount, Law, Solved, Strategy
+from symbolic.solvers.table import between, ends
+from symbolic.solvers.unbounded.derived import EARNED, Clipped, Played, Surprises
+from symbolic.solvers.unbounded.enclosed import enclose
+from symbolic.solvers.unbounded.far import Mark
+from symbolic.solvers.unbounded.fold import Fold
+from symbolic.solvers.unbounded.rules import edges_of, mapped
+from symbolic.solvers.unbounded.spread import Spread
+from symbolic.solvers.unbounded.stepper import Stepper
+from symbolic.solvers.unbounded.symbols import Beyond, listed
+from symbolic.solvers.unbounded.telling import tell
+from symbolic.solvers.unbounded.values import Values, fold_game, solve_fold
+from symbolic.solvers.unbounded.witness import Witness, witness_of
+
+SCOUTING_MOVES = 40_000
+
+
+class FoldedGame(Solved):
+    def __init__(self, stepper: Stepper, values: Values, digits: int) -> None:
+        self.stepper, self.values, self.digits = stepper, values, digits
+        self.fold, self.played = values.fold, Played(values)
+        self.value = values.value
+        self.lines: Mapping[int, int] = {}
+        sides = sorted(self.fold.layout.sides)
+        far = " or ".join(dict.fromkeys(self.fold.in_words(Mark(s, None)) for _, s in sides))
+        self.method = (
+            f"Bellman's equation, solved exactly on {len(self.fold.steps) - len(self.fold.tails):,} "
+            f"states, and by formula for all {listed(name for name, _ in sides)} of {far}."
+        )
+
+    @cached_property
+    def witness(self) -> Witness | None:
+        return witness_of(self.values)
+
+    def value_at(self, state: State) -> Fraction:
+        """The optimal mean of what is still to be earned, however large the state."""
+        return Fraction(self.values.value_at(state))
+
+    def best(self, state: State) -> tuple[Value, ...]:
+        return self.values.best(state)
+
+    def strategy(self) -> Strategy | None:
+        return tell(self.values, self.lines)
+
+    def variance(self) -> Amount:
+        self.require_known_play()
+        try:
+            surprises = fold_game(Surprises(self.values), self.fold.layout)
+            return solve_fold(surprises, "max", "variance").value
+        except Beyond:
+            pass
+        try:
+            return enclose(self.stepper, self.fold.layout.sides, self.fold, self.digits).variance()
+        except Beyond as reason:
+            raise NoAnswer(f"the variance is beyond the methods: {reason}") from None
+
+    def law(self, most: int) -> Law:
+        self.require_known_play()
+        scout = Spread(self.played.start, self.roll_at, self.digits, SCOUTING_MOVES + 400 * most)
+        window = scout.first(most + 1)
+        clipped = self.clipped(window[0], window[-1]) if window else None
+        if clipped is None:
+            return self.spread.law(most)
+        found = clipped.law(most + 3).chances
+        chances = tuple(pair for pair in found if window[0] <= pair[0] <= window[-1])[:most]
+        low, high = (sum((ends(c)[side] for _, c in chances), Fraction(0)) for side in (0, 1))
+        return Law(chances, between(max(Fraction(0), 1 - high), 1 - low))
+
+    def at(self, x: Fraction) -> tuple[Amount, Amount]:
+        self.require_known_play()
+        return (self.clipped(x, x) or self.spread).at(x)
+
+    def clipped(self, low: Fraction, high: Fraction) -> FiniteSolved | None:
+        """A finite game whose payoff has the same law between these two, if one is found."""
+        sides = self.fold.layout.sides | {(EARNED, 1), (EARNED, -1)}
+        try:
+            fold = fold_game(
+                Clipped(self.played, low, high), replace(self.fold.layout, sides=sides)
+            )
+        except Beyond:
+            return None
+        if fold.overlaps:
+            return None
+
+        def placed(edge: Edge) -> Edge:
+            return edge[0], edge[1] and fold.places[edge[1]][0]
+
+        steps = {node: mapped(step, placed) for node, step in fold.steps.items()}
+        return solve_finite(fold.system(placed(fold.rules.start), steps), "max", self.digits)
+
+    @cached_property
+    def spread(self) -> Spread:
+        return Spread(self.played.start, self.roll_at, self.digits)
+
+    def roll_at(self, state: State) -> Chance | None:
+        step = self.played.expand(state)
+        return step if isinstance(step, Chance) else None
+
+    def require_known_play(self) -> None:
+        if self.fold.overlaps and _ties_may_be_misordered(self.fold, self.values):
+            raise NoAnswer(
+                "it is not known which of the tied options ends this game soonest",
+                "Give a policy.",
+            )
+
+
+def _ties_may_be_misordered(fold: Fold, values: Values) -> bool:
+    """The finite game times optimal play exactly, unless that play can fall out of a tail."""
+    start = fold.rules.start[1]
+    queue = list(fold.places[start]) if start else []
+    seen, falls, ties = set(queue), False, False
+    for node in queue:
+        step = fold.steps[node]
+        edges = edges_of(step)
+        if isinstance(step, Choice):
+            edges = [edges[step.options.index(option)] for option in values.finite.best(node)]
+            edges = edges if edges[0][1] else edges[:1]
+            ties |= len(set(edges)) > 1
+        for _, state in edges:
+            places = fold.places[state] if state else ()
+            falls |= len(places) > 1
+            queue += [place for place in places if place not in seen]
+            seen.update(places)
+    return falls and ties

@@ -1,0 +1,86 @@
+"""Try the methods for an infinite game in turn: exact, then enclosed, then a reasoned refusal."""
+
+from contextlib import suppress
+from fractions import Fraction
+from math import ceil, floor
+
+from symbolic.language.errors import NoAnswer
+from symbolic.language.machine import Choice, Machine, State
+from symbolic.language.numbers import number_text
+from symbolic.solvers.finite import FiniteSolved
+from symbolic.solvers.graph import explore
+from symbolic.solvers.solved import Solved
+from symbolic.solvers.table import DEFAULT_DIGITS, ends
+from symbolic.solvers.unbounded.cutoff import Cut, Nearby
+from symbolic.solvers.unbounded.enclosed import enclose
+from symbolic.solvers.unbounded.far import Layout, Side
+from symbolic.solvers.unbounded.folded import FoldedGame
+from symbolic.solvers.unbounded.rules import Step, narrowed
+from symbolic.solvers.unbounded.stepper import Stepper
+from symbolic.solvers.unbounded.symbols import Beyond, listed
+from symbolic.solvers.unbounded.values import fold_game, solve_fold
+
+TRIAL_STATES = 3000
+SHOWN_PLACES = 6
+
+
+def solve_unbounded(machine: Machine, sides: frozenset[Side], digits: int | None) -> Solved | None:
+    """None if the game turns out to be finite after all."""
+    stepper, fold, wanted = Stepper(machine), None, digits or DEFAULT_DIGITS
+    names = listed(name for name, _ in sides)
+    try:
+        fold = fold_game(stepper, Layout(sides))
+        if not fold.tails:
+            return None
+        return FoldedGame(stepper, solve_fold(fold, machine.program.goal), wanted)
+    except Beyond as reason:
+        inexact = reason
+    try:
+        game = enclose(stepper, sides, fold, wanted)
+    except Beyond as unenclosed:
+        raise NoAnswer(
+            f"{names} can grow without bound. No exact value was found, as {inexact}; and no "
+            f"bounds, as {unenclosed}.{_guarantee(machine)}",
+            "Limit the rounds or the total in the game itself, or estimate a policy with simulate.",
+        ) from None
+    lower, upper = ends(game.value)
+    if digits and lower < upper and not game.is_tight:
+        raise NoAnswer(
+            f"{names} can grow without bound, and {len(game.steps):,} states only show that the "
+            f"value is between {_decimal(lower, -1, digits)} and {_decimal(upper, 1, digits)}",
+            "Ask for fewer digits.",
+        )
+    return game
+
+
+def _guarantee(machine: Machine) -> str:
+    """What the player can be sure of, by stopping as soon as play leaves the likeliest states."""
+    nearby = Nearby(machine)
+    nearby.grow(TRIAL_STATES, 10 * TRIAL_STATES)
+    choices = [step for step in nearby.steps.values() if isinstance(step, Choice)]
+
+    def expand(state: State) -> Step:
+        step = nearby.steps.get(state) or machine.expand(state)
+        if isinstance(step, Choice) and not step.opponent and state not in nearby.steps:
+            stopping = narrowed(step, lambda edge: edge[1] is None)
+            return stopping if stopping.edges else step
+        return step
+
+    goal = machine.program.goal
+    with suppress(NoAnswer):
+        if choices and (
+            graph := explore(Cut(machine, machine.start, expand), goal, 4 * TRIAL_STATES)
+        ):
+            lower, upper = ends(FiniteSolved(graph).value)
+            if goal == "max":
+                return f" The value is at least {_decimal(lower, -1, SHOWN_PLACES)}."
+            return f" The value is at most {_decimal(upper, 1, SHOWN_PLACES)}."
+    return ""
+
+
+def _decimal(number: Fraction, direction: int, places: int) -> str:
+    """Rounded up if `direction` is 1, and down if it is -1."""
+    places = min(places, 40)
+    scaled = (ceil if direction > 0 else floor)(number * 10**places)
+    whole, part = divmod(abs(scaled), 10**places)
+    return f"{'-' * (scaled < 0)}{number_text(whole)}.{part:0{places}}".rstrip("0").rstrip(".")
