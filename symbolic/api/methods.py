@@ -38,6 +38,6 @@ def _counter(program: Program, values: Mapping[str, Value], digits: int | None) 
 
 
 def _unbounded(program: Program, values: Mapping[str, Value], digits: int | None) -> Solved | None:
-    from symbolic.solvers import unbounded
+    from symbolic.solvers.unbounded import attempt
 
-    return unbounded.attempt(program, values, digits) if hasattr(unbounded, "attempt") else None
+    return attempt(program, values, digits)

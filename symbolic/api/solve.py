@@ -235,9 +235,8 @@ def _listed(law: bool | int) -> int:
 
 def _point(at: Any) -> Fraction:
     role = "the point for the pmf and the cdf"
-    return Fraction(
-        parse_number(at) if isinstance(at, str) else number(exact_value(at, role), role)
-    )
+    given = parse_number(at) if isinstance(at, str) else exact_value(at, role)
+    return Fraction(number(given, role))
 
 
 def _certify(solution: Solution, path: str | PathLike[str]) -> None:

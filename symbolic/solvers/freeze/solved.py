@@ -33,10 +33,7 @@ class FreezeSolved(Solved):
         self.is_small = self.dice * len(self.game.faces) <= SMALL
         opening, start = machine.start
         self.value = between(*(end + opening for end in ends(self.value_at(start))))
-        self.method = (
-            "A freeze game: the rolls are counted from the worst die to the best, for each number "
-            f"of dice up to {self.dice}."
-        )
+        self.method = f"A freeze game: rolls of up to {self.dice} dice, counted from worst to best."
 
     def value_at(self, state: State | None) -> Amount:
         """The optimal mean of what is still to be earned."""
@@ -76,12 +73,11 @@ class FreezeSolved(Solved):
 
     def strategy(self) -> Strategy:
         best = "highest" if self.game.sense == MAX else "lowest"
-        rule = (
-            f"keep the {best} dice, as many as make their sum plus the worth of rerolling the rest "
-            f"{best}"
-        )
+        rule = f"keep the {best} dice, so that their sum plus the worth of the rest is {best}"
         rows = tuple((str(n), _decimal(self.losses.value(n))) for n in range(self.dice))
-        return Strategy((rule, *self.habits(), *self.ties()), ("dice rerolled", "worth"), rows)
+        return Strategy(
+            (rule, *self.habits(), *self.ties()), ("dice rerolled", "their worth"), rows
+        )
 
     def habits(self) -> Iterator[str]:
         """What the rule comes to for each face."""
@@ -121,6 +117,9 @@ class FreezeSolved(Solved):
         ]
         if not pairs:
             yield "no two options ever tie"
+        if len(pairs) > self.dice:
+            yield "options whose totals are equal tie, and many do"
+            return
         for few, many in pairs:
             gap = game.payoff(many - few, losses.lower(many) - losses.lower(few))
             dice = "the die at issue is" if many == few + 1 else "the dice at issue sum to"
