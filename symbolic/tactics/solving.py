@@ -47,5 +47,11 @@ def _prove(game: Term, solved: Solved) -> Theorem:
     value_at = getattr(solved, "value_at", None)
     if value_at is None:
         raise NoAnswer("the method that solved this game leaves no table to check")
+    if hasattr(solved, "witness"):
+        if solved.witness is None:
+            raise NoAnswer("an infinite game is proved only if just one variable grows, upwards")
+        from symbolic.tactics.thresholds import prove_threshold
+
+        return prove_threshold(game, solved.witness, value_at)
     machine = machine_of(games.Play.of(game))
     return games.finite_game(game, bellman_table(machine, value_at))

@@ -1,7 +1,8 @@
 """One round of a game as a tree of terms: play from a point to the head of a loop, or to the end.
 
-The tree follows the program's instructions one by one, so each error that Python would raise is a
-`Stuck` leaf behind its test, even in a value that is never used.
+If a variable there is not a number, such as a word that the player chose, the round goes on to the
+first point at which all are. The tree follows the program's instructions one by one, so each error
+is a `Stuck` leaf behind its test, even one in a value that this path does not use.
 """
 
 from __future__ import annotations
@@ -185,6 +186,7 @@ class _Place:
     earned: tuple[Term, ...] = ()
     throws: int = 0
     depth: int = 0
+    looped: bool = False
 
 
 class _Builder:
@@ -211,11 +213,13 @@ class _Builder:
         return Test(test, self.run(place, (*answers, True)), self.run(place, (*answers, False)))
 
     def move(self, place: _Place, point: int, /, **changes: Symbolic) -> Round:
-        scope = {**place.scope, **changes}
-        if point not in self.heads:
-            return self.run(replace(place, point=point, scope=scope))
-        values = tuple(number(scope.get(name)) for name in self.program.live[point])
-        return Go(point, values, add(*place.earned))
+        scope, looped = {**place.scope, **changes}, place.looped or point in self.heads
+        values = [scope.get(name) for name in self.program.live[point]]
+        if looped and all(isinstance(value, Term) for value in values):
+            return Go(point, tuple(map(number, values)), add(*place.earned))
+        if place.looped and point in self.heads:
+            unsupported("a loop whose variables are not all numbers")
+        return self.run(replace(place, point=point, scope=scope, looped=looped))
 
     def execute(self, place: _Place, path: Path) -> Round:
         here, scope = self.program.code[place.point], place.scope
