@@ -15,6 +15,7 @@ from symbolic.kernel import rules, writing
 from symbolic.kernel.terms import Like, Term, implies
 from symbolic.language.errors import BadInput
 from symbolic.tactics.arithmetic import attempt
+from symbolic.tactics.failure import shown
 from symbolic.tactics.logic import by_name
 from symbolic.tactics.steps import Fact, Proof, discharged, guards, instance, proof_of
 
@@ -123,8 +124,8 @@ class Theorem:
         return rf"$\displaystyle {self.latex()}$"
 
     def __str__(self) -> str:
-        needed = ", ".join(map(str, self.hypotheses))
-        return f"{self.conclusion}   if {needed}" if needed else str(self.conclusion)
+        needed = ", ".join(map(shown, self.hypotheses))
+        return shown(self.conclusion) + (f"  (if {needed})" if needed else "")
 
     def __repr__(self) -> str:
         return f"{self.name}: {self}"

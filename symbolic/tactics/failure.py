@@ -6,14 +6,22 @@ from fractions import Fraction
 from random import Random
 
 from symbolic.kernel import algebra
-from symbolic.kernel.terms import FALSE, INTEGER, Term, all_of, nonzero, term
+from symbolic.kernel.games import Play
+from symbolic.kernel.printing import text
+from symbolic.kernel.terms import FALSE, INTEGER, Term, all_of, nonzero, subterms, term
 from symbolic.language.errors import NoAnswer
 from symbolic.tactics.definitions import atoms
-from symbolic.tactics.evaluation import NoValue, evaluate, is_unknown
+from symbolic.tactics.evaluation import NoValue, evaluate
 from symbolic.tactics.tableau import OpenCase
 
 TRIALS = 300
 Point = dict[Term, Fraction]
+
+
+def shown(whole: Term) -> str:
+    """The term as text, with each game under its own name."""
+    plays = (Play.of(part) for part in subterms(whole) if part.op == "game")
+    return text(whole, games={play.program.source: play.program.name for play in plays})
 
 
 class Unproved(NoAnswer):
@@ -27,11 +35,11 @@ class Unproved(NoAnswer):
         supposed: Sequence[Term] = (),
         counterexample: Mapping[Term, Fraction] | None = None,
     ) -> None:
-        cause = f"could not prove {goal}" + (f" when {all_of(*supposed)}" if supposed else "")
+        case = f" when {shown(all_of(*supposed))}" if supposed else ""
         if counterexample is not None:
-            values = ", ".join(f"{atom} = {term(value)}" for atom, value in counterexample.items())
+            values = ", ".join(f"{shown(at)} = {term(v)}" for at, v in counterexample.items())
             cure = f"It fails at {values}, which the facts allow" if values else "It is false"
-        super().__init__(cause, cure)
+        super().__init__(f"could not prove {shown(goal)}{case}", cure)
         self.goal = goal
         self.counterexample = counterexample
 
@@ -50,7 +58,7 @@ def explained(case: OpenCase, facts: Sequence[Term]) -> Unproved:
 
 
 def _unknowns(whole: Term) -> list[Term]:
-    found = {atom for atom in atoms(whole) if is_unknown(atom)} | whole.free
+    found = {atom for atom in atoms(whole) if atom.op == "game"} | whole.free
     return sorted(found, key=lambda atom: (atom.depth, str(atom)))
 
 

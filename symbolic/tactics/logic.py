@@ -12,6 +12,7 @@ from symbolic.tactics.steps import (
     Proof,
     by_induction,
     discharged,
+    guarded,
     hole_for,
     instance,
     proof_of,
@@ -95,13 +96,9 @@ def induct(claim: Term, index: Term, start: Like, *facts: Fact, **hints: Any) ->
         raise BadInput(f"{index} is not an integer variable that the start is free of")
     low, proofs = term(start), proofs_of(facts)
     own = [low <= index, claim]
-    usable = [_guarded(proof, index, own) for proof in proofs]
+    usable = [guarded(proof, index, own) for proof in proofs]
     settled = [p for p in usable if all(index not in each.free for each in p.hypotheses)]
     base = arith(substitute(claim, {index: low}), *(instance(p, {index: low}) for p in settled))
     known = [*map(rules.assume, own), *usable]
     step = arith(substitute(claim, {index: index + 1}), *known, **hints)
     return by_induction(claim, index, low, base, step)
-
-
-def _guarded(proof: Proof, index: Term, kept: Sequence[Term]) -> Proof:
-    return discharged(proof, (h for h in proof.hypotheses if index in h.free and h not in kept))

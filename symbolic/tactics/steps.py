@@ -1,6 +1,6 @@
 """Rules derived from the kernel's in a few steps each, with no search."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from functools import cache
 from typing import Protocol
 
@@ -82,6 +82,11 @@ def discharged(proof: Proof, hypotheses: Iterable[Term]) -> Proof:
     for hypothesis in reversed(list(hypotheses)):
         proof = rules.discharge(hypothesis, proof)
     return proof
+
+
+def guarded(proof: Proof, index: Term, kept: Container[Term]) -> Proof:
+    """The same fact with its hypotheses on the index as guards, but for those that are kept."""
+    return discharged(proof, (h for h in proof.hypotheses if index in h.free and h not in kept))
 
 
 def instance(proof: Proof, values: Mapping[Term, Like]) -> Proof:

@@ -1,26 +1,32 @@
 """Finite sums and products: termwise comparison, telescoping, splitting and shifting."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import Any
 
 from symbolic.kernel import algebra, rules
 from symbolic.kernel.terms import ONE, ZERO, Like, Term, add, equal, fun, implies, make, term
 from symbolic.language.errors import BadInput
 from symbolic.tactics.arithmetic import arith, linear
+from symbolic.tactics.definitions import atoms
 from symbolic.tactics.failure import Unproved
 from symbolic.tactics.logic import induct, use
-from symbolic.tactics.polynomials import Ring
+from symbolic.tactics.polynomials import Number, Poly, Ring, powers
 from symbolic.tactics.steps import (
     Fact,
     Proof,
     by_induction,
+    congruence,
     discharged,
+    guarded,
+    guards,
     instance,
     new_index,
     proofs_of,
     same_value,
 )
 
+MOST_SPARE = 3
+"""By how many terms the ends of two sums may differ, for them to be compared term by term."""
 Why = Callable[[Term, Proof], Iterable[Fact]]
 """Given an index and the fact that it is in range, gives facts about the terms at that index."""
 
@@ -52,59 +58,127 @@ def sum_arith(
 
     What the sums of the left side less those of the right have at index k must be `= 0` for an
     equation and `≤ 0` for an inequality; or, given an antidifference H, `H(k) − H(k + 1)` in place
-    of 0. Sums over a range other than the first sum's count as constants.
+    of 0. A quantity that a fact equates with sums counts as those sums. Ranges may differ by a few
+    terms. A sum over quite another range than the first, or one that H has parts of, is a constant.
     """
     proofs = proofs_of(facts)
-    weights = _weights(goal)
-    _, low, high = parts_of(next(iter(weights)))
-    k = new_index("k", proofs, goal)
-    bound = fun(k, antidifference(k) if antidifference else ZERO)
-    relation = "=" if goal.op == "=" else "<="
-    summand = add(*(_times(weight, each.args[0](k)) for each, weight in weights.items()))
-    in_range = rules.assume((low <= k) & (k <= high))
-    termwise = make(relation, summand, bound(k) - bound(k + 1) if antidifference else ZERO)
-    proof = arith(termwise, in_range, *proofs, *(why(k, in_range) if why else ()), **hints)
-    total = _summed(weights, relation, bound, k, discharged(proof, [in_range.conclusion]))
-    return arith(goal, total, *proofs, **hints)
+    within = atoms(term(antidifference(new_index("k", proofs, goal)))) if antidifference else []
+    partial = [atom.args[0] for atom in within if atom.op == "sum"]
+    return Termwise(goal, proofs, constant=partial).prove(antidifference, why, **hints)
+
+
+class Termwise:
+    """The sums of a goal, as one sum of `summand` over the range that they share.
+
+    `spare` leaves that many more terms out at the start and at the end. The sums of the
+    functions in `constant` take no part.
+    """
+
+    def __init__(
+        self,
+        goal: Term,
+        facts: Sequence[Proof],
+        spare: tuple[int, int] = (0, 0),
+        constant: Container[Term] = (),
+    ) -> None:
+        self.goal, self.facts = goal, facts
+        found = {
+            each: w for each, w in _weights(goal, facts).items() if each.args[0] not in constant
+        }
+        if not found:
+            raise Unproved(goal, "It is not linear in any sum: prove a fact about each sum first")
+        _, low, high = parts_of(next(iter(found)))
+        ends = {each: _offsets(each, low, high) for each in found}
+        self.near = {each: offsets for each, offsets in ends.items() if offsets is not None}
+        self.low = max(self.near, key=lambda each: self.near[each][0]).args[1]
+        self.high = min(self.near, key=lambda each: self.near[each][1]).args[2]
+        self.low = self.low + spare[0] if spare[0] else self.low
+        self.high = self.high - spare[1] if spare[1] else self.high
+        self.weights = [(found[each], each.args[0]) for each in self.near]
+        self.k = new_index("k", facts, goal, *found, *found.values())
+        self.summand = add(*(_times(weight, f(self.k)) for weight, f in self.weights))
+
+    def prove(
+        self, antidifference: Callable[[Term], Like] | None, why: Why | None, **hints: Any
+    ) -> Proof:
+        k, relation = self.k, "=" if self.goal.op == "=" else "<="
+        bound = fun(k, antidifference(k) if antidifference else ZERO)
+        in_range = rules.assume((self.low <= k) & (k <= self.high))
+        reasons = (
+            [guarded(p, k, [in_range.conclusion]) for p in proofs_of(why(k, in_range))]
+            if why
+            else []
+        )
+        termwise = make(relation, self.summand, bound(k) - bound(k + 1) if antidifference else ZERO)
+        proof = arith(termwise, in_range, *self.facts, *reasons, **hints)
+        total = _summed(self, relation, bound, discharged(proof, [in_range.conclusion]))
+        return arith(self.goal, total, *self._first_terms(), *self.facts, **hints)
+
+    def _first_terms(self) -> Iterator[Proof]:
+        """Each sum that starts early, split where the shared range starts."""
+        for each in self.near:
+            if each.args[1] is not self.low:
+                yield (halves := split(each, self.low - 1, *self.facts))
+                later = halves.conclusion.args[1].args[1]
+                yield congruence(later, {1: linear(equal(later.args[1], self.low))})
 
 
 def _times(weight: Term, value: Term) -> Term:
     return value if weight is ONE else weight * value
 
 
-def _weights(goal: Term) -> dict[Term, Term]:
-    """Each sum over the range, and its coefficient in the left side less the right."""
+def _offsets(whole: Term, low: Term, high: Term) -> tuple[Number, Number] | None:
+    """How far the ends of a sum lie from these, if they are near."""
+    first, last = (
+        Ring().read(a - b).constant() for a, b in zip(whole.args[1:], (low, high), strict=True)
+    )
+    if first is None or last is None or max(abs(first), abs(last)) > MOST_SPARE:
+        return None
+    return first, last
+
+
+def _weights(goal: Term, facts: Sequence[Proof]) -> dict[Term, Term]:
+    """Each sum, and its coefficient in the left side less the right."""
     sides = algebra.comparison(goal) if isinstance(goal, Term) else None
     if sides is None:
         raise BadInput(f"{goal} is not an equation or an inequality")
+    claims = (guards(fact.conclusion)[1] for fact in facts)
+    meanings = {
+        claim.args[0]: claim.args[1]
+        for claim in claims
+        if claim.op == "=" and claim.args[0].op == "game"
+        if any(atom.op == "sum" for atom in atoms(claim.args[1]))
+    }
     ring = Ring()
     difference = ring.read(sides[0] - sides[1])
-    sums = {s: ring.terms[s] for s in sorted(difference.symbols()) if ring.terms[s].op == "sum"}
-    if not sums:
-        raise Unproved(goal, "It has no sum to compare term by term: use `arith`")
-    span = next(iter(sums.values())).args[1:]
-    sums = {symbol: each for symbol, each in sums.items() if each.args[1:] == span}
-    weights = {}
-    for symbol, each in sums.items():
-        parts = difference.by_power(symbol)
-        if max(parts) > 1 or parts[1].symbols() & sums.keys():
-            raise Unproved(goal, "It multiplies sums: prove a fact about each sum first")
-        weights[each] = ring.write(parts[1])
-    return weights
+    for quantity in list(meanings) * 2:
+        weight = _linear_parts(ring, difference, meanings).get(quantity, Poly())
+        difference += weight * ring.read(meanings[quantity] - quantity)
+    parts = _linear_parts(ring, difference, meanings)
+    return {each: ring.write(weight) for each, weight in parts.items() if each.op == "sum"}
 
 
-def _summed(
-    weights: dict[Term, Term], relation: str, bound: Term, k: Term, termwise: Proof
-) -> Proof:
+def _linear_parts(ring: Ring, poly: Poly, quantities: Container[Term]) -> dict[Term, Poly]:
+    """The coefficient of each sum or quantity, in the terms that hold no other and it just once."""
+    wanted = {s for s in poly.symbols() if ring.terms[s].op == "sum" or ring.terms[s] in quantities}
+    parts = {}
+    for symbol in sorted(wanted):
+        items = poly.by_power(symbol).get(1, Poly()).items()
+        if alone := Poly((key, value) for key, value in items if wanted.isdisjoint(powers(key))):
+            parts[ring.terms[symbol]] = alone
+    return parts
+
+
+def _summed(sums: Termwise, relation: str, bound: Term, termwise: Proof) -> Proof:
     """The induction that adds up a termwise fact. It is guarded by `low − 1 ≤ high`."""
-    _, low, high = parts_of(next(iter(weights)))
+    k, low, high = sums.k, sums.low, sums.high
 
     def upto(last: Term) -> Term:
-        total = add(*(_times(weight, over(each, low, last)) for each, weight in weights.items()))
+        total = add(*(_times(weight, make("sum", f, low, last)) for weight, f in sums.weights))
         return make(relation, total, bound(low) - bound(last + 1))
 
     def unfolded(name: str, last: Term, *known: Proof) -> list[Proof]:
-        lemmas = [rules.cite(name, each.args[0], low, last) for each in weights]
+        lemmas = [rules.cite(name, f, low, last) for _, f in sums.weights]
         guard = linear(lemmas[0].conclusion.args[0], *known)
         return [rules.modus_ponens(lemma, guard) for lemma in lemmas]
 

@@ -1,0 +1,69 @@
+"""All that is needed to state and prove theorems about games. docs/proving.md is the guide.
+
+The names in `__all__` are public. Only `telescope`, `to_sympy` and `from_sympy` load sympy.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from symbolic.api.libraries import GameLike, load_game
+from symbolic.api.theorem import Theorem, theorem
+from symbolic.kernel import games
+from symbolic.kernel.rules import assume, cite
+from symbolic.kernel.terms import (
+    PI,
+    Like,
+    Term,
+    all_of,
+    equal,
+    exp,
+    factorial,
+    floor,
+    forall,
+    if_else,
+    iff,
+    implies,
+    integer,
+    product_over,
+    real,
+    sqrt,
+    sum_over,
+    tends_to,
+    term,
+    upper_gamma,
+)
+from symbolic.tactics.arithmetic import arith
+from symbolic.tactics.closed_sums import closed_sum
+from symbolic.tactics.failure import Unproved
+from symbolic.tactics.logic import calc, induct, rewrite, use
+from symbolic.tactics.steps import Proof
+from symbolic.tactics.stopping import Payoff, Rounds
+from symbolic.tactics.sums import shift, split, sum_arith
+
+if TYPE_CHECKING:
+    from symbolic.tactics.gosper import telescope
+    from symbolic.tactics.translate import from_sympy, to_sympy
+
+__all__ = [
+    "PI", "Payoff", "Proof", "Rounds", "Term", "Theorem", "Unproved", "all_of", "arith", "assume", "calc",
+    "cite", "closed_sum", "equal", "exp", "factorial", "floor", "forall", "from_sympy", "if_else",
+    "iff", "implies", "induct", "integer", "payoff", "product_over", "real", "rewrite", "shift",
+    "split", "sqrt", "sum_arith", "sum_over", "telescope", "tends_to", "term", "theorem",
+    "to_sympy", "upper_gamma", "use",
+]  # fmt: skip
+
+_WITH_SYMPY = {"telescope": "gosper", "from_sympy": "translate", "to_sympy": "translate"}
+
+
+def payoff(game: GameLike, policy: str | None = None, /, **parameters: Like) -> Payoff:
+    """The terms for a game's payoff. A parameter that is not given has its default."""
+    loaded = load_game(game)
+    loaded.bind(dict.fromkeys(parameters, 1))  # Refuses a name that is no parameter.
+    ordered = {name: parameters[name] for name in loaded.defaults if name in parameters}
+    return Payoff(games.value(loaded.source, ordered, policy))
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _WITH_SYMPY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"symbolic.tactics.{_WITH_SYMPY[name]}"), name)
