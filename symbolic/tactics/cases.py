@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 from typing import NamedTuple
 
 from symbolic.kernel.games import Play
@@ -34,6 +35,8 @@ FAR = 997
 """A value of u at which to see whether what was found for small ones still holds."""
 
 Point = dict[Term, Fraction]
+Head = tuple[int, tuple[Fraction, ...]]
+"""The point at which a round starts, and the values of its variables."""
 
 
 class Uneven(NoAnswer):
@@ -45,8 +48,11 @@ class Stage(NamedTuple):
     tree: Round
 
 
-def stages(play: Play) -> dict[int, Stage]:
-    """The rounds that play can reach. A variable is an integer unless it is given a real."""
+def stages(play: Play, suffix: str = "") -> dict[int, Stage]:
+    """The rounds that play can reach. A variable is an integer unless it is given a real.
+
+    Each variable is named as in the game, with the suffix.
+    """
     reals: set[tuple[int, str]] = set()
     while True:
         found: dict[int, Stage] = {}
@@ -55,7 +61,9 @@ def stages(play: Play) -> dict[int, Stage]:
             names = variables_at(play.program, point)
             if point == play.start:
                 reals |= _reals(play, point, play.values)
-            variables = tuple(variable(n, REAL if (point, n) in reals else INTEGER) for n in names)
+            variables = tuple(
+                variable(n + suffix, REAL if (point, n) in reals else INTEGER) for n in names
+            )
             found[point] = Stage(variables, round_at(play, point, variables))
             for node in nodes(found[point].tree):
                 if isinstance(node, Go):
@@ -199,7 +207,7 @@ class Cases:
         return Leaf(reward, case, moved)
 
 
-def heads_after(tree: Round, point: Point) -> Iterator[tuple[int, tuple[Fraction, ...]]]:
+def heads_after(tree: Round, point: Point) -> Iterator[Head]:
     """The state at each loop head to which one round can lead."""
     match tree:
         case Go(target, values):
@@ -241,7 +249,7 @@ def fitted(values: Sequence[Fraction]) -> Poly:
     for u in range(len(differences)):
         found += basis.scaled(differences[0])
         basis *= Poly.collect([(0, -u), (1, 1)]).scaled(Fraction(1, u + 1))
-        differences = [b - a for a, b in zip(differences, differences[1:], strict=False)]
+        differences = [b - a for a, b in pairwise(differences)]
     if composed(found, Poly.number(FAR)).get(0, 0) != values[-1]:
         raise Uneven("the values are not a polynomial in the unbounded variable")
     return found

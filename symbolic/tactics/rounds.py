@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from functools import lru_cache
 
 from symbolic.kernel import algebra, rules
@@ -45,9 +46,9 @@ MOST_FACES = 200
 """A die with more faces is summed in closed form, not face by face."""
 
 
-def settle(whole: Term, *facts: Fact) -> Proof:
+def settle(whole: Term, *facts: Fact, degree: int = 2) -> Proof:
     """`whole = simpler`, without the sums over faces, or the tests that the facts decide."""
-    return _Setting(proofs_of(facts)).settle(whole) or reflexivity(whole)
+    return _Setting(proofs_of(facts), degree).settle(whole) or reflexivity(whole)
 
 
 def holds(goal: Term, *facts: Fact, degree: int = 2) -> Proof:
@@ -241,7 +242,7 @@ def _by_numbers(test: Term) -> Proof | None:
     polynomial = algebra.polynomial(gap(test))
     if any(polynomial):
         return None
-    difference = polynomial.get(algebra.UNIT, 0)
+    difference = sum(polynomial.values(), Fraction())
     if {"=": difference == 0, "<=": difference >= 0, "<": difference > 0}[test.op]:
         return rules.combine(test, term(difference))
     if test.op != "=":

@@ -18,7 +18,7 @@ def prove_solved(program: Program, values: Mapping[str, Value], solved: Solved) 
     """The theorem `value = solved.value`. Past the kernel's size or rules, `NoAnswer` says why."""
     if not isinstance(solved.value, int | Fraction):
         raise NoAnswer("only exact values are proved, and this one is enclosed")
-    game = value_term(program, values)
+    game = games.value(program.source, numeric_arguments(program, values), program.policy)
     try:
         theorem = _prove(game, solved)
     except Rejected as error:
@@ -28,8 +28,8 @@ def prove_solved(program: Program, values: Mapping[str, Value], solved: Solved) 
     return theorem
 
 
-def value_term(program: Program, values: Mapping[str, Value]) -> Term:
-    """The kernel's term for the value of a game with these parameters."""
+def numeric_arguments(program: Program, values: Mapping[str, Value]) -> dict[str, Fraction]:
+    """The parameters that a term states. The others must have their defaults."""
     numbers = {}
     for name, value in values.items():
         if isinstance(value, int | Fraction):
@@ -38,7 +38,7 @@ def value_term(program: Program, values: Mapping[str, Value]) -> Term:
             raise NoAnswer(
                 f"a theorem can set a parameter only to a number, and `{name}` is not one"
             )
-    return games.value(program.source, numbers, program.policy)
+    return numbers
 
 
 def _prove(game: Term, solved: Solved) -> Theorem:

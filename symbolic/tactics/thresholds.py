@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 
 from symbolic.kernel import games
-from symbolic.kernel.games.finite import Exits, Number, machine_of
+from symbolic.kernel.games.finite import Exits, Number, as_held, machine_of
 from symbolic.kernel.games.rounds import count_picks
 from symbolic.kernel.terms import FALSE, TRUE, Term, any_of, if_else, term
 from symbolic.language.errors import NoAnswer
@@ -22,6 +22,7 @@ from symbolic.tactics.cases import (
     Case,
     Cases,
     Fork,
+    Head,
     Leaf,
     Lottery,
     Uneven,
@@ -70,10 +71,12 @@ class _Tail:
         self, cases: Cases, machine: Machine, value_at: Callable[[State], Amount], sign: int
     ) -> None:
         self.cases, self.machine, self.value_at, self.sign = cases, machine, value_at, sign
+        exits = _exits(cases)
         self.exits: Exits = tuple(
-            (point, _plain(values), self.worth(point, values)) for point, values in _exits(cases)
+            (point, tuple(map(as_held, values)), self.worth(point, values))
+            for point, values in exits
         )
-        self.rounds = _closure(cases, (cases.of(point, state) for point, state, _ in self.exits))
+        self.rounds = _closure(cases, (cases.of(*head) for head in exits))
         self.means = {
             case: fitted([self.worth(case.point, state) for state in cases.samples(case)])
             for case in self.rounds
@@ -81,7 +84,7 @@ class _Tail:
         self.points = sorted({case.point for case in self.rounds})
 
     def worth(self, point: int, values: Iterable[Fraction]) -> Fraction:
-        reward, state = self.machine.enter(point, _plain(values))
+        reward, state = self.machine.enter(point, tuple(map(as_held, values)))
         rest = Fraction(0) if state is None else self.value_at(state)
         if not isinstance(rest, int | Fraction):
             raise NoAnswer("only exact values are proved, and this game's are enclosed")
@@ -180,10 +183,11 @@ class _Tail:
         return term(min(0, *(self.sign * mean.get(0, 0) for mean in self.means.values())))
 
 
-def _exits(cases: Cases) -> list[tuple[int, tuple[Fraction, ...]]]:
+def _exits(cases: Cases) -> list[Head]:
     """The first states beyond the threshold that play can reach at the head of a loop."""
-    queue: list[tuple[int, tuple[Fraction, ...]]] = [(0, ())]
-    seen, exits, moves = set(queue), [], 0
+    queue: list[Head] = [(0, ())]
+    exits: list[Head] = []
+    seen, moves = set(queue), 0
     for point, values in queue:
         variables, tree = cases.stages[point]
         for head in heads_after(tree, dict(zip(variables, values, strict=True))):
@@ -241,8 +245,3 @@ def _forks(lottery: Lottery) -> Iterator[Fork]:
     for _, each in lottery:
         if isinstance(each, Fork):
             yield from (each, *_forks(each.then + each.otherwise))
-
-
-def _plain(values: Iterable[Number]) -> tuple[Number, ...]:
-    """Whole numbers as the game holds them."""
-    return tuple(value if value.denominator > 1 else int(value) for value in values)

@@ -66,7 +66,7 @@ def agree(text, policy=None):
         "if a > 0:\n    return 1",
         "low, high = pool(2, d(4))\nreturn 10 * high + low * a",
         "shown = pool(3, d(3))\nreturn shown[1] + shown.count(a) + sum(x for x in shown if x > b)",
-        "shown = pool(2, d([0, 0, 5]))\nreturn shown[-1] + len(shown) + all(shown) + 2 * any(shown)",
+        "shown = pool(2, d([0, 0, 5]))\nreturn shown[-1] * len(shown) + all(shown) - any(shown)",
         "return (5, 6, 7)[a] + sorted([a, b, 1])[0]",
         "return {0: 4, 3: 9}[a]",
         "return (roll(d(4)) in {a, b}) + (a not in (0, 1)) + (b in range(2))",

@@ -185,6 +185,14 @@ class TestTail:
         with pytest.raises(Rejected, match="nothing is claimed"):
             self.apply(point=1)
 
+    def test_an_exit_written_as_a_fraction_is_the_same_whole_number(self):
+        body = self.BODY.replace("while choose", "while total in range(3) and choose")
+        game, total = game_of(body), integer("total")
+        claim = games.Attained(head_of(game), (total,), total >= 1, total, total, (total < 0,))
+        exits = ((head_of(game), (Fraction(1),), 1),)
+        theorem = games.finite_with_tail(game, self.TABLE, exits, (claim,), (total,), ZERO)
+        assert split(theorem)[1] is equal(game, Fraction(1, 2))
+
     def test_there_is_no_opponent(self):
         body = self.BODY.replace("total = 0", "total = choose([1], opponent=True)")
         with pytest.raises(Rejected, match="must be finite"):

@@ -11,6 +11,7 @@ from symbolic.kernel.games.plays import Play
 from symbolic.kernel.terms import Term, equal, implies, term
 from symbolic.kernel.theorem import require, rule
 from symbolic.kernel.work import spend
+from symbolic.language.limits import METER
 from symbolic.language.machine import Chance, Choice, Edge, Machine, State
 
 Number = int | Fraction
@@ -54,7 +55,8 @@ def finite_with_tail(
         values = tuple(map(term, numbers))
         inside = region.at(region.invariants, point, values)
         obligations.append(inside & equal(region.at(region.means, point, values), worth))
-        reward, state = machine.enter(point, numbers)
+        reward, state = machine.enter(point, tuple(map(as_held, numbers)))
+        spend(METER.used)
         if state is not None:
             known[state] = worth - reward
     return implies(*obligations, equal(game, _checked_value(play, machine, table, known)))
@@ -65,8 +67,13 @@ def machine_of(play: Play) -> Machine:
     values = dict(play.program.defaults)
     for name, argument in play.arguments.items():
         require(argument.op == "number", "a table needs a number for `{}`", name)
-        values[name] = argument.data if argument.data.denominator > 1 else int(argument.data)
+        values[name] = as_held(argument.data)
     return Machine(play.program, values)
+
+
+def as_held(number: Number) -> Number:
+    """A number as a game holds it: a whole one is an `int`."""
+    return number if number.denominator > 1 else int(number)
 
 
 def edges_of(step: Chance | Choice) -> Collection[Edge]:
@@ -83,7 +90,7 @@ def explore(machine: Machine, most: int, known: Collection[State] = ()) -> Graph
         if len(queue) > most:
             return None
         graph[state] = machine.expand(state)
-        spend(10 + len(edges_of(graph[state])))
+        spend(10 + len(edges_of(graph[state])) * (1 + METER.used))
         for _, target in edges_of(graph[state]):
             if target is not None and target not in seen:
                 seen.add(target)
