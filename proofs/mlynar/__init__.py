@@ -33,6 +33,16 @@ _MODULES = {
         "pmf_eq_pmf_mode_iff",
     ),
     "moments": ("mean_eq_sum_survival", "mean_eq_sum", "mean_eq_upper_gamma", "variance_eq"),
+    "limits_survival": ("survival_le_exp", "exp_le_survival"),
+    "limits": (
+        "mean_bounds",
+        "mean_rate",
+        "mean_limit",
+        "variance_rate",
+        "variance_limit",
+        "rayleigh_rate",
+        "rayleigh_limit",
+    ),
 }
 
 THEOREMS = tuple(name for names in _MODULES.values() for name in names)

@@ -4,9 +4,10 @@ from functools import cache
 
 from symbolic.kernel import rules
 from symbolic.kernel.terms import Like, Term, exp, fun, real, sqrt, term
+from symbolic.language.errors import BadInput
 from symbolic.tactics.arithmetic import arith
 from symbolic.tactics.logic import use
-from symbolic.tactics.steps import Fact, Proof, discharged, proof_of
+from symbolic.tactics.steps import Fact, Proof, discharged, guards, proof_of
 
 _A, _B, _D = real("a"), real("b"), real("d")
 
@@ -21,14 +22,20 @@ def exp_tangent(a: Like) -> Proof:
     return rules.cite("exp_tangent", term(a))
 
 
-def exp_monotone(a: Like, b: Like, *facts: Fact) -> Proof:
-    """exp(a) ≤ exp(b), where the facts give a ≤ b."""
-    return use(_monotone(), a=a, b=b, given=facts)
+def exp_monotone(lesser: Term, greater: Term, *facts: Fact) -> Proof:
+    """Given the terms exp(a) and exp(b), and facts that give a ≤ b, prove exp(a) ≤ exp(b)."""
+    return use(_monotone(), a=_exponent(lesser), b=_exponent(greater), given=facts)
 
 
-def exp_lipschitz(a: Like, b: Like, distance: Like, *facts: Fact) -> Proof:
-    """exp(a) ≤ exp(b) + distance, where the facts give a ≤ 0 ≤ distance and a ≤ b + distance."""
-    return use(_lipschitz(), a=a, b=b, d=distance, given=facts)
+def exp_lipschitz(first: Term, second: Term, distance: Like, *facts: Fact) -> Proof:
+    """Likewise exp(a) ≤ exp(b) + distance, from a ≤ 0 ≤ distance and a ≤ b + distance."""
+    return use(_lipschitz(), a=_exponent(first), b=_exponent(second), d=distance, given=facts)
+
+
+def _exponent(power: Term) -> Term:
+    if power.op != "exp":
+        raise BadInput(f"{power} is not an exponential")
+    return power.args[0]
 
 
 @cache
@@ -45,7 +52,7 @@ def _monotone() -> Proof:
 @cache
 def _lipschitz() -> Proof:
     negative, *near = map(rules.assume, [_A <= 0, _D >= 0, _A <= _B + _D])
-    small = arith(exp(_A) <= 1, exp_monotone(_A, 0, negative))
+    small = arith(exp(_A) <= 1, exp_monotone(exp(_A), exp(0), negative))
     return arith(exp(_A) <= exp(_B) + _D, _above_tangent(), small, *near)
 
 
@@ -56,13 +63,26 @@ def within(value: Term, limit: Like, rate: Like, index: Term) -> Term:
 
 
 def converges(rate: Fact, index: Term, start: Like) -> Proof:
-    """The limit, from a fact of the form `within` whose hypotheses hold from `start` on."""
+    """The limit, from a fact of the form `within` whose guards on the index hold from `start` on.
+
+    Its other guards become hypotheses.
+    """
     proof, late = proof_of(rate), rules.assume(term(start) <= index)
-    value, above = proof.conclusion.args[1].args
-    limit, error = above.args
-    others = [each for each in proof.hypotheses if index not in each.free]
-    guarded = discharged(proof, [each for each in proof.hypotheses if each not in others])
-    near = use(guarded, given=[late, *map(rules.assume, others)])
-    squeeze = rules.cite("limit_from_rate", fun(index, value), limit, error.args[0], term(start))
-    always = rules.generalise(index, rules.discharge(late.conclusion, near))
-    return rules.modus_ponens(squeeze, always)
+    proof = discharged(proof, proof.hypotheses)
+    needed, claim = guards(proof.conclusion)
+    value, limit, constant = _parts_of_rate(claim, index)
+    kept = [rules.assume(each) for each in needed if index not in each.free]
+    near = rules.discharge(late.conclusion, use(proof, given=[late, *kept]))
+    squeeze = rules.cite("limit_from_rate", fun(index, value), limit, constant, term(start))
+    return rules.modus_ponens(squeeze, rules.generalise(index, near))
+
+
+def _parts_of_rate(claim: Term, index: Term) -> tuple[Term, Term, Term]:
+    match claim:
+        case Term(args=(_, Term(args=(value, Term(args=(limit, Term(args=(rate, _)))))))) if (
+            claim is within(value, limit, rate, index)
+        ):
+            if index not in limit.free | rate.free:
+                return value, limit, rate
+    cure = f"State it with `within`, and let neither its limit nor its constant depend on {index}."
+    raise BadInput(f"{claim} is not a rate in {index}", cure)
