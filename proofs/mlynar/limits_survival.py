@@ -108,7 +108,7 @@ def shortfall_le_reserve() -> Proof:
     claim = decay * (2 * k**2 / n + 8) <= 2 * (k - 1) ** 2 / n + 8 - k**3 / n**2
     falls = arith(claim, decay_le_inverse, *in_range, degree=4)
     facts = falls, use(exp_le_survival, given=in_range), majorant_succ, size
-    return arith(B - S <= reserve(k) - reserve(k + 1), *facts)
+    return arith(reserve(k) - reserve(k + 1) >= B - S, *facts)
 
 
 @theorem
@@ -117,7 +117,7 @@ def survival_near_strip() -> Proof:
     strip, drop = area(k) - area(k - 1), height(k - 1) - height(k)
     rectangles = use(cite("gauss_increment", (k - 1) / root, k / root), given=in_range)
     return arith(
-        (strip - drop - (reserve(k) - reserve(k + 1)) <= S) & (S <= strip + drop),
+        (strip - drop - (reserve(k) - reserve(k + 1)) <= S) & (strip + drop >= S),
         arith((height(k) <= strip) & (strip <= height(k - 1)), rectangles, size),
         exp_monotone(height(k), B, *in_range),
         exp_monotone(B, height(k - 1), *in_range),
