@@ -25,6 +25,10 @@ class Limits:
     """Size of a game's source."""
     nesting: int = 100
     """Depth of source text, of helper calls and of collections inside collections."""
+    certificate_bytes: int = 100_000_000
+    """Size of a certificate."""
+    proof_work: int = 200_000_000
+    """Units of the kernel's work on one certificate. A single step may take a tenth."""
 
     def __post_init__(self) -> None:
         for field in fields(self):

@@ -64,6 +64,44 @@ LAWS: Mapping[str, Callable[..., tuple[int, Outcomes]]] = {
 }
 
 
+_Expander = Callable[[State], Chance | Choice]
+_record = tuple.__new__
+"""Makes a Chance or a Choice three times as fast as calling the class."""
+
+
+def _chances(law: Callable[..., tuple[int, Outcomes]], arguments: Step, resume: Step) -> _Expander:
+    last: tuple[Value, ...] = (Unset(""),)
+    total = 0
+    outcomes: Outcomes = ()
+
+    def expand(state: State) -> Chance:
+        nonlocal last, total, outcomes
+        given = arguments(state)
+        if given[0] is not last[0] or given[-1] is not last[-1]:
+            (total, outcomes), last = law(*given), given
+        weights: dict[Edge, int] = {}
+        for outcome, weight in outcomes:
+            edge = resume(state, outcome)
+            weights[edge] = weights.get(edge, 0) + weight
+        return _record(Chance, (total, weights))
+
+    return expand
+
+
+def _choices(arguments: Step, resume: Step) -> _Expander:
+    last: Value = Unset("")
+    distinct: tuple[Value, ...] = ()
+
+    def expand(state: State) -> Choice:
+        nonlocal last, distinct
+        offered, opponent = arguments(state)
+        if offered is not last:
+            distinct, last = options(offered), offered
+        return _record(Choice, (bool(opponent), distinct, [resume(state, o) for o in distinct]))
+
+    return expand
+
+
 class Machine:
     """Gives the edges out of any state. Rolls that lead along the same edge are merged."""
 
@@ -72,34 +110,24 @@ class Machine:
         self.values = {**program.defaults, **values}
         self._evaluator = Evaluator(program.helpers)
         self._runner = Runner(self._evaluator, program, self.values)
-        self._steps: dict[int, tuple[Step | None, Step, Step]] = {}
+        self._steps: dict[int, tuple[_Expander, Step]] = {}
         self._expanded = 0
         self.start = self.enter(0, [self.values[name] for name in program.live[0]])
 
     def expand(self, state: State) -> Chance | Choice:
         try:
-            law, arguments, resume = self._steps.get(state[0]) or self._compile(state[0])
             METER.used = 0
             self._expanded += 1
             if not self._expanded % _CHECK_EVERY:
                 size(state)
-            if law is None:
-                offered, opponent = arguments(state)
-                offered = options(offered)
-                return Choice(bool(opponent), offered, [resume(state, one) for one in offered])
-            total, outcomes = law(*arguments(state))
-            weights: dict[Edge, int] = {}
-            for outcome, weight in outcomes:
-                edge = resume(state, outcome)
-                weights[edge] = weights.get(edge, 0) + weight
-            return Chance(total, weights)
+            return (self._steps.get(state[0]) or self._compile(state[0]))[0](state)
         except FAULTS as error:
             raise self._placed(error, state) from None
 
     def follow(self, state: State, outcome: Value) -> Edge:
         """The edge of one outcome of the roll, or one option of the choice, at `state`."""
         try:
-            edge: Edge = (self._steps.get(state[0]) or self._compile(state[0]))[2](state, outcome)
+            edge: Edge = (self._steps.get(state[0]) or self._compile(state[0]))[1](state, outcome)
         except FAULTS as error:
             raise self._placed(error, state) from None
         return edge
@@ -121,10 +149,10 @@ class Machine:
         return dict(zip(self.program.live[state[0]], state[1:], strict=True))
 
     def describe(self, state: State) -> str:
-        """Such as `total = 12, last = 3`."""
-        return _listing(self.variables(state)) or "the start"
+        """Such as `total = 12, last = 3`, or the line if the state has no variables."""
+        return _listing(self.variables(state)) or f"line {self.program.code[state[0]].line}"
 
-    def _compile(self, point: int) -> tuple[Step | None, Step, Step]:
+    def _compile(self, point: int) -> tuple[_Expander, Step]:
         here, runner = self.program.code[point], self._runner
         if not isinstance(here, ir.Draw | ir.Choose):
             raise ValueError(f"point {point} is not a roll or a choice")
@@ -135,9 +163,12 @@ class Machine:
             METER.used = 0
             return runner.settle(*step(state, outcome))
 
-        law = LAWS[here.kind] if isinstance(here, ir.Draw) else None
+        resume = step if writer.quick else metered
         arguments = runner.writer().arguments(self.program, point)
-        self._steps[point] = (law, arguments, step if writer.quick else metered)
+        if isinstance(here, ir.Draw):
+            self._steps[point] = (_chances(LAWS[here.kind], arguments, resume), resume)
+        else:
+            self._steps[point] = (_choices(arguments, resume), resume)
         return self._steps[point]
 
     def _placed(self, error: Exception, state: State) -> DiceproofError:

@@ -65,6 +65,12 @@ def multiply(a: Value, b: Value) -> Value:
     return bounded(_operand(a) * _operand(b))
 
 
+def divide(a: Value, b: Value) -> Number:
+    if type(a) is int and type(b) is int:
+        return Fraction(a, b) if a % b else a // b
+    return bounded(Fraction(_operand(a), _operand(b)))
+
+
 def shift_left(a: Value, b: Value) -> int:
     check_bits(whole(a).bit_length() + whole(b))
     return whole(a) << whole(b)
@@ -293,7 +299,7 @@ ARITHMETIC: dict[str, Operation] = {
     "+": add,
     "-": subtract,
     "*": multiply,
-    "/": lambda a, b: bounded(Fraction(_operand(a), _operand(b))),
+    "/": divide,
     "//": lambda a, b: _operand(a) // _operand(b),
     "%": lambda a, b: bounded(_operand(a) % _operand(b)),
     "**": lambda a, b: power(_operand(a), _operand(b)),

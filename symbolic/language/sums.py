@@ -8,12 +8,16 @@ from symbolic.language.limits import exceeded, limits
 Weights = dict[int, int]
 
 
+def _check_size(outcomes: int, bytes_each: int) -> None:
+    if outcomes * bytes_each > 4 * limits().items:
+        raise exceeded("items", "this sum of dice has too many outcomes to list")
+
+
 def add(a: Weights, b: Weights) -> Weights:
     """The weights of the sum of two independent values."""
     span = max(a) - min(a) + max(b) - min(b) + 1
     width = (sum(a.values()) * sum(b.values())).bit_length() // 8 + 1
-    if min(span, len(a) * len(b)) * width > 4 * limits().items:
-        raise exceeded("items", "this sum of dice has too many outcomes to list")
+    _check_size(min(span, len(a) * len(b)), width)
     if len(a) * len(b) > 8 * span:
         return _add_packed(a, b, span, width)
     total: Weights = defaultdict(int)
@@ -42,6 +46,7 @@ def scale(weights: Weights, factor: int) -> Weights:
 
 def repeat(weights: Weights, count: int) -> Weights:
     """The sum of `count` dice."""
+    _check_size(count * (len(weights) - 1), count * (sum(weights.values()).bit_length() - 1) // 8)
     total = {0: 1}
     for bit in f"{count:b}":
         total = add(total, total)

@@ -87,9 +87,12 @@ class Stage:
     tree: Tree
 
 
-def unfold(program: ir.Program) -> Mapping[int, Stage]:
-    """The stages of a program, by point. Helpers without loops are written out in place."""
-    heads = loop_heads(program)
+def unfold(program: ir.Program, cuts: frozenset[int] = frozenset()) -> Mapping[int, Stage]:
+    """The stages of a program, by point: one for the start, each loop, and each of `cuts`.
+
+    Helpers without loops are written out in place.
+    """
+    heads = loop_heads(program) | cuts
     stages = {}
     for point in sorted({0} | heads):
         tree = _Unfolder(program.helpers).tree(program, heads, point, {}, ZERO, 0)

@@ -51,8 +51,10 @@ class Unset:
 
 
 def number(value: Value, role: str = "this") -> Number:
-    if isinstance(value, int | Fraction):
-        return value + 0
+    if type(value) is int or type(value) is Fraction:
+        return value
+    if isinstance(value, bool):
+        return int(value)
     raise BadInput(f"{role} must be a number, but is {show(value)}")
 
 

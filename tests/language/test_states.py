@@ -1,0 +1,106 @@
+"""What a state holds, what becomes a reward, and how policies are built in."""
+
+from fractions import Fraction
+from math import comb
+
+import pytest
+
+from symbolic import BadInput, Game
+from symbolic.language import ir, tree
+from symbolic.language.machine import Machine
+from tests.language.twin import compiled_value, source
+from tests.support import bundled
+
+
+def remembered(program):
+    waits = (ir.Draw, ir.Choose)
+    points = (i for i, step in enumerate(program.code) if isinstance(step, waits))
+    return {name for point in points for name in program.live[point]}
+
+
+@pytest.mark.parametrize(
+    ("name", "tallies", "state"),
+    [
+        ("coupons", ("rolls",), {"distinct"}),
+        ("pig_turn", (), {"total"}),
+        ("maximum_dice", ("total",), {"dice", "shown"}),
+        ("paid_reroll", ("balance",), {"face"}),
+        ("solitaire_pig", ("turns",), {"bank", "total"}),
+        ("secretary", (), {"seen"}),
+    ],
+)
+def test_tallies_are_rewards_and_live_variables_are_state(name, tallies, state):
+    program = bundled(name).compile()
+    assert (program.tallies, remembered(program)) == (tallies, state)
+
+
+@pytest.mark.parametrize("update", ["t = t + 1", "t = 1 + t", "t -= -1", "t = t + 1 if n else t"])
+def test_any_spelling_of_an_addition_keeps_a_tally(update):
+    text = source(f"while flip(1 / 2):\n    {update}\nreturn t - 1", parameters="t=5, n=1")
+    assert Game.from_source(text).compile().tallies == ("t",)
+
+
+def test_a_counter_that_nothing_reads_is_not_state():
+    text = source("rolls = 0\nwhile flip(1 / 2):\n    rolls += 1\nreturn 1")
+    assert remembered(Game.from_source(text).compile()) == set()
+
+
+def test_a_tally_that_the_policy_reads_is_state():
+    program = bundled("paid_reroll").compile("'take' if balance < -3 else 'again'")
+    assert program.tallies == ()
+    assert "balance" in remembered(program)
+
+
+def test_pools_are_multisets_and_equal_edges_merge():
+    game = bundled("maximum_dice")
+    machine = Machine(game.compile(), game.bind({"dice": 9}))
+    total, weights = machine.expand(machine.start[1])
+    assert (len(weights), sum(weights.values()), total) == (comb(14, 5), 6**9, 6**9)
+    machine = Machine(bundled("mlynar").compile(), {"n": 100})
+    assert sorted(machine.expand(machine.start[1]).weights.values()) == [1, 99]
+
+
+@pytest.mark.parametrize(
+    ("policy", "value"),
+    [
+        ("uniform", Fraction(7, 2)),
+        ("'take' if face > 5 else 'discard'", Fraction(307, 72)),
+        ("'take' if flip(face / 6) else 'discard'", Fraction(3619, 864)),
+    ],
+)
+def test_a_policy_is_compiled_in(policy, value):
+    assert compiled_value(bundled("last_roll").source, policy) == value
+
+
+def test_a_policy_leaves_the_opponent_free():
+    text = source("return choose([1, 2]) * choose([-1, 3], opponent=True)")
+    assert compiled_value(text, "2") == -2
+
+
+@pytest.mark.parametrize(
+    ("policy", "words"),
+    [
+        ("'keep'", "the options are ['take', 'discard']"),
+        ("'take' if fase > 3 else 'discard'", "Did you mean `face`?"),
+        ("face >", "the policy cannot be read"),
+        ("choose(['take'])", "cannot choose"),
+        ("(face := 'take')", "change a variable"),
+        ("__import__('os')", "not part of the game language"),
+        ("face.__class__", "an attribute"),
+    ],
+)
+def test_a_bad_policy_is_explained(policy, words):
+    with pytest.raises(BadInput) as error:
+        compiled_value(bundled("last_roll").source, policy)
+    assert words in str(error.value)
+
+
+def test_a_tree_has_one_stage_for_each_loop_with_helpers_written_out():
+    text = source("k = 1\nwhile roll(d(n)) > twice(k):\n    k += 1\nreturn k", parameters="n=6")
+    start, loop = tree.unfold(
+        Game.from_source(text + "def twice(x): return 2 * x").compile()
+    ).values()
+    assert start.tree == tree.Go(loop.point, (ir.Const(1),), ir.Const(0))
+    test = loop.tree.then.test
+    assert test == ir.Op(">", (ir.Var(loop.tree.name), ir.Op("*", (ir.Const(2), ir.Var("k")))))
+    assert loop.tree.then.otherwise == tree.End(ir.Var("k"))
