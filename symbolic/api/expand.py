@@ -1,0 +1,141 @@
+"""`expand`: the mean, the variance and the law of a game as one of its parameters grows."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import sympy
+
+from symbolic.api.growing import growing_values
+from symbolic.api.libraries import GameLike, load_game
+from symbolic.api.results import Result, Results, Status
+from symbolic.asymptotics.expansion import Expansions, expand_counter
+from symbolic.asymptotics.limit_law import LimitLaw
+from symbolic.asymptotics.series import Series
+from symbolic.language.errors import BadInput
+from symbolic.language.numbers import number_text
+from symbolic.render.plain import formula_text, symbol_names
+
+MOST_TERMS = 100
+
+
+class Expansion(Result):
+    """The first terms of an expansion, with a bound on the rest or else its order.
+
+    If `start` is a number, the rest is at most `error` in size for every value of the symbol from
+    `start` on. Otherwise `error` is a sympy `Order`, or 0 if the terms are the whole formula.
+    """
+
+    def __init__(self, series: Series, status: Status) -> None:
+        series = series.renamed(sympy.Symbol(series.symbol.name))
+        super().__init__(status, series.expr, chains=series.chains)
+        self.error = series.error
+        self.start = series.start
+        self.terms = tuple(series.parts)
+        self._series = series
+
+    def json(self) -> dict[str, Any]:
+        found = super().json()
+        found |= {
+            "exact": self._sum_text(),
+            "symbols": symbol_names(self.exact, self._series.symbol),
+        }
+        found["error"] = formula_text(self.error)
+        if self.start is not None:
+            found["error_from"] = number_text(self.start)
+        checks = self._series.checks
+        found["checks"] = [{"at": number_text(at), "ratio": f"{r:.6f}"} for at, r in checks]
+        return found
+
+    def text(self) -> str:
+        if self.start is not None:
+            reach = f"for every {self._series.symbol} ≥ {number_text(self.start)}"
+            return f"{self._sum_text()} ± {formula_text(self.error)} {reach}"
+        if self.error == 0:
+            return self._sum_text()
+        return f"{self._sum_text()} + O({formula_text(self.error.expr)})"
+
+    def latex(self) -> str:
+        from symbolic.render.formula import latex
+
+        terms = " + ".join(map(latex, self.terms)).replace("+ -", "-") or "0"
+        if self.start is not None:
+            return rf"{terms} \pm {latex(self.error)}"
+        return terms if self.error == 0 else rf"{terms} + O\left({latex(self.error.expr)}\right)"
+
+    def _sum_text(self) -> str:
+        return " + ".join(map(formula_text, self.terms)).replace("+ -", "- ") or "0"
+
+
+class Expanded(Results):
+    """`mean` and `variance`; `scale`, and `limit_cdf` of the payoff divided by it; and that law's
+    `limit_mean` and `limit_variance`. `notes` says why any of these is missing.
+
+    `expansions` is for other parts of the package, and may change.
+    """
+
+    def __init__(self, expansions: Expansions) -> None:
+        status = Status.CONJECTURED if expansions.guessed else Status.COMPUTED
+        results: dict[str, Result] = {"mean": Expansion(expansions.mean, status)}
+        if expansions.variance is not None:
+            results["variance"] = Expansion(expansions.variance, status)
+        if expansions.law is not None:
+            results |= _law_results(expansions.law)
+        super().__init__(results)
+        self.expansions = expansions
+        self.notes = expansions.notes
+
+    def json(self) -> dict[str, Any]:
+        return super().json() | ({"notes": list(self.notes)} if self.notes else {})
+
+    def text(self) -> str:
+        width = max(map(len, self))
+        lines = [
+            f"{name:<{width}}  {result!r}" + (f"  {result.note}" if result.note else "")
+            for name, result in self.items()
+        ]
+        return "\n".join([*lines, *self.notes])
+
+
+def _law_results(law: LimitLaw) -> dict[str, Result]:
+    results = {
+        "scale": Result(Status.COMPUTED, _plain(law.scale)),
+        "limit_cdf": _cdf_result(law),
+        "limit_mean": Result(Status.COMPUTED, law.mean),
+        "limit_variance": Result(Status.COMPUTED, law.variance),
+    }
+    if law.centred is not None:
+        results["centre"] = Result(Status.COMPUTED, _plain(law.centred.centre))
+        results["centred_scale"] = Result(Status.COMPUTED, _plain(law.centred.scale))
+        results["centred_cdf"] = _cdf_result(law.centred)
+    return results
+
+
+def _cdf_result(law: LimitLaw) -> Result:
+    note = f"{law.name} law" + ("" if law.cdf.has(sympy.Piecewise) else f", for {law.x} ≥ 0")
+    extra = {"name": law.name, "support": list(map(formula_text, law.support))}
+    return Result(Status.COMPUTED, law.cdf, note=note, chains=law.chains, extra=extra)
+
+
+def _plain(expr: sympy.Expr) -> sympy.Expr:
+    """With symbols that have no assumptions, so that they equal the user's own."""
+    return expr.xreplace({each: sympy.Symbol(each.name) for each in expr.free_symbols})
+
+
+def expand(
+    game: GameLike,
+    symbol: str,
+    parameters: Mapping[str, Any] | None = None,
+    /,
+    *,
+    terms: int = 3,
+    policy: str | None = None,
+    **more_parameters: Any,
+) -> Expanded:
+    """The first `terms` non-zero terms of the mean and the variance as `symbol` grows, and the
+    limit law. The game's other parameters keep their defaults, or are set as in `solve`.
+    """
+    if type(terms) is not int or not 1 <= terms <= MOST_TERMS:
+        raise BadInput(f"the number of terms must be a whole number from 1 to {MOST_TERMS}")
+    game = load_game(game)
+    name, values = growing_values(game, symbol, parameters, more_parameters)
+    return Expanded(expand_counter(game.compile(policy), values, name, terms))

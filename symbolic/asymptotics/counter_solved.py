@@ -1,0 +1,53 @@
+"""Solve a counter game that is too long to enumerate, or has no last round.
+
+This module is light: FLINT and sympy are imported only once a game has the right shape.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from symbolic.language import ir
+from symbolic.language.tree import loop_heads
+
+if TYPE_CHECKING:
+    from symbolic.asymptotics.stopping import CounterSolved
+
+FEW_ROUNDS = 400
+"""Games this short are left to the finite solver, whose table the kernel can check."""
+DEFAULT_DIGITS = 30
+BRIEF_BITS = 4096
+
+
+def attempt(
+    program: ir.Program, values: Mapping[str, ir.Value], digits: int | None
+) -> CounterSolved | None:
+    """The solved game, or None if it is short or is not a counter game."""
+    if not _has_one_plain_loop(program):
+        return None
+    from symbolic.asymptotics.sizes import recognise_play
+    from symbolic.asymptotics.stopping import CounterSolved
+
+    play = recognise_play(program, values)
+    if play is None or (play.hazard.rounds is not None and play.hazard.rounds <= FEW_ROUNDS):
+        return None
+    return CounterSolved(play, digits or DEFAULT_DIGITS)
+
+
+def counter_law(
+    program: ir.Program, values: Mapping[str, ir.Value], digits: int = 17
+) -> CounterSolved | None:
+    """The law of a counter game of any size. For speed, only short fractions stay exact."""
+    if not _has_one_plain_loop(program):
+        return None
+    from symbolic.asymptotics.sizes import recognise_play
+    from symbolic.asymptotics.stopping import CounterSolved
+
+    play = recognise_play(program, values)
+    return None if play is None else CounterSolved(play, digits, BRIEF_BITS)
+
+
+def _has_one_plain_loop(program: ir.Program) -> bool:
+    has_choices = any(isinstance(instruction, ir.Choose) for instruction in program.code)
+    return not has_choices and len(loop_heads(program)) == 1

@@ -1,0 +1,173 @@
+"""Explicit constants for the error of an expansion, valid at every size from some point on.
+
+Taylor models bound the error at all large sizes at once. The sizes below are then tried one by one.
+docs/asymptotics.md has the argument.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+
+import sympy
+from flint import arb, fmpq
+from sympy import Expr, Symbol
+
+from symbolic.asymptotics.balls import Number, around_zero, precision
+from symbolic.asymptotics.enclosing import enclose
+from symbolic.asymptotics.linear import gaussian_sums
+from symbolic.asymptotics.series import Series
+from symbolic.asymptotics.taylor import Model, model
+from symbolic.formulas.counter import Counter
+from symbolic.formulas.effort import Unsupported
+from symbolic.formulas.telescoping import reduce_sum
+
+STARTS = (100, 300, 1000, *(10**power for power in (4, 6, 9, 15, 30, 100)))
+MOST_TRIED = 1000
+"""Sizes below the start are tried one by one if there are no more than this many."""
+CONDITION_TERMS = 12
+SLACK = 3
+"""A start is good enough once its constant is within this factor of the best possible."""
+SMALL_SIZE_SLACK = 10
+"""The constant may grow by this factor to take in small sizes."""
+
+Modelling = Callable[[arb, int], Model]
+"""From a ball around every 1/sqrt(size), and a number of terms, to a model of a quantity."""
+Truth = Callable[[int, int], Number | None]
+"""From a size and a precision to the quantity, or None if the formulas do not cover that size."""
+
+
+def with_constant(
+    series: Series, modelling: Modelling, conditions: tuple[sympy.Basic, ...], truth: Truth | None
+) -> Series:
+    """The series with a constant for its error, or unchanged if none is found."""
+    if series.omitted is None or not (2 * series.order).is_Integer:
+        return series
+    order = int(-2 * series.order)
+    length = 4 * (order + max(0, int(2 * series.terms[0][1]))) + 12
+    bits = 128 + 8 * length
+    with precision(bits, length + 2):
+        for start in STARTS:
+            try:
+                best = abs(enclose(series.omitted))
+                span = arb(0).union(arb(start).rsqrt())
+                constant = modelling(span, length).over(order).abs_upper()
+                covered = all(_holds(each, series.symbol, span) for each in conditions)
+            except Unsupported:
+                continue
+            if covered and constant <= SLACK * best:
+                if truth is not None and start <= MOST_TRIED:
+                    constant, start = _take_in_small_sizes(series, truth, constant, start, bits)
+                return replace(series, constant=_rounded_up(constant), start=start)
+    return series
+
+
+def _holds(condition: sympy.Basic, size: Symbol, span: arb) -> bool:
+    """Whether the condition can be seen to hold at every size that the span covers."""
+    if not isinstance(condition, sympy.Ge | sympy.Gt | sympy.Le | sympy.Lt):
+        return False
+    gap = model(condition.gts - condition.lts, size, span, CONDITION_TERMS)
+    return bool(gap.over(gap.low) > 0)
+
+
+def _take_in_small_sizes(
+    series: Series, truth: Truth, constant: arb, start: int, bits: int
+) -> tuple[arb, int]:
+    terms = [(enclose(coefficient), int(2 * power)) for coefficient, power in series.terms]
+    most = SMALL_SIZE_SLACK * constant
+    while start > 1 and (value := truth(start - 1, bits)) is not None:
+        root = arb(start - 1).sqrt()
+        error = value - sum(coefficient * root**power for coefficient, power in terms)
+        needed = (error / root ** int(2 * series.order)).abs_upper()
+        if not needed <= most:
+            break
+        constant, start = max(constant, needed), start - 1
+    return constant, start
+
+
+def _rounded_up(constant: arb) -> sympy.Rational:
+    """To two significant digits."""
+    unit = Fraction(10) ** (int(constant.log_base(10).mid().floor().unique_fmpz()) - 1)
+    units = (constant.upper().fmpq() / fmpq(unit.numerator, unit.denominator)).ceil()
+    return sympy.Rational(int(units) * unit)
+
+
+@dataclass(frozen=True)
+class LinearModels:
+    """Models of the mean and variance, for a chance of (j + offset)/size in round j = 0, 1, ..."""
+
+    counter: Counter
+    symbol: Symbol
+
+    @cached_property
+    def line(self) -> tuple[Expr, Expr]:
+        """The offset and the size."""
+        counter, k = self.counter, self.counter.round
+        slope = sympy.cancel(counter.chance.diff(k))
+        if (
+            slope == 0
+            or slope.has(k)
+            or counter.last is None
+            or not counter.payoff.is_polynomial(k)
+        ):
+            raise Unsupported("the chance of stopping is not linear in the round")
+        return sympy.cancel(counter.chance.subs(k, 1) / slope), sympy.factor(1 / slope)
+
+    @cached_property
+    def reductions(self) -> list[tuple[Expr, Expr, Expr]]:
+        """For each moment (a, b, c): it is a + b (sum of S before the last round) + c S(last)."""
+        counter, k, found = self.counter, self.counter.round, []
+        for order in (1, 2):
+            weight = sympy.expand(counter.payoff**order * counter.chance)
+            certificate, rest = reduce_sum(weight, 1 - counter.chance, k)
+            ending = counter.last_payoff**order - certificate.subs(k, counter.last)
+            found.append((sympy.cancel(certificate.subs(k, 1)), sympy.cancel(rest), ending))
+        return found
+
+    def mean(self, span: arb, length: int) -> Model:
+        return self.moments(span, length)[0]
+
+    def variance(self, span: arb, length: int) -> Model:
+        mean, square = self.moments(span, length)
+        return square - mean * mean
+
+    def moments(self, span: arb, length: int) -> list[Model]:
+        def of(expr: Expr) -> Model:
+            return model(sympy.S(expr), self.symbol, span, length)
+
+        offset, size = (of(part) for part in self.line)
+        room = size - offset
+        if not (size.low < 0 and offset.over(offset.low) >= 0 and room.over(room.low) > 0):
+            raise Unsupported("the chance of stopping does not rise slowly from a small value")
+        whole = _survival_integral(offset, size, length)
+        last = _last_survival(of(self.counter.last - 1), size, length)
+        plain = whole + (whole * last).size()
+        return [of(a) + of(b) * plain + (of(c) * last).size() for a, b, c in self.reductions]
+
+
+def _survival_integral(offset: Model, size: Model, length: int) -> Model:
+    """G, from the degree whose residual is least, as far as the models' terms reach."""
+    root = size.sqrt()
+    for degree, (total, residual) in enumerate(gaussian_sums(offset, root.inverse())):
+        order = min(part.low for part in residual)
+        if order >= length - 2:
+            error = sum(part.over(order).abs_upper() for part in residual)
+            relative = around_zero(error / (1 - error * size.span**order))
+            if not error * size.span**order < 1:
+                break
+            return (total + total * Model(order, [relative], size.span)) * root
+        if degree > 3 * length:
+            break
+    raise Unsupported("the series for the integral does not settle")
+
+
+def _last_survival(rounds: Model, size: Model, order: int) -> Model:
+    """S(rounds) is at most exp(-rounds (rounds - 1)/(2 size)), which is below any power of e."""
+    exponent = rounds * (rounds - 1) * (size * 2).inverse()
+    power, rate = -exponent.low, exponent.over(exponent.low).lower()
+    if power <= 0 or not rate > 0:
+        raise Unsupported("the game is cut off too soon")
+    peak = (order / (rate * power)).root(power).max(1 / size.span.upper())
+    return Model(order, [around_zero(peak**order * (-rate * peak**power).exp())], size.span)

@@ -1,0 +1,211 @@
+"""How a game's mean, variance and law behave as one of its parameters grows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+import sympy
+from sympy import Symbol
+
+from symbolic.asymptotics.balls import Number
+from symbolic.asymptotics.checking import checked
+from symbolic.asymptotics.closed_forms import expand_closed_form
+from symbolic.asymptotics.error_bounds import LinearModels, with_constant
+from symbolic.asymptotics.limit_law import LimitLaw, limit_law
+from symbolic.asymptotics.moments import Moments
+from symbolic.asymptotics.play import Play
+from symbolic.asymptotics.scaling import LARGE, Scaled, has_moment, scale
+from symbolic.asymptotics.series import Series
+from symbolic.asymptotics.short_games import short_series
+from symbolic.asymptotics.sizes import admits, as_rational, play_at
+from symbolic.asymptotics.taylor import model
+from symbolic.asymptotics.working import Working, expansion_chain
+from symbolic.formulas.counter import Counter, recognise_counter
+from symbolic.formulas.derivation import derive_formulas
+from symbolic.formulas.effort import Unsupported
+from symbolic.formulas.formula import MEAN, VARIANCE, Formula, payoff_symbol
+from symbolic.formulas.setting import Setting
+from symbolic.language.errors import NoAnswer
+from symbolic.language.ir import Program, Value
+from symbolic.solvers.solved import Infinite
+
+BY_SCALING = "by the Euler-Maclaurin formula, on the scale of the rounds"
+BY_CLOSED_FORM = "expanding the closed form"
+
+
+@dataclass(frozen=True)
+class Expansions:
+    """`variance` is None if it is infinite or not found, and so is `law`; `notes` then say why."""
+
+    symbol: Symbol
+    mean: Series
+    variance: Series | None
+    law: LimitLaw | None = None
+    notes: tuple[str, ...] = ()
+    guessed: bool = False
+
+
+def expand_counter(
+    program: Program, values: Mapping[str, Value], symbol: str, terms: int
+) -> Expansions:
+    """The first `terms` non-zero terms of the mean and the variance, and the limit law."""
+    large = {**values, symbol: LARGE}
+    counter = recognise_counter(program, large, (symbol,))
+    scaled, found = None, None
+    reason = "it is not a counter that stops by chance"
+    if counter is not None:
+        try:
+            scaled = scale(counter, counter.setting.symbols[symbol])
+            found = _by_scaling(scaled, terms)
+        except Unsupported as error:
+            reason = str(error)
+    if found is None and counter is not None:
+        with suppress(Unsupported):
+            found = _by_first_rounds(counter, counter.setting.symbols[symbol], terms)
+    if found is None or any(s and s.is_open for s in (found.mean, found.variance)):
+        with suppress(Unsupported):
+            closed = _by_closed_form(program, large if counter else values, symbol, terms)
+            found = closed if found is None else _completed(found, closed)
+    if found is None:
+        raise NoAnswer(
+            f"the game has no expansion by these methods as {symbol} grows: {reason}, and its mean "
+            "has no closed form to expand. No limit is fitted, since one need not exist",
+            f"Try `solve` at several values of {symbol}.",
+        )
+    return _with_law(found, scaled, reason)
+
+
+def _completed(found: Expansions, closed: Expansions) -> Expansions:
+    """Where the terms gave out, the closed form tells whether they are all that there is."""
+    if closed.guessed:
+        return found
+    mean = closed.mean if found.mean.is_open else found.mean
+    variance = closed.variance if found.variance and found.variance.is_open else None
+    return replace(found, mean=mean, variance=variance or found.variance)
+
+
+def _by_scaling(scaled: Scaled, terms: int) -> Expansions:
+    if not scaled.stop.top:
+        raise Unsupported("it never stops by chance")
+    if not has_moment(scaled, 1):
+        raise Infinite(f"the game has no finite mean once {scaled.size} is large")
+    counter, size = scaled.counter, scaled.size
+    found = _enough_terms(scaled, terms)
+
+    @cache
+    def play(at: int) -> Play | None:
+        return play_at(counter, {size: at}) if admits(counter, {size: at}) else None
+
+    linear, finished = LinearModels(counter, size), []
+    kinds = ((Play.mean, linear.mean, MEAN), (Play.variance, linear.variance, VARIANCE))
+    for series, (quantity, modelling, name) in zip(found, kinds, strict=False):
+        truth = partial(_truth, play, quantity)
+        series = checked(series, truth, int(scaled.power.q))
+        series = with_constant(series, modelling, counter.conditions, truth)
+        finished.append(_explained(series, name, counter.setting, BY_SCALING))
+    if len(finished) == 1:
+        return Expansions(size, finished[0], None, notes=("The variance is infinite.",))
+    return Expansions(size, finished[0], finished[1])
+
+
+def _truth(
+    play: Callable[[int], Play | None], quantity: Callable[[Play, int], Number], at: int, bits: int
+) -> Number | None:
+    game = play(at)
+    return None if game is None else quantity(game, bits)
+
+
+def _enough_terms(scaled: Scaled, terms: int) -> list[Series]:
+    """The mean, and the variance if it is finite. The series are lengthened while terms vanish."""
+    length = terms + 2
+    most = (2 * terms + 8) * int(max(scaled.power.p, scaled.power.q))
+    while True:
+        moments = Moments(scaled, length)
+        truncated = [moments.moment(1)]
+        if has_moment(scaled, 2):
+            truncated.append(moments.moment(2).less_square_of(truncated[0]))
+        found = [each.first(terms, scaled.size) for each in truncated]
+        if length >= most or all(series.omitted is not None for series in found):
+            return found
+        length = min(most, length * 3 // 2 + 2)
+
+
+def _by_first_rounds(counter: Counter, size: Symbol, terms: int) -> Expansions:
+    mean, variance = (
+        _explained(series, name, counter.setting, "adding up the first rounds exactly")
+        for series, name in zip(short_series(counter, size, terms), (MEAN, VARIANCE), strict=True)
+    )
+    return Expansions(size, mean, variance)
+
+
+def _by_closed_form(
+    program: Program, values: Mapping[str, Value], symbol: str, terms: int
+) -> Expansions:
+    try:
+        derivation = derive_formulas(program, values, (symbol,))
+    except NoAnswer as error:
+        raise Unsupported(error.cause) from None
+    setting, formulas = derivation.setting, derivation.formulas
+    size = setting.symbols[symbol]
+    if "mean" not in formulas:
+        raise Unsupported("the mean has no closed form")
+    if _for_large(formulas["mean"], size).is_infinite:
+        raise Infinite(f"the game has no finite mean once {size} is large")
+
+    def expanded(formula: Formula, name: sympy.FunctionClass) -> Series:
+        expr = _for_large(formula, size)
+        series = expand_closed_form(expr, size, terms)
+        smooth = (*formula.conditions, *(~condition for condition, _ in formula.exceptions))
+        series = with_constant(
+            series,
+            lambda span, length: model(expr, size, span, length),
+            smooth,
+            partial(_closed_truth, expr, smooth, size),
+        )
+        return _explained(series, name, setting, BY_CLOSED_FORM)
+
+    guessed = any(formulas[name].guessed for name in ("mean", "variance") if name in formulas)
+    found = Expansions(size, expanded(formulas["mean"], MEAN), None, guessed=guessed)
+    if "variance" not in formulas:
+        return replace(found, notes=("The variance has no closed form to expand.",))
+    if _for_large(formulas["variance"], size).is_infinite:
+        return replace(found, notes=("The variance is infinite.",))
+    try:
+        return replace(found, variance=expanded(formulas["variance"], VARIANCE))
+    except Unsupported as error:
+        return replace(found, notes=(f"The variance is not expanded: {error}.",))
+
+
+def _for_large(formula: Formula, size: Symbol) -> sympy.Expr:
+    large = {size: sympy.Integer(LARGE)}
+    if not all(condition.xreplace(large) for condition in formula.conditions):
+        raise Unsupported(f"the closed form does not hold for large {size}")
+    holding = (value for condition, value in formula.exceptions if condition.xreplace(large))
+    return sympy.S(next(holding, formula.expr))
+
+
+def _closed_truth(
+    expr: sympy.Expr, conditions: tuple[sympy.Basic, ...], size: Symbol, at: int, bits: int
+) -> Number | None:
+    point = {size: sympy.Integer(at)}
+    value = expr.xreplace(point)
+    holds = value.is_Rational and all(condition.xreplace(point) for condition in conditions)
+    return as_rational(value) if holds else None
+
+
+def _explained(series: Series, name: sympy.FunctionClass, setting: Setting, reason: str) -> Series:
+    return replace(series, chains=expansion_chain(name(payoff_symbol(setting)), series, reason))
+
+
+def _with_law(found: Expansions, scaled: Scaled | None, reason: str) -> Expansions:
+    if scaled is not None:
+        try:
+            law = limit_law(scaled)
+            chains = Working(scaled, law).law_chains(found.mean, found.variance)
+            return replace(found, law=replace(law, chains=chains))
+        except Unsupported as error:
+            reason = str(error)
+    return replace(found, notes=(*found.notes, f"No limit law is given: {reason}."))

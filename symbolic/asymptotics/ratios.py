@@ -1,0 +1,137 @@
+"""Rational functions of the round number, and where they change sign among the whole numbers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from flint import fmpq, fmpq_poly
+
+ROUND = fmpq_poly([0, 1])
+
+
+@dataclass(frozen=True, eq=False)
+class Ratio:
+    """`top / bottom`. Build one with `of`, which cancels and makes the bottom monic."""
+
+    top: fmpq_poly
+    bottom: fmpq_poly
+
+    @staticmethod
+    def of(top: fmpq_poly | fmpq | int, bottom: fmpq_poly | int = 1) -> Ratio:
+        above, below = fmpq_poly([1]) * top, fmpq_poly([1]) * bottom
+        common = above.gcd(below) * below.leading_coefficient()
+        return Ratio(above // common, below // common)
+
+    def __call__(self, point: int | fmpq) -> fmpq:
+        return self.top(point) / self.bottom(point)
+
+    def __add__(self, other: Ratio) -> Ratio:
+        top = self.top * other.bottom + other.top * self.bottom
+        return Ratio.of(top, self.bottom * other.bottom)
+
+    def __neg__(self) -> Ratio:
+        return Ratio(-self.top, self.bottom)
+
+    def __sub__(self, other: Ratio) -> Ratio:
+        return self + -other
+
+    def __mul__(self, other: Ratio) -> Ratio:
+        return Ratio.of(self.top * other.top, self.bottom * other.bottom)
+
+    def __truediv__(self, other: Ratio) -> Ratio:
+        return Ratio.of(self.top * other.bottom, self.bottom * other.top)
+
+    def shifted(self, by: int) -> Ratio:
+        return Ratio(self.top(ROUND + by), self.bottom(ROUND + by))
+
+    @property
+    def is_zero(self) -> bool:
+        return bool(self.top.is_zero())
+
+    @property
+    def is_polynomial(self) -> bool:
+        return bool(self.bottom.degree() == 0)
+
+    @property
+    def degree(self) -> int:
+        """The function grows like `lead * round**degree`."""
+        return int(self.top.degree() - self.bottom.degree())
+
+    @property
+    def lead(self) -> fmpq:
+        return self.top.leading_coefficient()
+
+    def first_negative(self, start: int, end: int | None) -> int | None:
+        """The least whole number from `start`, and below `end`, where the value is below 0."""
+        return first_negative(self.top * self.bottom, start, end)
+
+    def not_positive(self, end: int | None) -> list[tuple[int, int | None]]:
+        """The stretches [first, end) of rounds where the value is at most 0."""
+        sign = fmpq_poly((self.top * self.bottom).numer())  # whole at every round
+        stretches: list[tuple[int, int | None]] = []
+        start: int | None = 0
+        while start is not None and (first := first_negative(sign - 1, start, end)) is not None:
+            start = first_negative(-sign, first, end)
+            stretches.append((first, end if start is None else start))
+        return stretches
+
+    def first_pole(self, end: int | None) -> int | None:
+        poles = [int(root) for root, _ in self.bottom.roots() if root.q == 1 and root >= 0]
+        return min((pole for pole in poles if end is None or pole < end), default=None)
+
+
+ONE = Ratio.of(1)
+
+
+def root_bound(poly: fmpq_poly) -> int:
+    """A whole number above the size of every complex root, by Fujiwara's bound."""
+    *rest, lead = poly.coeffs() or [1]
+    bits = [
+        -(-int(abs(coefficient / lead).ceil()).bit_length() // gap)
+        for gap, coefficient in enumerate(reversed(rest), 1)
+    ]
+    return 2 << max(bits, default=0)
+
+
+def first_negative(poly: fmpq_poly, start: int, end: int | None) -> int | None:
+    """The least whole number in [start, end) where `poly` is below 0, by bisection.
+
+    An interval is passed over when mapping it onto the positive axis leaves no negative coefficient.
+    """
+    if end is None:
+        end = max(start, root_bound(poly)) + 1
+    if poly.degree() == 1 and poly[1] < 0:
+        first = max(start, int((-poly[0] / poly[1]).floor()) + 1)
+        return first if first < end else None
+    if poly.degree() == 1:
+        return start if start < end and poly(start) < 0 else None
+    pending = [(start, end - 1)]
+    while pending:
+        low, high = pending.pop()
+        if low > high:
+            continue
+        if poly(low) < 0:
+            return low
+        on_unit = poly(ROUND * (high - low) + low)
+        if any(c < 0 for c in fmpq_poly(on_unit.coeffs()[::-1])(ROUND + 1).coeffs()):
+            centre = (low + high) // 2
+            pending += [(centre + 1, high), (low + 1, centre)]
+    return None
+
+
+def telescope(going: Ratio, weight: Ratio) -> tuple[fmpq_poly, Ratio]:
+    """A polynomial u, and the rest r, with weight(j) = u(j) - going(j) u(j + 1) + r(j).
+
+    Multiplied by the chance of reaching round j, all but the rest cancels in a sum over j.
+    """
+    numerator, left = divmod(weight.top * going.bottom, weight.bottom)
+    potential = fmpq_poly([])
+    if not left.is_zero():
+        return potential, weight
+    for power in range(numerator.degree() + 1, -1, -1):
+        image = going.bottom * ROUND**power - going.top * (ROUND + 1) ** power
+        if not image.is_zero():
+            factor = numerator[image.degree()] / image.leading_coefficient()
+            numerator -= factor * image
+            potential += factor * ROUND**power
+    return potential, Ratio.of(numerator, going.bottom)

@@ -1,0 +1,111 @@
+"""An expansion in falling powers of a size, with what is known about its error."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+import sympy
+from sympy import Expr, Rational, Symbol
+
+from symbolic.formulas.steps import Chain
+
+Term = tuple[Expr, Rational]
+"""A coefficient, and the power of the size that it multiplies."""
+
+
+def big_o(size: Expr, symbol: Symbol) -> Expr:
+    """O(size) as the symbol grows, as written: sympy's own constructor turns n^-p into (1/n)^p."""
+    return Expr.__new__(sympy.Order, size, sympy.Tuple(symbol, sympy.oo))
+
+
+@dataclass(frozen=True)
+class Series:
+    """The first non-zero terms of an expansion. `omitted` is the next one, if one was found.
+
+    The error is O(symbol**order), or 0 if `order` is None. If `constant` is known, the error is at
+    most constant * symbol**order at every size from `start` on. `checks` lists sizes, each with the
+    true error there as a multiple of the omitted term.
+    """
+
+    symbol: Symbol
+    terms: tuple[Term, ...]
+    order: Rational | None
+    omitted: Expr | None = None
+    constant: Rational | None = None
+    start: int | None = None
+    checks: tuple[tuple[int, float], ...] = ()
+    chains: tuple[Chain, ...] = ()
+
+    @property
+    def parts(self) -> list[Expr]:
+        return [coefficient * self.symbol**power for coefficient, power in self.terms]
+
+    @property
+    def expr(self) -> Expr:
+        return sympy.Add(*self.parts)
+
+    @property
+    def ordered(self) -> Expr:
+        """The sum, unevaluated, so that a printer with order="none" keeps the falling powers."""
+        return sympy.Add(*self.parts, evaluate=False)
+
+    @property
+    def error(self) -> Expr:
+        """A bound if the constant is known, and otherwise `remainder`."""
+        return self.remainder if self.constant is None else self.constant * self.symbol**self.order
+
+    @property
+    def remainder(self) -> Expr:
+        if self.order is None:
+            return sympy.S.Zero
+        size = self.symbol**self.order
+        if self.omitted is not None and self.omitted.has(self.symbol):  # a logarithm
+            size *= sympy.log(self.symbol) ** sympy.degree(self.omitted, sympy.log(self.symbol))
+        return big_o(size, self.symbol)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the terms gave out, though they are not known to be the whole formula."""
+        return self.omitted is None and self.order is not None
+
+    def renamed(self, symbol: Symbol) -> Series:
+        change = {self.symbol: symbol}
+        terms = tuple((coefficient.xreplace(change), power) for coefficient, power in self.terms)
+        omitted = None if self.omitted is None else self.omitted.xreplace(change)
+        return replace(self, symbol=symbol, terms=terms, omitted=omitted)
+
+    def coefficient(self, power: Rational) -> Expr:
+        return next((c for c, p in self.terms if p == power), sympy.S.Zero)
+
+
+@dataclass(frozen=True)
+class Truncated:
+    """Every term above symbol**order, by power. The rest is O(symbol**order)."""
+
+    coefficients: dict[Rational, Expr]
+    order: Rational
+
+    @property
+    def terms(self) -> list[Term]:
+        powers = sorted((p for p in self.coefficients if p > self.order), reverse=True)
+        return [(self.coefficients[p], p) for p in powers if self.coefficients[p] != 0]
+
+    def less_square_of(self, other: Truncated) -> Truncated:
+        terms = other.terms
+        order = max(self.order, other.order + (terms[0][1] if terms else other.order))
+        parts = defaultdict(list, {p: [c] for c, p in self.terms})
+        for i, (left, left_power) in enumerate(terms):
+            for k, (right, right_power) in enumerate(terms[i:]):
+                if left_power + right_power > order:
+                    parts[left_power + right_power].append((-2 if k else -1) * left * right)
+        return Truncated(
+            {p: sympy.expand(sympy.Add(*each), power_exp=False) for p, each in parts.items()}, order
+        )
+
+    def first(self, count: int, symbol: Symbol) -> Series:
+        terms = self.terms
+        if len(terms) <= count:
+            return Series(symbol, tuple(terms), self.order)
+        omitted, order = terms[count]
+        return Series(symbol, tuple(terms[:count]), order, omitted)
