@@ -9,10 +9,11 @@ from functools import cached_property
 import sympy
 from sympy import Expr, Symbol
 
+from symbolic.formulas.algebra import is_zero, tidy
 from symbolic.formulas.effort import Unsupported
 from symbolic.formulas.operators import FAULT
 from symbolic.formulas.paths import Path, tabulate
-from symbolic.formulas.pieces import Piece, cells, is_zero, substitute, tidy, vanishes
+from symbolic.formulas.pieces import Piece, cells, substitute, vanishes
 from symbolic.formulas.regions import Region
 from symbolic.formulas.setting import Setting
 from symbolic.formulas.stretch import Edge, Stretch, at_edge, rekeyed, rules, stretch

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import sympy
 from sympy import Eq, Expr, Piecewise
 
+from symbolic.formulas.algebra import tidy
 from symbolic.formulas.counter import Counter
 from symbolic.formulas.effort import Unsupported
 from symbolic.formulas.formula import Formula, chain
-from symbolic.formulas.pieces import tidy
 from symbolic.formulas.regions import ceiling, floor
 from symbolic.formulas.steps import Chain
 from symbolic.formulas.sums import geometric_parts
@@ -38,7 +38,7 @@ def names_for(counter: Counter) -> tuple[sympy.FunctionClass, sympy.FunctionClas
 
 def ending(counter: Counter, k: Expr) -> Expr:
     """The chance of ending in round k, before the last, or in the last if the game is regular."""
-    return sympy.powsimp(counter.chance.subs(counter.round, k) * counter.term.at(k), deep=False)
+    return sympy.powsimp(counter.chance.subs(counter.round, k) * counter.term.at(k), combine="exp")
 
 
 def inverse(counter: Counter) -> Inverse | None:
@@ -72,7 +72,7 @@ def _powers(f: Expr, k: sympy.Symbol) -> dict[Expr, Expr]:
 
 def counter_law(counter: Counter) -> list[Formula]:
     undo = inverse(counter)
-    if undo is None and counter.last is None:
+    if undo is None and counter.last is None and not _outgrows_the_round(counter):
         return []
     pmf, cdf = _by_inverse(counter, undo) if undo else _by_sums(counter)
     if not counter.regular:
@@ -86,6 +86,11 @@ def counter_law(counter: Counter) -> list[Formula]:
         *(_forms(counter, undo) if undo and undo.affine else ()),
         Formula("cdf", cdf, conditions, f"P(payoff ≤ {x})", (_cdf_chain(counter),), everywhere),
     ]
+
+
+def _outgrows_the_round(counter: Counter) -> bool:
+    k, f = counter.round, counter.payoff
+    return not f.has(Piecewise) and counter.rounds(spare=1).shows(f.subs(k, k + 1) - f - 1)
 
 
 def _final(counter: Counter) -> Expr | None:
@@ -130,11 +135,13 @@ def _by_inverse(counter: Counter, undo: Inverse) -> tuple[Expr, Expr]:
 
 
 def _by_sums(counter: Counter) -> tuple[Expr, Expr]:
-    k, x = counter.round, counter.setting.argument
+    k, x, final = counter.round, counter.setting.argument, _final(counter)
+    if final is None:
+        final = sympy.Max(1, floor(x - counter.payoff.subs(k, 1)) + 1)
 
     def chance_that(event: sympy.Basic) -> Expr:
         term = Piecewise((ending(counter, k), event), (0, True))
-        return sympy.Sum(term, (k, 1, _final(counter)))
+        return sympy.Sum(term, (k, 1, final))
 
     return chance_that(Eq(counter.payoff, x)), chance_that(counter.payoff <= x)
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 import sympy
 from sympy import Expr
 
+from symbolic.formulas.algebra import gathered, tidy
 from symbolic.formulas.counter import Counter
 from symbolic.formulas.counter_law import names_for
 from symbolic.formulas.effort import Unsupported
 from symbolic.formulas.formula import MEAN, VARIANCE, Formula, chain, payoff_symbol
-from symbolic.formulas.pieces import tidy
 from symbolic.formulas.steps import Chain
 from symbolic.formulas.survival import Telescoped, close
 from symbolic.formulas.totals import Total, total
@@ -31,7 +31,8 @@ class Moment:
 
     @property
     def value(self) -> Expr:
-        return self.offset + self.total.value
+        value = self.offset + self.total.value
+        return value if value.has(sympy.Sum, sympy.oo, -sympy.oo) else gathered(value)
 
 
 def counter_moments(counter: Counter) -> list[Formula]:
@@ -41,6 +42,7 @@ def counter_moments(counter: Counter) -> list[Formula]:
         return []
     conditions, sums = counter.setting.conditions, first.total
     mean, reason = close(first.value, list(sums.parts))
+    mean = sympy.powsimp(mean, combine="exp")
     working = (*first.chains, *_closing_chains(counter, sums.parts))
     if reason:
         lead = "With the sum in closed form, the mean is"
@@ -156,8 +158,8 @@ def _variance(counter: Counter, first: Moment, mean: Expr) -> list[Formula]:
         variance = by_mean.xreplace({named: mean})
     else:
         variance = close(second.value, list(second.total.parts))[0] - mean**2
-        if variance.is_rational_function():
-            variance = tidy(variance)
+        if not second.value.has(sympy.Sum) and not first.value.has(sympy.Sum):
+            variance = gathered(variance)
     lines.append((variance, "putting in the moments"))
     exceptions = _exceptions(
         (second.total.diverges, sympy.oo),

@@ -5,20 +5,39 @@ from __future__ import annotations
 import sympy
 from sympy import Expr, Piecewise
 
+from symbolic.formulas.algebra import tidy
 from symbolic.formulas.counter import Counter
 from symbolic.formulas.counter_law import ending, inverse, names_for
 from symbolic.formulas.formula import Formula
-from symbolic.formulas.pieces import tidy
 from symbolic.formulas.regions import Region, floor, signed_factors
 from symbolic.formulas.steps import Chain, Step
 
 MOST_ROUNDS_TRIED = 10_000
+MEANING = "the likeliest payoff; of two that tie, that of the later round"
 
 
 def counter_mode(counter: Counter) -> list[Formula]:
     """If two payoffs tie, the mode is that of the later round."""
+    return _by_single_peak(counter) or _by_search(counter)
+
+
+def _by_search(counter: Counter) -> list[Formula]:
+    """With no symbols and a last round, the chances can simply be compared."""
+    k, last = counter.round, counter.last
+    if counter.setting.symbols or last is None:
+        return []
+    law: dict[Expr, Expr] = {}
+    playing = sympy.S.One
+    for i in range(1, last + 1):
+        payoff = counter.payoff.subs(k, i) if i < last else counter.last_payoff
+        mass = playing * (counter.chance.subs(k, i) if i < last else 1)
+        law[payoff], playing = law.pop(payoff, 0) + mass, playing - mass
+    return [Formula("mode", max(reversed(law), key=law.__getitem__), (), MEANING)]
+
+
+def _by_single_peak(counter: Counter) -> list[Formula]:
     k, setting = counter.round, counter.setting
-    if inverse(counter) is None or counter.chance == 0 or not _last_is_apart(counter):
+    if counter.chance == 0 or not _payoffs_differ(counter):
         return []
     rounds = counter.rounds(spare=1)
     rise = _rise(counter, rounds)
@@ -27,19 +46,16 @@ def counter_mode(counter: Counter) -> list[Formula]:
     mode = counter.payoff.subs(k, peak)
     if not counter.regular:
         peak = sympy.Min(peak, counter.last - 1)
+        if not setting.facts.shows(counter.last - 2):
+            peak = sympy.Max(1, peak)
         heavier = counter.term.at(counter.last) >= ending(counter, peak)
-        alone = counter.last <= 1
-        mode = Piecewise(
-            (counter.last_payoff, alone),
-            (counter.last_payoff, heavier),
-            (counter.payoff.subs(k, peak), True),
-        )
-    meaning = "the likeliest payoff; of two that tie, that of the later round"
-    found = [Formula("mode", mode, setting.conditions, meaning, _chains(counter, rise, mode))]
-    if counter.regular and rise.has(k) and not peak.has(sympy.Sum):
-        tie = sympy.Eq(tidy(rise.subs(k, k - 1)).subs(k, peak), 0) & (peak > 1)
-        if setting.facts.shows(rise.subs(k, 0), strict=True):
-            tie = sympy.Eq(*_sides(rise.subs(k, k - 1), k)).subs(k, peak)
+        wins = heavier | (counter.last <= 1)
+        mode = Piecewise((counter.last_payoff, wins), (counter.payoff.subs(k, peak), True))
+    found = [Formula("mode", mode, setting.conditions, MEANING, _chains(counter, rise, mode))]
+    if counter.regular and rise.has(k) and not (rounds.shows(-rise) or peak.has(sympy.Sum)):
+        tie = sympy.Eq(*(side.xreplace({k: peak}) for side in _sides(rise.subs(k, k - 1), k)))
+        if not setting.facts.shows(rise.subs(k, 0), strict=True):
+            tie &= peak > 1
         meaning = "whether the round before the mode's is just as likely"
         found.append(Formula("two_modes", tie, setting.conditions, meaning))
     return found
@@ -50,13 +66,15 @@ def _sides(expr: Expr, k: sympy.Symbol) -> tuple[Expr, Expr]:
     return fixed, sympy.factor(-moving)
 
 
-def _last_is_apart(counter: Counter) -> bool:
-    """Whether the last round pays what no other round does, so that their chances do not add."""
-    if counter.regular:
-        return True
-    return all(
-        sign for _, sign in counter.rounds(spare=1).signs(counter.payoff - counter.last_payoff)
-    )
+def _payoffs_differ(counter: Counter) -> bool:
+    """Whether no two rounds pay the same, so that their chances do not add."""
+    k, f, rounds = counter.round, counter.payoff, counter.rounds(spare=1)
+    if f.has(sympy.Piecewise):
+        return False
+    step = f.subs(k, k + 1) - f
+    if inverse(counter) is None and not any(rounds.shows(s * step, strict=True) for s in (1, -1)):
+        return False
+    return counter.regular or rounds.is_nonzero(f - counter.last_payoff)
 
 
 def _rise(counter: Counter, rounds: Region) -> Expr:
@@ -66,13 +84,13 @@ def _rise(counter: Counter, rounds: Region) -> Expr:
     rise = sympy.sign(number)
     for factor, power in factors:
         signs = {sign for _, sign in rounds.signs(factor)}
-        rise *= signs.pop() ** power if signs in ({1}, {-1}) else factor ** abs(power)
+        rise *= signs.pop() ** abs(power) if signs in ({1}, {-1}) else factor ** abs(power)
     return sympy.expand(rise)
 
 
 def _changes_sign_once(counter: Counter, rise: Expr, rounds: Region) -> bool:
     k, chance = counter.round, counter.chance
-    if rise.is_number or rounds.shows(-rise, strict=True):
+    if rise.is_number or rounds.shows(-rise):
         return True
     if rounds.shows(rise - rise.subs(k, k + 1), strict=True):
         return True
@@ -104,20 +122,22 @@ def _peak(counter: Counter, rise: Expr) -> Expr | None:
     if not rise.free_symbols - {k} and (last is None or last.is_number):
         rounds = range(1, MOST_ROUNDS_TRIED)
         return next((sympy.S(i) for i in rounds if i == last or rise.subs(k, i) < 0), None)
-    if facts.shows(-rise.subs(k, 1), strict=True):
+    if counter.rounds(spare=1).shows(-rise):
         return sympy.S.One
     if (root := _falling_root(rise, k, facts)) is None:
         if last is None:
             return None
-        rising = Piecewise((1, rise >= 0), (0, True))
-        return 1 + sympy.Sum(rising, (k, 1, sympy.Min(last, *counter.certain) - 1))
+        return 1 + sympy.Sum(
+            sympy.Heaviside(rise, 1), (k, 1, sympy.Min(last, *counter.certain) - 1)
+        )
     peak = (
         sympy.floor(sympy.together(root + 1), evaluate=False)
         if root.has(sympy.Pow)
         else floor(root + 1)
     )
     if not facts.shows(rise.subs(k, 0)):
-        peak = Piecewise((1, rise.subs(k, 1) < 0), (peak, True))
+        real = all(facts.shows(part.base) for part in root.atoms(sympy.Pow) if part.exp.q > 1)
+        peak = sympy.Max(1, peak) if real else Piecewise((1, rise.subs(k, 1) < 0), (peak, True))
     if last is not None and not facts.shows(-rise.subs(k, last), strict=True):
         peak = sympy.Min(peak, last)
     return peak

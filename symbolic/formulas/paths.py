@@ -65,10 +65,12 @@ class Walker:
         return self.paths(0, {}, Region())
 
     def paths(self, point: int, scope: Scope, region: Region) -> list[Path]:
+        scope = {**self.setting.parameters, **scope}
+        return self.onward(Path(point, scope, self.setting.facts & region))
+
+    def onward(self, path: Path) -> list[Path]:
         self._steps = 0
-        first = Path(point, {**self.setting.parameters, **scope}, self.setting.facts & region)
-        found = self._run(self.program, first, self._halts)
-        return [self._looked_through(path) for path in found]
+        return [self._looked_through(one) for one in self._run(self.program, path, self._halts)]
 
     def options(self, path: Path) -> tuple[Value, ...]:
         """The options of the player's choice at which a path has halted."""
@@ -84,10 +86,8 @@ class Walker:
         here = self.program.code[path.point or 0]
         if not isinstance(here, ir.Choose):
             raise Unsupported("there is no choice here")
-        self._steps = 0
         chosen = replace(path, point=here.next, scope={**path.scope, here.name: option})
-        found = [chosen] if self._halts(here.next) else self._run(self.program, chosen, self._halts)
-        return [self._looked_through(path) for path in found]
+        return [self._looked_through(chosen)] if self._halts(here.next) else self.onward(chosen)
 
     def state(self, path: Path) -> dict[str, Value]:
         return {name: path.scope[name] for name in self.program.live[path.point or 0]}

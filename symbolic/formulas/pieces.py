@@ -10,13 +10,13 @@ from itertools import product
 import sympy
 from sympy import Expr, Symbol
 
+from symbolic.formulas.algebra import is_zero, tidy
 from symbolic.formulas.effort import Unsupported
 from symbolic.formulas.regions import Inequality, Region, ceiling, floor
-from symbolic.formulas.setting import Setting
+from symbolic.formulas.setting import MOST_RESIDUES, Setting
 from symbolic.formulas.sums import closed_sum
 
 MOST_CELLS = 400
-MOST_RESIDUES = 12
 NARROW = 2
 
 
@@ -148,26 +148,6 @@ def _cut(region: Region, knife: Region) -> Iterator[tuple[Region, bool]]:
             yield region.where(guard.negated), False
             region = region.where(guard)
     yield region, True
-
-
-def tidy(expr: Expr) -> Expr:
-    """A normal form of a rational function, in which powers and special functions are atoms."""
-    expr = sympy.S(expr)
-    if expr.is_Atom:
-        return expr
-    opaque = [
-        atom
-        for atom in expr.atoms(sympy.Pow, sympy.Function, sympy.Sum, sympy.Product)
-        if not (atom.is_Pow and atom.exp.is_Integer)
-    ]
-    hidden = {atom: sympy.Dummy() for atom in sorted(opaque, key=sympy.default_sort_key)}
-    plain = sympy.factor(sympy.cancel(expr.xreplace(hidden)))
-    return plain.xreplace({dummy: atom for atom, dummy in hidden.items()})
-
-
-def is_zero(expr: Expr) -> bool:
-    plain = tidy(expr)
-    return bool(plain == 0 or (not plain.is_rational_function() and sympy.expand(plain) == 0))
 
 
 def vanishes(expr: Expr, region: Region) -> bool:

@@ -17,6 +17,7 @@ from typing import TypeVar
 import sympy
 from sympy import Expr
 
+from symbolic.formulas.algebra import tidy
 from symbolic.formulas.effort import Unsupported
 
 T = TypeVar("T")
@@ -145,7 +146,30 @@ class Region:
 
     def shows(self, expr: Expr, strict: bool = False) -> bool:
         """Whether `expr` is certainly at least zero, or above it if `strict`."""
-        return all(true for _, true in self.split(expr, strict))
+        return all(true for _, true in self.split(expr, strict)) or self._is_evident(expr, strict)
+
+    def is_nonzero(self, expr: Expr) -> bool:
+        return all(sign for _, sign in self.signs(expr))
+
+    def _is_evident(self, expr: Expr, strict: bool) -> bool:
+        """Whether no minus sign is left, once the symbols are written in the guards' slacks."""
+        slacks: list[Expr] = []
+        guards = [g.expr for g in self.pruned().guards if all(a.is_Symbol for a, _ in g.terms)]
+        guards.sort(key=lambda guard: len(guard.free_symbols))
+        while guards:
+            guard = guards.pop(0)
+            if pivots := sorted(guard.free_symbols - set(slacks), key=_order):
+                slacks.append(sympy.Dummy())
+                change = {pivots[0]: pivots[0] + (slacks[-1] - guard) / guard.coeff(pivots[0])}
+                expr = sympy.S(expr).xreplace(change)
+                guards = [sympy.expand(other.xreplace(change)) for other in guards]
+        if not slacks or not expr.free_symbols <= set(slacks) or not expr.is_rational_function():
+            return False
+        top, bottom = (sympy.Poly(part, *slacks) for part in sympy.fraction(sympy.cancel(expr)))
+        sign, positive = sympy.sign(bottom.LC()), [bottom, *[top] * strict]
+        return all(sign * part.coeff_monomial(1) > 0 for part in positive) and all(
+            sign * factor >= 0 for factor in top.coeffs() + bottom.coeffs()
+        )
 
 
 def _unchanged_if_alone(whole: Region, parts: list[tuple[Region, T]]) -> list[tuple[Region, T]]:
@@ -161,7 +185,7 @@ def signed_factors(expr: Expr) -> tuple[Expr, tuple[tuple[Expr, int], ...]]:
     if all(not (atom.is_Mul or atom.is_Pow) for atom in expr.as_coefficients_dict()):
         return sympy.S.One, ((expr, 1),)
     number, factors = sympy.S.One, []
-    for part in sympy.Mul.make_args(sympy.factor(expr)):
+    for part in sympy.Mul.make_args(tidy(expr)):
         base, power = part.as_base_exp()
         if part.is_number:
             number *= part

@@ -9,8 +9,10 @@ import sympy
 from sympy import Expr
 
 from symbolic.formulas.effort import Unsupported
-from symbolic.formulas.regions import Inequality, Region, signed_factors
+from symbolic.formulas.regions import Inequality, Region, floor, signed_factors
 from symbolic.language.ir import Program, Value
+
+MOST_RESIDUES = 12
 
 
 class Setting:
@@ -33,7 +35,7 @@ class Setting:
     @property
     def conditions(self) -> tuple[sympy.Basic, ...]:
         guards = sorted(self.facts.pruned().guards, key=lambda g: (len(g.terms), str(g.expr)))
-        return tuple(guard.relation() for guard in guards)
+        return tuple(_as_condition(guard) for guard in guards)
 
     @property
     def argument(self) -> sympy.Symbol:
@@ -57,9 +59,9 @@ class Setting:
     def at_witness(self, expr: Expr) -> Expr:
         return sympy.S(sympy.S(expr).xreplace(self.witness))
 
-    def assume(self, expr: Expr, strict: bool = False) -> None:
+    def assume(self, expr: Expr, strict: bool = False, within: Region | None = None) -> None:
         """Take it that `expr` is at least zero, or above it if `strict`."""
-        for part, true in self.facts.split(expr, strict):
+        for part, true in (self.facts & (within or Region())).split(expr, strict):
             if not true:
                 self.exclude(part)
 
@@ -81,12 +83,18 @@ class Setting:
         simplest = min(failing, key=lambda guard: sympy.count_ops(guard.expr))
         self.facts = self.facts.where(simplest.negated)
 
-    def admits(self, guard: Inequality) -> bool:
-        """Assume a guard if it is about the parameters alone and true of the witness."""
-        if self.is_constant(guard.expr) and guard.holds(self.witness):
-            self.facts = self.facts.where(guard)
-            return True
-        return False
+
+def _as_condition(guard: Inequality) -> sympy.Basic:
+    """A guard that only asks for one remainder of a symbol says so."""
+    floors, symbols = guard.expr.atoms(sympy.floor), guard.expr.free_symbols
+    if len(floors) == len(symbols) == 1:
+        (symbol,), period = symbols, sympy.denom(sympy.together(floors.pop().args[0]))
+        if period.is_Integer and period <= MOST_RESIDUES:
+            met = [r for r in range(period) if guard.holds({symbol: sympy.S(r)})]
+            later = guard.expr.subs(symbol, symbol + period).replace(sympy.floor, floor)
+            if len(met) == 1 and later == guard.expr:
+                return sympy.Eq(sympy.Mod(symbol, period), met[0])
+    return guard.relation()
 
 
 def is_number(value: Value) -> bool:

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import sympy
 from sympy import Expr, Symbol
 
+from symbolic.formulas.algebra import tidy
 from symbolic.formulas.effort import Unsupported
-from symbolic.formulas.pieces import Piece, agrees, cells, tidy
+from symbolic.formulas.pieces import Piece, agrees, cells
 from symbolic.formulas.regions import Inequality, Region, ceiling, floor, signed_factors
 from symbolic.formulas.setting import Setting
 
@@ -35,10 +36,12 @@ class Stretch:
     edges: tuple[Edge, ...]
 
 
-def rules(parts: list[Piece], k: Symbol, setting: Setting) -> Iterator[Rule]:
+def rules(
+    parts: list[Piece], k: Symbol, setting: Setting, probes: Iterable[int] = PROBES
+) -> Iterator[Rule]:
     """The candidates for the common rule: what the first few positions do, at the witness."""
     seen: list[Rule] = []
-    for position in PROBES:
+    for position in probes:
         point = {**setting.witness, k: sympy.S(position)}
         for part in parts:
             if part.region.holds(point) and part.amounts not in seen:

@@ -13,8 +13,8 @@ from functools import cached_property
 import sympy
 from sympy import Expr, Symbol
 
+from symbolic.formulas.algebra import tidy
 from symbolic.formulas.effort import Unsupported
-from symbolic.formulas.pieces import tidy
 from symbolic.formulas.regions import signed_factors
 from symbolic.formulas.setting import Setting
 from symbolic.formulas.sums import geometric_parts

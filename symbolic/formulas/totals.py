@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import sympy
 from sympy import Expr
 
+from symbolic.formulas.algebra import tidy
 from symbolic.formulas.effort import Unsupported
-from symbolic.formulas.pieces import tidy
 from symbolic.formulas.regions import signed_factors
 from symbolic.formulas.survival import FEW_TERMS, Survival, Telescoped
 
@@ -35,7 +35,7 @@ def total(term: Survival, weight: Expr) -> Total:
     k, weight = term.k, tidy(weight)
     if weight == 0:
         return Total(weight, weight)
-    raw = sympy.Sum(weight * term.at(k), (k, 1, term.end))
+    raw = sympy.Sum(sympy.powsimp(weight * term.at(k), combine="exp"), (k, 1, term.end))
     if term.end.is_Integer and (term.end <= FEW_TERMS or not raw.free_symbols):
         return Total(raw, _added_up(term, weight))
     try:

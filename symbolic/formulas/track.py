@@ -11,10 +11,10 @@ from dataclasses import dataclass, replace
 import sympy
 from sympy import Expr, Symbol
 
+from symbolic.formulas.algebra import is_zero, tidy
 from symbolic.formulas.effort import Unsupported
 from symbolic.formulas.operators import Span, lifted, lowered
 from symbolic.formulas.paths import Path, Walker
-from symbolic.formulas.pieces import is_zero, tidy
 from symbolic.formulas.regions import Region
 from symbolic.formulas.setting import Setting, is_number, symbol_like
 from symbolic.formulas.sums import closed_sum
@@ -58,16 +58,21 @@ class Track:
         return self.walker.paths(self.point, _state(self.shape, self.numbers), region)
 
     def target(self, path: Path) -> Expr:
-        """The position to which a path leads: a neighbour, this one, or the first."""
+        """The position to which a path leads."""
         if path.point != self.point:
             raise Unsupported("the game has a choice")
         state, k = self.walker.state(path), self.position
         reached = _numbers(state, self.numbers)
+        linear = [
+            sympy.expand((reached[name] - value.subs(k, 0)) / value.diff(k))
+            for name, value in self.numbers.items()
+            if value.diff(k).is_Rational and value.has(k)
+        ]
         if _state(state, self.numbers) == _state(self.shape, self.numbers):
-            for target in (k + 1, k, k - 1, sympy.S.One, sympy.S(2), sympy.S.Zero):
+            for target in linear[:1] or (k + 1, k, k - 1, sympy.S.One):
                 if all(is_zero(v.subs(k, target) - reached[n]) for n, v in self.numbers.items()):
                     return target
-        raise Unsupported("the state does not move by single steps")
+        raise Unsupported("the state leaves the line")
 
 
 def tracks(setting: Setting) -> Iterator[Track]:

@@ -1,0 +1,44 @@
+"""`diceproof derive`."""
+
+from typing import Annotated
+
+import typer
+
+from symbolic.cli.common import (
+    GameArgument,
+    JsonOption,
+    LimitOption,
+    PolicyOption,
+    SetOption,
+    emit,
+    parse_settings,
+)
+
+
+def command(
+    game: GameArgument,
+    symbols: Annotated[
+        list[str] | None,
+        typer.Option("--symbol", metavar="NAME", help="Leave a parameter symbolic. Repeatable."),
+    ] = None,
+    settings: SetOption = None,
+    policy: PolicyOption = None,
+    certificate: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Write the proofs, for `check` to replay.")
+    ] = None,
+    no_proof: Annotated[bool, typer.Option("--no-proof", help="Skip the proofs.")] = False,
+    as_json: JsonOption = False,
+    limit: LimitOption = None,
+) -> None:
+    """Find closed forms: the mean, the variance, the law or the threshold."""
+    from symbolic.api.derive import derive
+
+    formulas = derive(
+        game,
+        *(symbols or ()),
+        parameters=parse_settings(settings),
+        policy=policy,
+        prove=not no_proof,
+        certificate=certificate,
+    )
+    emit(as_json, formulas.json(), formulas.text())

@@ -1,0 +1,133 @@
+"""Finding the closed forms of a game: each method in turn, by the game's structure."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from fractions import Fraction
+
+import sympy
+
+from symbolic.formulas.checking import checked, holds
+from symbolic.formulas.counter import counter_of
+from symbolic.formulas.counter_law import counter_law
+from symbolic.formulas.counter_moments import counter_moments
+from symbolic.formulas.effort import Unsupported, within
+from symbolic.formulas.fitting import derive_fit
+from symbolic.formulas.formula import Derivation
+from symbolic.formulas.horizon import derive_horizon
+from symbolic.formulas.ladder import derive_ladder
+from symbolic.formulas.luck_formulas import derive_luck
+from symbolic.formulas.markov import derive_markov
+from symbolic.formulas.mode import counter_mode
+from symbolic.formulas.setting import Setting, is_number
+from symbolic.formulas.walk import derive_walk
+from symbolic.language import progress
+from symbolic.language.errors import BadInput, NoAnswer
+from symbolic.language.ir import Program, Value
+
+Method = Callable[[Setting], Derivation]
+SECONDS = 15
+"""Processor time for one method."""
+MOST_ROUNDS = 3000
+SMALL = 4
+
+
+def derive_formulas(
+    program: Program, values: Mapping[str, Value], symbols: Iterable[str] = ()
+) -> Derivation:
+    """The formulas of the first method that applies, checked against the exact solver."""
+    symbols = tuple(dict.fromkeys(symbols))
+    for name in symbols:
+        if not is_number(values[name]):
+            raise BadInput(f"`{name}` is not a number, so it cannot be left symbolic")
+    reasons = {}
+    for kind, method in METHODS if symbols else METHODS[:2]:
+        progress.report("looking for formulas", len(reasons), len(METHODS))
+        try:
+            return checked(_general(method, program, values, symbols))
+        except Unsupported as reason:
+            reasons[kind] = reason
+    tried = "; ".join(f"as {kind}, {reason}" for kind, reason in reasons.items())
+    raise NoAnswer(
+        f"no closed form was found{' in ' * bool(symbols)}{', '.join(symbols)} ({tried})",
+        "Leave fewer parameters symbolic, or use `solve` for one size at a time.",
+    )
+
+
+def _counter(setting: Setting) -> Derivation:
+    if (found := counter_of(setting)) is None:
+        raise Unsupported("the chance of stopping is not one rational function of the round")
+    counter = found.simplest()
+    if counter.last is not None and counter.last.is_number and counter.last > MOST_ROUNDS:
+        raise Unsupported("there are too many rounds to write out: leave their number symbolic")
+    formulas = counter_law(counter)
+    with suppress(Unsupported):
+        formulas += counter_mode(counter)
+    formulas += counter_moments(counter)
+    if not formulas:
+        raise Unsupported("the payoff is too intricate a function of the round")
+    method = f"Round {counter.round} ends the game with chance {counter.chance}."
+    return Derivation.of(setting, method, formulas, found)
+
+
+METHODS: tuple[tuple[str, Method], ...] = (
+    ("a push-your-luck game", derive_luck),
+    ("a counter game", _counter),
+    ("a ladder", derive_ladder),
+    ("a walk", derive_walk),
+    ("a fixed number of rounds", derive_horizon),
+    ("a Markov chain", derive_markov),
+    ("a guess", derive_fit),
+)
+
+
+def _general(
+    method: Method, program: Program, values: Mapping[str, Value], symbols: tuple[str, ...]
+) -> Derivation:
+    """A derivation that holds for more than a sliver of the parameters' values."""
+    with within(SECONDS):
+        for last_try, witness in _witnesses(values, symbols):
+            try:
+                found = method(Setting(program, witness, symbols))
+            except Unsupported:
+                if last_try or method is derive_fit or not _is_degenerate(witness, symbols):
+                    raise
+            else:
+                if not _is_sliver(found):
+                    return found
+    raise Unsupported("each size has a formula of its own")
+
+
+def _witnesses(
+    values: Mapping[str, Value], symbols: tuple[str, ...]
+) -> Iterator[tuple[bool, Mapping[str, Value]]]:
+    """The given values, and then some in general position."""
+    yield not symbols, values
+    moved = dict(values)
+    for place, name in enumerate(symbols):
+        value = values[name]
+        moved[name] = (
+            3 * value + 4 + place
+            if isinstance(value, int)
+            else value * Fraction(7 + place, 11 + place)
+        )
+    yield True, moved
+
+
+def _is_degenerate(values: Mapping[str, Value], symbols: tuple[str, ...]) -> bool:
+    return any(isinstance(values[name], int) and values[name] <= SMALL for name in symbols)
+
+
+def _is_sliver(derivation: Derivation) -> bool:
+    """Whether the conditions pin some symbol to about one value."""
+    witness = derivation.setting.witness
+    conditions = next(iter(derivation.formulas.values())).conditions
+    if not holds(conditions, witness):
+        return False
+    for symbol, value in witness.items():
+        unit = 1 if symbol.is_integer else sympy.Rational(1, 10**9)
+        near = ({**witness, symbol: value + by * unit} for by in range(-4, 5))
+        if sum(holds(conditions, point) for point in near) < 3:
+            return True
+    return False
