@@ -93,18 +93,14 @@ def _exact_rule(step: Step) -> Rule:
 
 def refuse_helpful_cycles(graph: Graph, trapping: Sequence[Part], picks: list[int]) -> None:
     """Raise if the player can stay for ever on a cycle that has a step in their favour."""
-    helpful = {
-        node
-        for trap in traps(graph, (node for part in trapping for node in part.nodes))
-        for node in trap
-        for reward, target in zip(graph.step(node).rewards, graph.targets[node], strict=True)
-        if target in trap and reward * graph.sense > 0
-    }
+    suspects = [part for part in trapping if _helpful_steps(graph, set(part.nodes))]
+    found = traps(graph, (node for part in suspects for node in part.nodes))
+    helpful = {node for trap in found for node in _helpful_steps(graph, trap)}
     if not helpful:
         return
     exact, budget = Exact(graph, picks), Budget()
     try:
-        for part in trapping:
+        for part in suspects:
             if not helpful.isdisjoint(part.nodes):
                 exact.settle(part, budget, may_gain=True)
                 _refuse_fair_walk(exact, part)
@@ -115,6 +111,16 @@ def refuse_helpful_cycles(graph: Graph, trapping: Sequence[Part], picks: list[in
         "of its steps helps them, so Bellman's equation is not relied on to give the optimum",
         "Limit the number of rounds, or bound the running total.",
     )
+
+
+def _helpful_steps(graph: Graph, nodes: set[int]) -> list[int]:
+    """Those of the nodes with a step to another of them that is in the player's favour."""
+    return [
+        node
+        for node in nodes
+        for reward, target in zip(graph.step(node).rewards, graph.targets[node], strict=True)
+        if reward * graph.sense > 0 and target in nodes
+    ]
 
 
 def _refuse_fair_walk(exact: Exact, part: Part) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol
@@ -109,20 +109,20 @@ def explore(system: System, goal: Goal, most_states: int | None = None) -> Graph
     targets: list[tuple[int, ...]] = [()]
     kinds = [0]
     steps: dict[tuple[Any, ...], int] = {Step(CHANCE, ()): 0}
-    watch = Watch(system.variables, states, most_states)
+    watch = Watch(
+        system.variables, lambda state: len(_edges(system.expand(state))), states, most_states
+    )
     expand, number_of = system.expand, numbers.get
-    edges: Iterable[Edge]
     key: tuple[Any, ...]
     moves = 0
     while len(targets) < len(states):
         if moves >= watch.due:
             report("exploring states", len(states))
-            if watch.has_had_enough(moves, len(steps)):
+            if watch.has_had_enough(len(targets), moves, len(steps)):
                 return None
         node = expand(states[len(targets)])
-        edges = node.weights if isinstance(node, Chance) else node.edges
         rewards, leads = [], []
-        for reward, state in edges:
+        for reward, state in _edges(node):
             number = number_of(state)
             if number is None:
                 numbers[state] = number = len(states)
@@ -136,10 +136,14 @@ def explore(system: System, goal: Goal, most_states: int | None = None) -> Graph
         kinds.append(steps.setdefault(key, len(steps)))
         targets.append(tuple(leads))
         moves += len(leads)
-    if watch.has_had_enough(moves, len(steps)):
+    if watch.has_had_enough(len(targets), moves, len(steps)):
         return None
     named = list(map(Step._make, steps))
     return Graph(system, sense, numbers[start], opening, states, numbers, targets, kinds, named)
+
+
+def _edges(node: Chance | Choice) -> Collection[Edge]:
+    return node.weights if isinstance(node, Chance) else node.edges
 
 
 @contextmanager

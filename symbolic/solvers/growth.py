@@ -9,6 +9,7 @@ from symbolic.language.limits import exceeded, limits
 from symbolic.language.machine import State
 
 MOVES_BETWEEN_LOOKS = 2048
+MOVES_BETWEEN_FORECASTS = 2**19
 MOVES_PER_STATE = 10
 BYTES_PER_STATE = 600
 """With the limit on states, these two bound the moves and the memory of a game that has few
@@ -20,33 +21,45 @@ class Watch:
     def __init__(
         self,
         variables: Callable[[State], dict[str, Value]],
+        moves_from: Callable[[State], int],
         states: Sequence[State],
         most_states: int | None,
     ) -> None:
         self.variables = variables
+        self.moves_from = moves_from
         self.states = states
         self.limit = limits().states
         self.most_states = most_states
         self.due = 0
+        self.forecast_due = MOVES_BETWEEN_FORECASTS
         self.weighed = 1
         self.memory = 0
 
-    def has_had_enough(self, moves: int, steps: int) -> bool:
+    def has_had_enough(self, expanded: int, moves: int, steps: int) -> bool:
         """Whether the game has outgrown `most_states`. Raises if it has outgrown the limits."""
         count = len(self.states) - 1
         self.due = moves + MOVES_BETWEEN_LOOKS
         self.memory += (count + 1 - self.weighed) * _weight(self.states[-1])
         self.weighed = count + 1
         memory = self.memory + 120 * count + 300 * steps + 16 * moves
+        moves += self.moves_to_come(expanded, moves)
         size = max(count, moves // MOVES_PER_STATE, memory // BYTES_PER_STATE)
         if self.most_states is not None and size > min(self.most_states, self.limit):
             return True
         if size > self.limit:
             what = f"more than {self.limit:,} states"
             if count <= self.limit:
-                what = f"over {count:,} states, which are too large or have too many moves to hold"
+                what = f"over {count:,} states, too large or with too many moves to hold"
             raise exceeded("states", f"this game has {what}{self.blame()}")
         return False
+
+    def moves_to_come(self, expanded: int, moves: int) -> int:
+        """Now and then, a low estimate of the moves of the states that wait to be expanded."""
+        waiting = len(self.states) - expanded
+        if moves < self.forecast_due or not waiting:
+            return 0
+        self.forecast_due = moves + MOVES_BETWEEN_FORECASTS
+        return waiting * min(map(self.moves_from, self.states[expanded :: 1 + waiting // 8]))
 
     def blame(self) -> str:
         """Name the variables that take the most values, among those that still take new ones."""

@@ -95,25 +95,31 @@ class Payoffs:
     def approximate(self) -> tuple[dict[Fraction, Fraction], Fraction]:
         """Lower bounds on the chances, from following the mass, and the mass not accounted for."""
         one = 1 << (self.digits * 10 // 3 + GUARD_BITS)
-        moving = {(self.chain.first, self.chain.opening): one}
-        ended: dict[Number, int] = defaultdict(int)
+        masses: dict[int, dict[Number, int]] = defaultdict(lambda: defaultdict(int))
+        masses[self.chain.first][self.chain.opening] = one
         budget = Budget()
-        while sum(moving.values()) * 10 ** (self.digits + 3) > one:
-            before, moving = moving, defaultdict(int)
-            for (node, earned), mass in before.items():
-                if node == END:
-                    ended[earned] += mass
-                total = self.chain.step(node).total
-                for reward, target, weight in _edges(self.chain, node):
-                    if share := mass * weight // total:
-                        moving[target, earned + reward] += share
-            try:
-                budget.spend(3 * len(before))
-            except TooLarge:
-                cause = "the law of this payoff takes too much work to find or to enclose"
-                raise NoAnswer(cause, "Try smaller parameters, or fewer digits.") from None
-        chances = {Fraction(x): Fraction(mass, one) for x, mass in ended.items()}
-        return chances, 1 - Fraction(sum(ended.values()), one)
+        try:
+            while True:
+                for node in reversed(self.nodes):
+                    if node in masses:
+                        self.pass_on(node, masses, budget)
+                moving = sum(sum(masses[node].values()) for node in masses if node != END)
+                if moving * 10 ** (self.digits + 3) <= one:
+                    break
+        except TooLarge:
+            cause = "the law of this payoff takes too much work to find or to enclose"
+            raise NoAnswer(cause, "Try smaller parameters, or fewer digits.") from None
+        chances = {Fraction(x): Fraction(mass, one) for x, mass in masses[END].items()}
+        return chances, 1 - Fraction(sum(masses[END].values()), one)
+
+    def pass_on(self, node: int, masses: dict[int, dict[Number, int]], budget: Budget) -> None:
+        """Move the mass at a node, by what it has earned, one step on. Shares are rounded down."""
+        waiting, total = masses.pop(node), self.chain.step(node).total
+        budget.spend(2 + len(waiting) * len(self.chain.targets[node]) / 2)
+        for reward, target, weight in _edges(self.chain, node):
+            for earned, mass in waiting.items():
+                if share := mass * weight // total:
+                    masses[target][earned + reward] += share
 
 
 class Climb:

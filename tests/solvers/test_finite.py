@@ -162,9 +162,10 @@ def test_a_game_with_no_roll_has_its_payoff():
 
 def test_bounds_take_over_when_numbers_grow_too_large(request):
     truth = solved(bundled("secretary"), n=700)
+    variance = truth.variance()
     request.getfixturevalue("little_work")
     answer = solved(bundled("secretary"), 40, n=700)
-    pairs = [(answer.value, truth.value), (answer.variance(), truth.variance())]
+    pairs = [(answer.value, truth.value), (answer.variance(), variance)]
     pairs += [(answer.law(2).chances[1][1], truth.value), (answer.at(0)[1], 1 - truth.value)]
     for bounds, value in pairs:
         assert isinstance(bounds, Bounds)

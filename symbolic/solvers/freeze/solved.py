@@ -131,7 +131,8 @@ class FreezeSolved(Solved):
         return solve_finite(_Play(self), "max", self.digits)
 
     def variance(self) -> Amount:
-        return self.chain.variance()
+        self.require_exact("the variance")
+        return self.losses.variance(self.dice)
 
     def law(self, most: int) -> Law:
         return self.chain.law(most)

@@ -97,6 +97,19 @@ class Losses:
             return self.game.payoff(n, self.lower(n))
         return Bounds(*sorted(self.game.payoff(n, end) for end in (self.lower(n), self.upper(n))))
 
+    def variance(self, dice: int) -> Fraction:
+        """The variance of the payoff, from exact losses."""
+        squares = [mpz(0)]
+        for n in range(1, dice + 1):
+            square = mpz(0)
+            for key, count in self.endings[n].items():
+                extra, m = divmod(key, self.stride)
+                extra += self.game.fee(n)
+                square += count * (extra * (extra * self.unit + 2 * self.scaled[m]) + squares[m])
+            squares.append(square // self.game.total**n)
+        spread = squares[dice] * self.unit - self.scaled[dice] ** 2
+        return fraction(mpq(spread, (self.unit * self.game.scale) ** 2))
+
 
 class _Pile:
     """The partial rolls whose best dice show one face. `runs[c]` has those with c worse dice."""
