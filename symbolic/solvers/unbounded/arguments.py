@@ -1,12 +1,10 @@
-"""Why a solution of Bellman's equation is the value, or why the value is infinite.
+"""Why a solution of Bellman's equation is the value.
 
 On infinitely many states the equation has many solutions. docs/infinite-games.md gives the
 arguments that single out the right one; this module checks their hypotheses.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from fractions import Fraction
+from collections.abc import Callable, Iterator, Mapping
 from typing import Literal
 
 from symbolic.language.ir import Value
@@ -17,14 +15,12 @@ from symbolic.solvers.unbounded import polynomials
 from symbolic.solvers.unbounded.far import Far, lift
 from symbolic.solvers.unbounded.fold import ROOT, Fold, Node
 from symbolic.solvers.unbounded.growth import Growth
-from symbolic.solvers.unbounded.polynomials import CONSTANT, Poly, terms
+from symbolic.solvers.unbounded.polynomials import CONSTANT, Poly
 from symbolic.solvers.unbounded.rules import Step, edges_of
-from symbolic.solvers.unbounded.symbols import Beyond, Number
-from symbolic.solvers.unbounded.weights import Option, Row, Way, least_cover, weigh
+from symbolic.solvers.unbounded.symbols import Beyond
+from symbolic.solvers.unbounded.weights import weigh
 
 Argument = Literal["contraction", "finite", "bounded below", "costs"]
-
-MARGIN = 1 - Fraction(1, 10**12)
 
 
 def always_ends(
@@ -50,7 +46,8 @@ def always_ends(
             Chance(1, dict.fromkeys(edges, 1)) if is_chance else Choice(False, (), edges)
         )
     graph = explore(fold.system((0, ROOT), skeleton), "max")
-    return graph is not None and not staying(graph, range(1, len(graph.states)))
+    assert graph is not None, "only `most_states` makes `explore` give up"
+    return not staying(graph, range(1, len(graph.states)))
 
 
 def tail_weight(fold: Fold, steps: Mapping[Node, Step], degree: int) -> dict[Node, Poly] | None:
@@ -76,10 +73,10 @@ def justify(
         raise Beyond("the two players may be able to keep it growing for ever")
     if not contracts(fold, play()):
         raise Beyond("under the best play that was found it grows as fast as the game dies out")
-    onward = [sense * reward for reward, state in _edges(fold) if state is not None]
-    if all(map(_never_negative, onward)) and _is_bounded_below(fold, sense, growth):
+    onward = [sense * reward for reward, state in all_edges(fold) if state is not None]
+    if all(map(never_negative, onward)) and is_bounded_below(fold, sense, growth):
         return "bounded below"
-    if all(_never_negative(-reward) for reward in onward) and _costs_dominate(fold):
+    if all(never_negative(-reward) for reward in onward) and _costs_dominate(fold):
         return "costs"
     raise Beyond("the player can go on for ever, and no bound was found on what that can gain")
 
@@ -90,18 +87,18 @@ def _costs_dominate(fold: Fold) -> bool:
         return True
     if tail_weight(fold, fold.steps, 3 * fold.degree) is None:
         return False
-    is_free = all(reward == 0 for reward, state in _edges(fold) if state is not None)
+    is_free = all(reward == 0 for reward, state in all_edges(fold) if state is not None)
     return is_free or always_ends(fold, fold.steps, lambda reward: _corner(reward)[CONSTANT] != 0)
 
 
-def _is_bounded_below(fold: Fold, sense: int, growth: Growth) -> bool:
+def is_bounded_below(fold: Fold, sense: int, growth: Growth) -> bool:
     amounts = [fold.tails[node].number(poly) for node, poly in growth.items()]
-    amounts += [reward for reward, _ in _edges(fold)]
+    amounts += [reward for reward, _ in all_edges(fold)]
     grown = (polynomials.growing_part(_corner(sense * amount)) for amount in amounts)
     return all(c > 0 for poly in grown for c in poly.coeffs())
 
 
-def _never_negative(amount: Value) -> bool:
+def never_negative(amount: Value) -> bool:
     if isinstance(amount, Far):
         return all(c > 0 for c in _corner(amount).coeffs())
     return bool(amount >= 0)
@@ -113,76 +110,5 @@ def _corner(amount: Value) -> Poly:
     return lift(amount)
 
 
-def _edges(fold: Fold) -> Iterator[Edge]:
+def all_edges(fold: Fold) -> Iterator[Edge]:
     return (edge for step in fold.steps.values() for edge in edges_of(step))
-
-
-def is_infinite(fold: Fold, sense: int) -> bool:
-    """Whether some power of one variable is paid, and grows at least as fast as play dies out.
-
-    A player has to cash in at some time, so with choices it must grow strictly faster.
-    """
-    if fold.has_opponent or not _is_bounded_below(fold, sense, {}):
-        return False
-    if not always_ends(fold, fold.steps):
-        return False
-    moves = fold.moves({node: fold.steps[node] for node in _surely_reached(fold)})
-    scale = MARGIN if fold.has_choices else Fraction(1)
-    for degree in range(1, fold.degree + 1):
-        rows = {
-            node: [_stretches(fold, node, option, degree, scale) for option in options]
-            for node, options in moves.items()
-        }
-        paying = [
-            node
-            for node, options in moves.items()
-            if any(polynomials.degree(w[0].reward) >= degree for o in options for _, w in o)
-        ]
-        if least_cover(_leading_to(paying, rows)) is None:
-            return True
-    return False
-
-
-def _surely_reached(fold: Fold) -> list[Node]:
-    """Tail nodes with one mark that hold a state which play can really reach."""
-    start = fold.rules.start[1]
-    reached = list(fold.places[start]) if start else []
-    seen = set(reached)
-    for node in reached:
-        for _, state in edges_of(fold.steps[node]):
-            places = fold.places[state] if state else ()
-            if len(places) == 1 and places[0] not in seen:
-                seen.add(places[0])
-                reached.append(places[0])
-    return [node for node in reached if node in fold.tails and len(fold.tails[node].marks) == 1]
-
-
-def _stretches(fold: Fold, node: Node, option: Option, degree: int, scale: Fraction) -> Row:
-    row: dict[Hashable, Number] = defaultdict(int)
-    for chance, ways in option:
-        if len(ways) == 1 and len(ways[0].image) == 1:
-            row[ways[0].target] += scale * chance * _least_stretch(fold, node, ways[0]) ** degree
-    return row
-
-
-def _least_stretch(fold: Fold, node: Node, way: Way) -> Number:
-    """A factor by which the size of the variable is multiplied at the least."""
-    reach = fold.layout.reach
-    parts = {m: abs(c) for m, c in terms(fold.tails[node].from_corner(way.image[0], reach))}
-    at_corner = Fraction(parts.pop(CONSTANT, 0), reach)
-    return min(at_corner, sum(parts.values()))
-
-
-def _leading_to(goals: Iterable[Node], rows: Mapping[Node, list[Row]]) -> dict[Node, list[Row]]:
-    """The rows, restricted to the nodes from which they lead to one of `goals`."""
-    sources: dict[Hashable, list[Node]] = defaultdict(list)
-    for node, options in rows.items():
-        for target in {target for row in options for target, factor in row.items() if factor}:
-            sources[target].append(node)
-    queue = list(goals)
-    kept = set(queue)
-    for target in queue:
-        fresh = [node for node in sources[target] if node not in kept]
-        kept.update(fresh)
-        queue += fresh
-    return {n: [{k: c for k, c in row.items() if k in kept} for row in rows[n]] for n in queue}

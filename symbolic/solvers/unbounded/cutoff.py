@@ -12,6 +12,7 @@ from symbolic.language.ir import Value
 from symbolic.language.machine import Chance, Edge, Machine, State
 from symbolic.language.progress import report
 from symbolic.solvers.unbounded import polynomials
+from symbolic.solvers.unbounded.drift import Drift
 from symbolic.solvers.unbounded.envelope import ANY, WHOLE, Sketch
 from symbolic.solvers.unbounded.fold import Fold, image
 from symbolic.solvers.unbounded.polynomials import Poly, magnitude, substituted
@@ -65,7 +66,7 @@ class Envelope:
         return Fraction(polynomials.constant_term(poly))
 
 
-def find_envelope(machine: Machine, names: Collection[str], fold: Fold | None) -> Envelope:
+def find_envelope(machine: Machine, names: Collection[str], fold: Fold | None) -> Envelope | Drift:
     """The sketch is small. A fold is larger, but knows how the tests in the rules come out."""
     try:
         sketch = Sketch(machine, names)
@@ -78,7 +79,10 @@ def find_envelope(machine: Machine, names: Collection[str], fold: Fold | None) -
         node = fold.locate(state)
         return node, image(node, state) if node else ()
 
-    return Envelope(fold.moves(fold.steps), place)
+    try:
+        return Envelope(fold.moves(fold.steps), place)
+    except Beyond:
+        return Drift(fold)
 
 
 class Nearby:

@@ -44,6 +44,17 @@ class Surprises(Played):
         return mapped(super().expand(state), squared)
 
 
+class Squares(Played):
+    """Pays the square of a payoff that comes all at the end."""
+
+    def __init__(self, values: Values) -> None:
+        super().__init__(values)
+        self.start = (0, self.start[1])
+
+    def expand(self, state: State) -> Step:
+        return mapped(super().expand(state), lambda edge: (edge[0] ** 2, edge[1]))
+
+
 @dataclass(frozen=True)
 class Clipped:
     """Pays all at the end. A payoff below `low` becomes low - 1, and one above `high`, high + 1."""

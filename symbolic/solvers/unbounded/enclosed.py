@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache, cached_property
-from math import ceil, floor
+from math import ceil, floor, lcm
 
 from symbolic.language.errors import NoAnswer
 from symbolic.language.ir import Value
@@ -18,6 +18,7 @@ from symbolic.solvers.finite import FiniteSolved, solve_finite
 from symbolic.solvers.solved import Amount, Bounds, Law, Solved, Strategy
 from symbolic.solvers.table import ends, is_tight
 from symbolic.solvers.unbounded.cutoff import Cut, Envelope, Nearby, find_envelope
+from symbolic.solvers.unbounded.drift import Drift
 from symbolic.solvers.unbounded.far import Side
 from symbolic.solvers.unbounded.fold import Fold
 from symbolic.solvers.unbounded.rules import Step, edges_of, forced, mapped, narrowed, settled
@@ -28,6 +29,8 @@ from symbolic.solvers.wording import Decision, word_strategy
 
 FIRST_STATES = 200
 MOST_STATES = 130_000
+MOST_STATES_FOR_TIES = 5000
+"""How far to go on, once the value is known, in the hope of deciding every choice."""
 MOVES_PER_STATE = 8
 GUARD_DIGITS = 4
 
@@ -45,7 +48,8 @@ def enclose(
     while True:
         nearby.grow(states, MOVES_PER_STATE * most)
         game = EnclosedGame(stepper.machine, nearby.steps, envelope, digits, listed(names))
-        if game.closed or game.is_tight or len(nearby.steps) < states or states == most:
+        has_met = isinstance(game.value, Fraction) and states > MOST_STATES_FOR_TIES
+        if game.closed or game.is_tight or has_met or len(nearby.steps) < states or states == most:
             return game
         states = min(3 * states, most)
 
@@ -55,7 +59,7 @@ class EnclosedGame(Solved):
         self,
         machine: Machine,
         steps: Mapping[State, Step],
-        envelope: Envelope,
+        envelope: Envelope | Drift,
         digits: int,
         growing: str,
     ) -> None:
@@ -69,7 +73,7 @@ class EnclosedGame(Solved):
         met = "which meet" if isinstance(self.value, Fraction) else "with outward rounding"
         self.method = (
             f"Upper and lower bounds, {met}: Bellman's equation on {len(steps):,} states, and a "
-            f"geometric bound on all that larger {growing} can add."
+            f"bound on all that larger {growing} can add."
         )
 
     def cut_off(self, sign: int) -> FiniteSolved:
@@ -175,32 +179,35 @@ class EnclosedGame(Solved):
         if self.closed:
             return self.closed.variance()
         try:
-            lower, upper = (ends(self.surprises(side).value)[side] for side in (0, 1))
+            lower, upper = self.surprises(0), self.surprises(1)
         except Beyond as reason:
-            raise NoAnswer(f"the variance may be infinite: {reason}") from None
+            raise NoAnswer(f"the variance is beyond the methods: {reason}") from None
         return self.rounded(lower, upper)
 
-    def surprises(self, side: int) -> FiniteSolved:
-        """The game that pays a lower (0) or upper (1) bound on each step's squared surprise."""
+    def surprises(self, side: int) -> Fraction:
+        """A lower (0) or upper (1) bound on the mean sum of the steps' squared surprises."""
+        lower, upper = ends(self.value)
+        unit = lcm(lower.denominator, upper.denominator, 10**self.digits)
+
+        @cache
+        def scaled(edge: Edge) -> tuple[int, int]:
+            least, most = self.interval(edge)
+            return floor(least * unit), ceil(most * unit)
 
         def expand(state: State) -> Step:
             roll = self.roll_at(state)
             if roll is None:
-                return settled(self.envelope.square(state) if side else 0)
-            low, high = self.interval((0, state))
+                return settled(ceil(self.envelope.square(state) * unit**2) if side else 0)
+            low, high = scaled((0, state))
 
             def squared(edge: Edge) -> Edge:
-                least, most = self.interval(edge)
-                least, most = least - high, most - low
-                size = max(most, -least) if side else max(least, -most, Fraction(0))
-                return (ceil if side else floor)(size * size * unit) / unit, edge[1]
+                least, most = scaled(edge)[0] - high, scaled(edge)[1] - low
+                return (max(most, -least) if side else max(least, -most, 0)) ** 2, edge[1]
 
             return mapped(roll, squared)
 
-        unit = Fraction(10 ** (2 * self.digits))
-        return solve_finite(
-            Cut(self.machine, (0, self.machine.start[1]), expand), "max", self.digits
-        )
+        cut = Cut(self.machine, (0, self.machine.start[1]), expand)
+        return ends(solve_finite(cut, "max", self.digits).value)[side] / unit**2
 
     @cached_property
     def spread(self) -> Spread:

@@ -24,7 +24,10 @@ from symbolic.solvers.unbounded.symbols import (
 )
 
 Side = tuple[str, int]
-"""A variable, and 1 or -1 for the direction in which it has no bound."""
+"""A variable, and 1 or -1 for the direction in which it has no bound.
+
+With 0, none of its values is near: it is only carried along, and may never be tested.
+"""
 
 FIRST_REACH = 8
 MOST_REACH = 2**4096
@@ -42,10 +45,13 @@ class Layout:
 
     def mark(self, name: str, value: Value) -> Value:
         """The class of a far value. Any other value stands for itself."""
-        if isinstance(value, Number) and abs(value) >= self.reach:
-            sign = 1 if value > 0 else -1
-            if (name, sign) in self.sides:
-                return Mark(sign, int(value) % self.period if value.denominator == 1 else None)
+        if not isinstance(value, Number):
+            return value
+        if (name, 0) in self.sides:
+            return CARRIED
+        sign = 1 if value > 0 else -1
+        if (name, sign) in self.sides and sign * value >= self.reach:
+            return Mark(sign, int(value) % self.period if value.denominator == 1 else None)
         return value
 
     def widened(self, need: Widen) -> Layout:
@@ -62,6 +68,10 @@ class Mark:
 
     sign: int
     remainder: int | None
+
+
+CARRIED = Mark(0, None)
+"""Any rational at all."""
 
 
 class Widen(Exception):
@@ -81,8 +91,13 @@ class Region(NamedTuple):
     def number(self, poly: Poly) -> Value:
         return polynomials.constant_term(poly) if poly.is_constant() else Far(poly, self)
 
+    def marks_in(self, poly: Poly) -> list[Mark]:
+        return [mark for mark, k in zip(self.marks, poly.degrees(), strict=False) if k > 0]
+
     def from_corner(self, poly: Poly, reach: int) -> Poly:
         """The polynomial in terms of how far each variable is beyond `reach`."""
+        if CARRIED in self.marks_in(poly):
+            raise Beyond("it takes infinitely many values within a bounded range")
         outwards = [m.sign * (reach + x) for m, x in zip(self.marks, VARIABLES, strict=False)]
         return polynomials.substituted(poly, outwards)
 
@@ -156,9 +171,7 @@ class Far(Symbol):
     def lattice(self) -> tuple[Number, list[Number]] | None:
         """Each value is the first number plus whole multiples of the others, if that is known."""
         marks, period = self.region.marks, self.region.period
-        if any(
-            k > 0 and m.remainder is None for m, k in zip(marks, self.poly.degrees(), strict=False)
-        ):
+        if any(mark.remainder is None for mark in self.region.marks_in(self.poly)):
             return None
         whole = [(m.remainder or 0) + period * x for m, x in zip(marks, VARIABLES, strict=False)]
         poly = polynomials.substituted(self.poly, whole)
@@ -168,11 +181,15 @@ class Far(Symbol):
         """What the variable `name` may be once it holds this: marks, then any near values."""
         if polynomials.degree(self.poly) > 1:
             raise Beyond("it is multiplied by an unbounded amount from one roll to the next")
+        if (name, 0) in layout.sides:
+            return [CARRIED]
+        if CARRIED in self.region.marks_in(self.poly):
+            raise Widen(sides=[(name, 0)])
         sign = self.sign()
         if (name, sign) not in layout.sides:
             raise Widen(sides=[(name, sign)])
         corner = self.region.from_corner(self.poly, self.region.reach)
-        nearest = abs(polynomials.constant_term(corner))
+        nearest = sign * polynomials.constant_term(corner)
         lattice = self.lattice()
         if lattice is None or any(n.denominator > 1 for n in (lattice[0], *lattice[1])):
             if nearest < layout.reach:

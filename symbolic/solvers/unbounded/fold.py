@@ -28,9 +28,17 @@ from symbolic.solvers.unbounded.weights import Moves, Option, Way
 Node = State
 
 MOST_NODES = 200_000
+MOVES_PER_NODE = 10
 MOST_TAILS = 20_000
-MOST_FRACTIONS = 10_000
+MOST_FRACTION_BITS = 100_000
 ROOT: Node = (-1,)
+
+
+class Words(str):
+    """A description that stands where a value would, and so is shown without quotes."""
+
+    def __repr__(self) -> str:
+        return str(self)
 
 
 class Fold:
@@ -48,7 +56,7 @@ class Fold:
         near: deque[Node] = deque()
         far: deque[Node] = deque()
         seen: set[Node] = set()
-        fractions = 0
+        fractions = moves = 0
         edges = [self.rules.start]
         while True:
             for _, state in edges:
@@ -58,16 +66,17 @@ class Fold:
                         if node not in seen:
                             seen.add(node)
                             (far if marks_of(node) else near).append(node)
-                            fractions += Fraction in map(type, node)
+                            fractions += sum(map(_fineness, node))
             if not near and not far:
                 return
-            self.require_room(len(seen), fractions)
+            moves += len(edges)
+            self.require_room(max(len(seen), moves // MOVES_PER_NODE), fractions)
             edges = edges_of(self.expand((near or far).popleft()))
 
     def require_room(self, nodes: int, fractions: int) -> None:
         if len(self.steps) % 1024 == 0:
             report("folding the tail", nodes)
-        if fractions > MOST_FRACTIONS:
+        if fractions > MOST_FRACTION_BITS:
             raise Beyond("it takes too many values within a bounded range")
         if nodes > min(MOST_NODES, limits().states) or len(self.tails) > MOST_TAILS:
             raise Beyond("too many states come before its play settles")
@@ -156,10 +165,12 @@ class Fold:
 
     def in_words(self, mark: Mark) -> str:
         size, period = self.layout.reach, self.layout.period
+        if not mark.sign:
+            return Words("any size")
         words = f"{size} or more" if mark.sign > 0 else f"-{size} or less"
         if period > 1 and mark.remainder is not None:
             words += f" ({mark.remainder} mod {period})"
-        return words
+        return Words(words)
 
 
 @dataclass(frozen=True)
@@ -179,6 +190,10 @@ class Listed:
     def describe(self, state: Node) -> str:
         pairs = self.variables(state).items()
         return ", ".join(f"{name.partition('#')[0]} = {v}" for name, v in pairs) or "the start"
+
+
+def _fineness(value: Value) -> int:
+    return value.denominator.bit_length() if type(value) is Fraction else 0
 
 
 def marks_of(node: Node) -> tuple[Mark, ...]:

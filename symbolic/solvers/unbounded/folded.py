@@ -1,6 +1,7 @@
 """An infinite game that has been solved exactly."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -11,7 +12,8 @@ from symbolic.language.machine import Chance, Choice, Edge, State
 from symbolic.solvers.finite import FiniteSolved, solve_finite
 from symbolic.solvers.solved import Amount, Law, Solved, Strategy
 from symbolic.solvers.table import between, ends
-from symbolic.solvers.unbounded.derived import EARNED, Clipped, Played, Surprises
+from symbolic.solvers.unbounded.arguments import all_edges
+from symbolic.solvers.unbounded.derived import EARNED, Clipped, Played, Squares, Surprises
 from symbolic.solvers.unbounded.enclosed import enclose
 from symbolic.solvers.unbounded.far import Mark
 from symbolic.solvers.unbounded.fold import Fold
@@ -24,6 +26,7 @@ from symbolic.solvers.unbounded.values import Values, fold_game, solve_fold
 from symbolic.solvers.unbounded.witness import Witness, witness_of
 
 SCOUTING_MOVES = 40_000
+SMALL = 400
 
 
 class FoldedGame(Solved):
@@ -32,11 +35,12 @@ class FoldedGame(Solved):
         self.fold, self.played = values.fold, Played(values)
         self.value = values.value
         self.lines: Mapping[int, int] = {}
-        sides = sorted(self.fold.layout.sides)
-        far = " or ".join(dict.fromkeys(self.fold.in_words(Mark(s, None)) for _, s in sides))
+        self.is_small = len(self.fold.steps) <= SMALL and not self.fold.overlaps
+        sides, near = self.fold.layout.sides, len(self.fold.steps) - len(self.fold.tails)
+        far = " or ".join(sorted({self.fold.in_words(Mark(sign, None)) for _, sign in sides}))
         self.method = (
-            f"Bellman's equation, solved exactly on {len(self.fold.steps) - len(self.fold.tails):,} "
-            f"states, and by formula for all {listed(name for name, _ in sides)} of {far}."
+            f"Bellman's equation, solved exactly on {near:,} states, and by formula wherever "
+            f"{listed(name for name, _ in sides).replace(' and ', ' or ')} is {far}."
         )
 
     @cached_property
@@ -55,15 +59,18 @@ class FoldedGame(Solved):
 
     def variance(self) -> Amount:
         self.require_known_play()
-        try:
-            surprises = fold_game(Surprises(self.values), self.fold.layout)
-            return solve_fold(surprises, "max", "variance").value
-        except Beyond:
-            pass
+        with suppress(Beyond):
+            if any(state and reward != 0 for reward, state in all_edges(self.fold)):
+                return self.mean_of(Surprises(self.values))
+            mean = self.values.value - self.fold.rules.start[0]
+            return self.mean_of(Squares(self.values)) - mean**2
         try:
             return enclose(self.stepper, self.fold.layout.sides, self.fold, self.digits).variance()
         except Beyond as reason:
             raise NoAnswer(f"the variance is beyond the methods: {reason}") from None
+
+    def mean_of(self, rules: Played) -> Fraction:
+        return solve_fold(fold_game(rules, self.fold.layout), "max", "variance").value
 
     def law(self, most: int) -> Law:
         self.require_known_play()

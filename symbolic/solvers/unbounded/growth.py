@@ -96,12 +96,12 @@ def _improvements(fold: Fold, growth: Growth, sense: int, opponent: bool) -> dic
         if isinstance(step, Choice) and step.opponent == opponent:
             for index, edge in enumerate(step.edges):
                 offered = polynomials.growing_part(worth(fold, growth, edge))
-                if sense * _leading(offered - best, region) > 0:
+                if sense * leading(offered - best, region) > 0:
                     better[node], best = index, offered
     return better
 
 
-def _leading(poly: Poly, region: Region) -> Number:
+def leading(poly: Poly, region: Region) -> Number:
     """The coefficient that decides the sign far out."""
     for monomial, coefficient in terms(poly):
         signs = (mark.sign**k for mark, k in zip(region.marks, monomial, strict=False))

@@ -20,7 +20,7 @@ from symbolic.solvers.unbounded.stepper import Stepper
 from symbolic.solvers.unbounded.symbols import Beyond, listed
 from symbolic.solvers.unbounded.values import fold_game, solve_fold
 
-TRIAL_STATES = 3000
+TRIAL_STATES = 400
 SHOWN_PLACES = 6
 
 
@@ -35,19 +35,23 @@ def solve_unbounded(machine: Machine, sides: frozenset[Side], digits: int | None
         return FoldedGame(stepper, solve_fold(fold, machine.program.goal), wanted)
     except Beyond as reason:
         inexact = reason
+    with suppress(Beyond):
+        carried = fold_game(stepper, Layout(frozenset((name, 0) for name, _ in sides)))
+        return FoldedGame(stepper, solve_fold(carried, machine.program.goal), wanted)
     try:
         game = enclose(stepper, sides, fold, wanted)
     except Beyond as unenclosed:
         raise NoAnswer(
-            f"{names} can grow without bound. No exact value was found, as {inexact}; and no "
-            f"bounds, as {unenclosed}.{_guarantee(machine)}",
+            f"{names} can take infinitely many values. No exact value was found, as {inexact}; "
+            f"and no bounds, as {unenclosed}.{_guarantee(machine)}",
             "Limit the rounds or the total in the game itself, or estimate a policy with simulate.",
         ) from None
     lower, upper = ends(game.value)
     if digits and lower < upper and not game.is_tight:
+        span = f"{_decimal(lower, -1, digits)} and {_decimal(upper, 1, digits)}"
         raise NoAnswer(
-            f"{names} can grow without bound, and {len(game.steps):,} states only show that the "
-            f"value is between {_decimal(lower, -1, digits)} and {_decimal(upper, 1, digits)}",
+            f"{names} can take infinitely many values, and {len(game.steps):,} states only show "
+            f"that the value is between {span}",
             "Ask for fewer digits.",
         )
     return game

@@ -13,6 +13,7 @@ from itertools import count, islice
 from math import comb
 
 from symbolic.language import ir
+from symbolic.language.codegen import FAULTS, explained
 from symbolic.language.errors import DiceproofError
 from symbolic.language.ir import Value
 from symbolic.language.machine import LAWS, Machine, State, rolled
@@ -31,6 +32,8 @@ MOST_WORK = 200_000
 FAR = 720_720
 """A multiple of every number up to 16, so that going this many rounds keeps small remainders."""
 FAR_RECORDS = 12
+FINEST = 2**100
+"""A variable that reaches such a denominator is taken to be halved without end."""
 LONGEST_ROUND = 400
 ROUNDS_TRIED = 2
 
@@ -77,7 +80,10 @@ def _computes(expr: ir.Expr) -> bool:
 
 def _moves(stepper: Stepper, state: State) -> tuple[int, dict[State | None, Value]]:
     """How many outcomes were followed, and one for each successor."""
-    outcomes = _outcomes(stepper.program.code[state[0]], stepper.arguments(state))
+    try:
+        outcomes = _outcomes(stepper.program.code[state[0]], stepper.arguments(state))
+    except FAULTS as error:
+        raise explained(error) from None
     return len(outcomes), {stepper.machine.follow(state, one)[1]: one for one in outcomes}
 
 
@@ -135,6 +141,9 @@ class Push:
 
     def can_repeat(self, last: Visit) -> bool:
         """Whether a round that ends at this visit can be played again and again."""
+        height = self.height(last.state)
+        if height is not None and height.denominator > FINEST:
+            return True
         for state, moved, outcomes in islice(self.rounds(last), ROUNDS_TRIED):
             far = _shifted(state, moved, FAR)
             if self.goes_on(far) and not self.meets_a_bound(state, moved, outcomes):

@@ -29,11 +29,9 @@ class Spread:
     ) -> None:
         self.unit = 1 << (digits * 10 // 3 + GUARD_BITS)
         self.found: dict[Number, int] = defaultdict(int)
-        self.first_seen: dict[Number, int] = {}
-        self.rounds = 0
+        self.has_costs = False
         expand, moving = cache(expand), {start: self.unit}
         while moving and moves > 0:
-            self.rounds += 1
             moving = self.advance(moving, expand)
             moves -= 4 * len(moving)
         self.missing = Fraction(self.unit - sum(self.found.values()), self.unit)
@@ -45,17 +43,18 @@ class Spread:
         for (earned, state), mass in moving.items():
             if state is None:
                 self.found[earned] += mass
-                self.first_seen.setdefault(earned, self.rounds)
             elif step := expand(state):
                 for (reward, after), weight in step.weights.items():
+                    self.has_costs |= after is not None and reward < 0
                     if share := mass * weight // step.total:
                         moved[earned + reward, after] += share
         return moved
 
     def first(self, most: int) -> list[Fraction]:
-        """The least payoffs, or those nearest to 0 if ever lower ones turn up."""
-        has_least = bool(self.found) and 2 * self.first_seen[min(self.found)] <= self.rounds
-        ranked = sorted(self.found) if has_least else sorted(self.found, key=abs)
+        """The least payoffs, or the likeliest if there may be no least."""
+        ranked = sorted(self.found)
+        if ranked and (self.has_costs or self.found[ranked[0]] ** 2 < self.unit):
+            ranked.sort(key=self.found.__getitem__, reverse=True)
         return sorted(map(Fraction, ranked[:most]))
 
     def law(self, most: int) -> Law:

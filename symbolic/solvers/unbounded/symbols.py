@@ -130,4 +130,4 @@ def is_numeric(value: Value) -> bool:
 def listed(names: Iterable[str]) -> str:
     """Variables as a message names them, without the compiler's suffixes."""
     plain = sorted({name.partition("#")[0] for name in names} - {""}) or ["a running total"]
-    return " and ".join(name if " " in name else f"`{name}`" for name in plain)
+    return " and ".join(name if name.startswith("a ") else f"`{name}`" for name in plain)

@@ -10,15 +10,17 @@ from symbolic.language.machine import Choice
 from symbolic.solvers.solved import Strategy
 from symbolic.solvers.unbounded.far import Mark
 from symbolic.solvers.unbounded.fold import Node
-from symbolic.solvers.unbounded.symbols import listed
 from symbolic.solvers.unbounded.values import Values
 from symbolic.solvers.wording import MOST_MEMBERS, Decision, word_strategy
 
+DISTANT = 10**12
+NOT_FOR_EVER = "a tie holds for any fixed number of rounds: always going on may be worse"
+
 
 def tell(values: Values, lines: Mapping[int, int]) -> Strategy | None:
-    """If all far states are played alike, a rule that ends "otherwise stop" covers them.
+    """A rule such as "otherwise stop" covers the tails if it holds far out as well as close in.
 
-    If not, each tail is a case of its own, under a name such as "46 or more".
+    If there is no such rule, each tail is a case of its own, under a name such as "46 or more".
     """
     fold = values.fold
     decisions = {
@@ -30,37 +32,42 @@ def tell(values: Values, lines: Mapping[int, int]) -> Strategy | None:
     }
     if not decisions:
         return None
+    strategy = _worded(values, decisions, lines)
+    far_ties = any(len(decisions[node].best) > 1 for node in decisions if node in fold.tails)
+    if far_ties and values.argument not in ("contraction", "finite"):
+        return replace(strategy, rules=(*strategy.rules, NOT_FOR_EVER))
+    return strategy
+
+
+def _worded(
+    values: Values, decisions: Mapping[Node, Decision], lines: Mapping[int, int]
+) -> Strategy:
+    fold = values.fold
     far = {node: decision for node, decision in decisions.items() if node in fold.tails}
     near = [decision for node, decision in decisions.items() if node not in far]
-    plays = {(d.point, d.opponent, d.options, d.best) for d in far.values()}
-    one_side = len(fold.layout.sides) == 1
-    if one_side and len(plays) == len({play[:2] for play in plays}):
-        samples = [sample for node, d in far.items() for sample in _samples(values, node, d)]
-        strategy = word_strategy([*near, *samples], lines)
-        return _continued(values, strategy) if strategy.rows and far else strategy
+    if all(len(region.marks) == 1 for region in map(fold.tails.__getitem__, far)):
+        close, distant = (
+            [sample for node, d in far.items() for sample in _samples(values, node, d, offset)]
+            for offset in (0, DISTANT * fold.layout.reach)
+        )
+        strategy = word_strategy([*near, *close], lines)
+        if strategy == word_strategy([*near, *close, *distant], lines):
+            return strategy
     return word_strategy([*near, *_without_idle_remainders(values, far)], lines)
 
 
-def _samples(values: Values, node: Node, decision: Decision) -> Iterator[Decision]:
+def _samples(values: Values, node: Node, decision: Decision, offset: int) -> Iterator[Decision]:
     """Enough far states that the wording will not list them one by one."""
-    reach, period = values.fold.layout.reach, values.fold.layout.period
-    sizes = range(reach, reach + MOST_MEMBERS + 1 + period)
+    first, period = values.fold.layout.reach + offset, values.fold.layout.period
 
     def members(value: Value) -> list[Value]:
         if not isinstance(value, Mark):
             return [value]
-        far = (value.sign * size for size in sizes)
+        far = (value.sign * size for size in range(first, first + MOST_MEMBERS + 2 * period))
         return [number for number in far if value.remainder in (None, number % period)]
 
     for state in product(*map(members, node[1:])):
         yield decision._replace(variables=dict(zip(decision.variables, state, strict=True)))
-
-
-def _continued(values: Values, strategy: Strategy) -> Strategy:
-    ((name, sign),) = values.fold.layout.sides
-    far = values.fold.in_words(Mark(sign, None))
-    rule = f"the play stays the same when {listed([name]).strip('`')} is {far}"
-    return replace(strategy, rules=(*strategy.rules, rule))
 
 
 def _without_idle_remainders(values: Values, far: Mapping[Node, Decision]) -> Iterator[Decision]:

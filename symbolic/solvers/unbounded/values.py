@@ -14,10 +14,11 @@ from symbolic.language.machine import Chance, Choice, Edge, State
 from symbolic.solvers.finite import solve_finite
 from symbolic.solvers.solved import Bounds, Infinite
 from symbolic.solvers.unbounded import polynomials
-from symbolic.solvers.unbounded.arguments import always_ends, is_infinite, justify
+from symbolic.solvers.unbounded.arguments import always_ends, justify
 from symbolic.solvers.unbounded.far import Far, Layout, Widen, lift
 from symbolic.solvers.unbounded.fold import ROOT, Fold, Node, image, marks_of
 from symbolic.solvers.unbounded.growth import find_growth, worth
+from symbolic.solvers.unbounded.infinite import can_wait_for_any_prize, outgrows_its_risk
 from symbolic.solvers.unbounded.polynomials import Poly, constant, constant_term, growing_part
 from symbolic.solvers.unbounded.rules import Rules, Step, edges_of, forced, mapped, narrowed
 from symbolic.solvers.unbounded.symbols import Beyond, listed
@@ -39,7 +40,7 @@ class Values:
         self.sense = 1 if goal == "max" else -1
         self.growth = find_growth(fold, self.sense)
         steps = {node: self.constant_step(node) for node in fold.steps}
-        roots = dict.fromkeys(((0, node) for node in self.roots()), 1)
+        roots: dict[Edge, int] = dict.fromkeys(((0, node) for node in self.roots()), 1)
         steps[ROOT] = Chance(len(roots), roots)
         try:
             self.finite = solve_finite(fold.system((0, ROOT), steps), goal)
@@ -151,6 +152,12 @@ def fold_game(rules: Rules, layout: Layout) -> Fold:
 
 def solve_fold(fold: Fold, goal: Goal, subject: str = "mean") -> Values:
     """Raises `Infinite` if the `subject` is shown to be so, and otherwise `Beyond` on failure."""
+    if can_wait_for_any_prize(fold, 1 if goal == "max" else -1):
+        raise Infinite(
+            f"the best mean is infinite: nothing but stopping ends this game, so the player can "
+            f"wait until {listed(name for name, _ in fold.layout.sides)} is as large as they like",
+            "Let a bust end the game, charge for each roll, or limit the number of rounds.",
+        )
     mismatches = 0
     for _ in range(MOST_SOLUTIONS):
         try:
@@ -174,7 +181,7 @@ def solve_fold(fold: Fold, goal: Goal, subject: str = "mean") -> Values:
 def _refuse_if_infinite(fold: Fold, goal: Goal, subject: str) -> None:
     senses = (1 if goal == "max" else -1,) if fold.has_choices else (1, -1)
     for sense in senses:
-        if is_infinite(fold, sense):
+        if outgrows_its_risk(fold, sense):
             names = listed(name for name, _ in fold.layout.sides)
             whose = "best " * fold.has_choices
             raise Infinite(

@@ -55,7 +55,7 @@ def solve_rows(rows: Mapping[Key, Row]) -> dict[Key, Fraction] | None:
 def least_cover(choices: Mapping[Key, Sequence[Row]]) -> dict[Key, Fraction] | None:
     """The least positive x with x[key] >= 1 + row for each of its rows, if there is any.
 
-    No entry is negative. So x exists just if every pick of rows has spectral radius below 1.
+    If no entry is negative, x exists just if every pick of rows has spectral radius below 1.
     """
     picks = {key: rows[0] for key, rows in choices.items()}
     while True:
@@ -85,8 +85,8 @@ def weigh(
             for chance, ways in option:
                 forms = [_forms(way, degrees, cost) for way in ways]
                 for monomial, row in rows.items():
-                    worst = _worst([form.get(monomial, {}) for form in forms], choices)
-                    for key, factor in worst.items():
+                    rivals = [form.get(monomial, {}) for form in forms]
+                    for key, factor in worst(rivals, choices).items():
                         row[key] += chance * factor
             for monomial, row in rows.items():
                 choices.setdefault((node, monomial), []).append(row)
@@ -113,7 +113,7 @@ def _forms(way: Way, degrees: range, cost: Callable[[Way], Poly] | None) -> dict
     return dict(forms)
 
 
-def _worst(rows: list[Row], choices: dict[Hashable, list[Row]]) -> Row:
+def worst(rows: list[Row], choices: dict[Hashable, list[Row]]) -> Row:
     """A form that is at least each of `rows`: a new unknown, unless there is only one."""
     distinct = {frozenset(row.items()): row for row in rows if row}
     if len(distinct) <= 1:

@@ -46,7 +46,7 @@ def witness_of(values: Values) -> Witness | None:
     fold, layout = values.fold, values.fold.layout
     weights = tail_weight(fold, values.play(), fold.degree)
     (variable, sign), *others = layout.sides
-    if others or sign < 0 or weights is None:
+    if others or sign < 1 or weights is None:
         return None
     near = (node for node in fold.steps if node not in fold.tails)
     table = {node: Fraction(polynomials.constant_term(values.formula(node))) for node in near}
