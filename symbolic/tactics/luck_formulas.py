@@ -1,6 +1,6 @@
 """Prove the formulas that `derive` finds for a game of pushing your luck."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fractions import Fraction
 
@@ -9,50 +9,69 @@ import sympy
 from symbolic.formulas import luck as recognised
 from symbolic.formulas.formula import Derivation, Formula
 from symbolic.kernel import rules
-from symbolic.kernel.terms import Term, equal, implies
+from symbolic.kernel.terms import IllFormed, Like, Term, implies
+from symbolic.kernel.work import metered
 from symbolic.language.errors import NoAnswer
 from symbolic.solvers import unbounded
 from symbolic.tactics.arithmetic import arith, attempt
+from symbolic.tactics.evaluation import NoValue
 from symbolic.tactics.luck import DEGREE, Luck
 from symbolic.tactics.solving import numeric_arguments, prove_solved
 from symbolic.tactics.steps import Proof, discharged
 from symbolic.tactics.translate import from_sympy
 
+MOST_WORK = 6_000_000
+"""The work allowed for one formula, in the kernel's units."""
+
 
 def prove_luck(derivation: Derivation) -> dict[str, Proof]:
     """A theorem for each formula that can be proved, under that formula's own conditions."""
-    structure, proved = derivation.structure, {}
-    if isinstance(structure, recognised.Luck):
+    proved = {}
+    if isinstance(derivation.structure, recognised.Luck):
+        prover = LuckProver(derivation.structure)
         for name, formula in derivation.formulas.items():
-            with suppress(NoAnswer):
-                proved[name] = prove_luck_formula(structure, formula)
+            with suppress(NoAnswer, IllFormed, NoValue), metered("this proof", MOST_WORK):
+                proved[name] = prover.prove(formula)
     return proved
 
 
-def prove_luck_formula(structure: recognised.Luck, formula: Formula) -> Proof:
-    if formula.name == "mean":
-        return _mean(structure, formula)
-    if formula.name not in _TACTICS:
-        raise NoAnswer(f"there is no tactic for the {formula.name} of such a game")
+class LuckProver:
+    """Proves one game's formulas. Those with the same conditions share their lemmas."""
+
+    def __init__(self, structure: recognised.Luck) -> None:
+        self.structure = structure
+        self.games: dict[tuple[sympy.Basic, ...], Luck] = {}
+
+    def prove(self, formula: Formula) -> Proof:
+        """The theorem, or `NoAnswer` with the goal that is left."""
+        if formula.name == "mean":
+            return _mean(self.structure, formula)
+        if formula.name not in _TACTICS:
+            raise NoAnswer(f"there is no tactic for the {formula.name} of such a game")
+        if formula.conditions not in self.games:
+            self.games[formula.conditions] = _luck(self.structure, formula.conditions)
+        luck = self.games[formula.conditions]
+        proof = _TACTICS[formula.name](luck, self.structure, from_sympy(formula.expr))
+        supposed = (fact.conclusion for fact in luck.facts)
+        return discharged(proof, (each for each in supposed if each in proof.hypotheses))
+
+
+def _luck(structure: recognised.Luck, conditions: Iterable[sympy.Basic]) -> Luck:
+    """The game, under the conditions and at a total at which the choice can be offered."""
     setting, total = structure.setting, from_sympy(structure.total)
-    symbols = {name: from_sympy(symbol) for name, symbol in setting.symbols.items()}
-    arguments = {**numeric_arguments(setting.program, setting.values), **symbols}
-    conditions = [from_sympy(condition) for condition in formula.conditions]
-    facts = [rules.assume(condition) for condition in conditions]
+    arguments: dict[str, Like] = {**numeric_arguments(setting.program, setting.values)}
+    arguments.update((name, from_sympy(symbol)) for name, symbol in setting.symbols.items())
+    facts = [rules.assume(from_sympy(condition)) for condition in conditions]
     for least in (structure.minimum, (structure.start or 0) if structure.rising else None):
         offered = None if least is None else total >= from_sympy(sympy.S(least))
         if offered is not None and attempt(offered, *facts) is None:
             facts.append(rules.assume(offered))
-    luck = Luck(setting.program, arguments, total, structure.stop, facts, structure.rising)
-    proof = _TACTICS[formula.name](luck, structure, from_sympy(formula.expr))
-    return discharged(proof, (f.conclusion for f in facts if f.conclusion in proof.hypotheses))
-
-
-def _gain(luck: Luck, structure: recognised.Luck, formula: Term) -> Proof:
-    payoff = from_sympy(structure.payoff)
-    pays = arith(equal(luck.payoff, payoff), *luck.facts)
-    step = luck.step_is(from_sympy(structure.step))
-    return arith(equal(luck.one_more - payoff, formula), step, pays, *luck.facts)
+    state = {
+        name: Fraction(value.p, value.q) if isinstance(value, sympy.Rational) else value
+        for name, value in structure.state.items()
+        if name != structure.total.name
+    }
+    return Luck(setting.program, arguments, total, structure.stop, facts, structure.rising, state)
 
 
 def _threshold(luck: Luck, structure: recognised.Luck, formula: Term) -> Proof:
@@ -79,7 +98,7 @@ def _mean(structure: recognised.Luck, formula: Formula) -> Proof:
 
 _TACTICS: dict[str, Callable[[Luck, recognised.Luck, Term], Proof]] = {
     "step": lambda luck, _, formula: luck.step_is(formula),
-    "gain": _gain,
+    "gain": lambda luck, found, formula: luck.gain_is(formula, from_sympy(found.payoff)),
     "threshold": _threshold,
     "random_value": lambda luck, _, formula: luck.random_value_is(formula),
 }

@@ -9,6 +9,7 @@ import math
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
+from itertools import product
 
 from symbolic.kernel import algebra, rules
 from symbolic.kernel.algebra import gap
@@ -46,9 +47,9 @@ MOST_FACES = 200
 """A die with more faces is summed in closed form, not face by face."""
 
 
-def settle(whole: Term, *facts: Fact, degree: int = 2) -> Proof:
+def settle(whole: Term, *facts: Fact) -> Proof:
     """`whole = simpler`, without the sums over faces, or the tests that the facts decide."""
-    return _Setting(proofs_of(facts), degree).settle(whole) or reflexivity(whole)
+    return _Setting(proofs_of(facts)).settle(whole) or reflexivity(whole)
 
 
 def holds(goal: Term, *facts: Fact, degree: int = 2) -> Proof:
@@ -163,8 +164,8 @@ class _Setting:
 
     def by_facts(self, test: Term) -> Proof | None:
         if self.facts and test.free:
-            for claim in (test, ~test):
-                if proof := attempt(claim, *self.facts, degree=self.degree):
+            for degree, claim in product(range(1, min(self.degree, 2) + 1), (test, ~test)):
+                if proof := attempt(claim, *self.facts, degree=degree):
                     return proof
         return None
 

@@ -7,10 +7,11 @@ from symbolic.kernel import games
 from symbolic.kernel.games.finite import machine_of
 from symbolic.kernel.terms import Term, equal
 from symbolic.kernel.theorem import Rejected, Theorem
-from symbolic.language.errors import NoAnswer
+from symbolic.language.errors import BadInput, NoAnswer
 from symbolic.language.ir import Program, Value
 from symbolic.solvers.finite import FiniteSolved
 from symbolic.solvers.solved import Solved
+from symbolic.tactics.evaluation import NoValue
 from symbolic.tactics.tables import MOST_STATES, bellman_table, too_large
 
 
@@ -21,7 +22,9 @@ def prove_solved(program: Program, values: Mapping[str, Value], solved: Solved) 
     game = games.value(program.source, numeric_arguments(program, values), program.policy)
     try:
         theorem = _prove(game, solved)
-    except Rejected as error:
+    except NoValue:
+        raise NoAnswer("a round of this game cannot be worked out far from its start") from None
+    except (Rejected, BadInput) as error:
         raise NoAnswer(f"the kernel did not accept the proof: {error.cause}") from None
     if theorem.conclusion is not equal(game, solved.value):
         raise NoAnswer(f"the kernel proved something else: {theorem.conclusion}")

@@ -1,0 +1,123 @@
+"""Push your luck as an article: the general report, with thresholds compared and simulated."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import cast
+
+import sympy
+
+from symbolic import Enclosure, NoAnswer, Result, simulate, solve
+from symbolic.api.plots import height
+from symbolic.api.reporting import checking, deriving, playing
+from symbolic.api.reporting.blocks import approximately, number_statement
+from symbolic.api.reporting.study import Article, Study
+from symbolic.api.solve import Solution
+from symbolic.formulas.luck import Luck
+from symbolic.render import document as doc
+from symbolic.render.prose import prose
+
+GAME = "push_your_luck"
+SYMBOLS = ("faces",)
+
+_GAMES = 10_000
+_BATCHES = 20
+
+
+def article(study: Study) -> Article:
+    formulas, solution = study.formulas, study.solution
+    if formulas is None or formulas.derivation is None or solution is None:
+        raise NoAnswer(f"the bundled game was not solved: {study.missing}")
+    luck = cast(Luck, formulas.derivation.structure)
+    at = {"faces": study.values["faces"]}
+    best = int(formulas.threshold.subs(at))
+    policies = {
+        threshold: study.solved_at(checking.threshold_policy(luck, threshold))
+        for threshold in range(study.values["minimum"], 2 * best + 1)
+    }
+    random_play = solve(study.game, policy="uniform")["value"]
+    abstract = prose(
+        "A player adds up rolls of a die, and may stop at will once the total reaches a minimum, "
+        "but the top face loses everything. Looking one roll ahead suggests where to stop. We show "
+        "that this is optimal among all strategies, for any number of faces, and give the exact "
+        "value, the law of the payoff, and what other ways of playing are worth."
+    )
+    sections = [
+        playing.rules(study),
+        playing.equations(study),
+        deriving.closed_forms(study),
+        playing.value(study),
+        _thresholds(study, formulas.gain.subs(at), best, policies, random_play),
+        playing.law(study),
+        _simulation(study),
+        checking.checks(study),
+    ]
+    headlines = {"value": solution["value"], "random play": random_play}
+    headlines |= {name: formulas[name] for name in ("step", "threshold")}
+    return Article("Push your luck", abstract, sections, headlines)
+
+
+def _thresholds(
+    study: Study, gain: sympy.Expr, best: int, policies: Mapping[int, Solution], random_play: Result
+) -> doc.Section:
+    totals = list(policies)
+    gains = [float(gain.subs("res", total)) for total in totals]
+    values = [height(policy.solved.value) for policy in policies.values()]
+    tied = [t for t in totals if policies[t].value == policies[best].value]
+    level = doc.Series([totals[0], totals[-1]], [0, 0], style="dashed")
+    peak = doc.Series(tied, [max(values)] * len(tied), "optimal", "dots")
+    panels = [
+        doc.Panel("res", "gain from one more roll", [doc.Series(totals, gains), level]),
+        doc.Panel("threshold", "mean payoff", [doc.Series(totals, values), peak]),
+    ]
+    rows = [(str(t), *_summary(policies[t])) for t in range(best - 1, best + 3)]
+    lead = (
+        f"A player with a threshold rolls until the total reaches it. At {best} a roll gains "
+        f"nothing, so the thresholds {' and '.join(map(str, tied))} have the same mean, exactly. "
+        "The higher one has more risk."
+    )
+    body: list[doc.Block] = [
+        doc.Paragraph(lead),
+        doc.Table(("threshold", "mean", "variance", "chance of losing all"), rows),
+        doc.Figure(
+            "thresholds-figure",
+            "The gain against the total, and the mean against the threshold.",
+            panels,
+        ),
+        number_statement(
+            "coin",
+            "A player who tosses a coin",
+            "V",
+            random_play,
+            "From the start, going on with chance 1/2 is worth",
+        ),
+    ]
+    return doc.Section("thresholds", "Other ways to play", body)
+
+
+def _summary(policy: Solution) -> list[doc.Math]:
+    bust = Result.of(policy.solved.at(Fraction(0))[0])
+    return [approximately(result, 10) for result in (policy["value"], policy["variance"], bust)]
+
+
+def _simulation(study: Study) -> doc.Section:
+    run = simulate(study.game, games=_GAMES, batches=_BATCHES, seed=0)
+    expected: Enclosure = run.expected
+    inside = sum(mean in expected for mean in run.batch_means)
+    ends = [[height(end or 0)] * 2 for end in (expected.lower, expected.upper)]
+    across = [0, _BATCHES + 1]
+    series = [
+        doc.Series(range(1, _BATCHES + 1), list(map(float, run.batch_means)), "simulated", "dots"),
+        doc.Series(across, [float(run.value)] * 2, "exact value", "dashed"),
+        doc.Series(across, ends[0], f"{run.level * 100}% range", "band", ends[1]),
+    ]
+    text = doc.paragraph(
+        f"By the exact mean and variance, and the normal approximation, the mean of {_GAMES:,} "
+        "optimal games lies in ",
+        doc.Math(run["expected"].with_digits(2).latex()),
+        f" with chance {run.level * 100}%. Of {_BATCHES} simulated means, {inside} do (Figure ",
+        doc.Ref("simulation-figure"),
+        ").",
+    )
+    caption = f"Means of {_GAMES:,} simulated games, beside the exact value."
+    figure = doc.Figure("simulation-figure", caption, [doc.Panel("batch", "mean payoff", series)])
+    return doc.Section("simulation", "Simulation", [text, figure])
