@@ -45,10 +45,10 @@ if TYPE_CHECKING:
     from symbolic.tactics.translate import from_sympy, to_sympy
 
 __all__ = [
-    "PI", "Payoff", "Proof", "Rounds", "Term", "Theorem", "Unproved", "all_of", "arith", "assume", "calc",
-    "cite", "closed_sum", "equal", "exp", "factorial", "floor", "forall", "from_sympy", "if_else",
-    "iff", "implies", "induct", "integer", "payoff", "product_over", "real", "rewrite", "shift",
-    "split", "sqrt", "sum_arith", "sum_over", "telescope", "tends_to", "term", "theorem",
+    "PI", "Payoff", "Proof", "Rounds", "Term", "Theorem", "Unproved", "all_of", "arith", "assume",
+    "calc", "cite", "closed_sum", "equal", "exp", "factorial", "floor", "forall", "from_sympy",
+    "if_else", "iff", "implies", "induct", "integer", "payoff", "product_over", "real", "rewrite",
+    "shift", "split", "sqrt", "sum_arith", "sum_over", "telescope", "tends_to", "term", "theorem",
     "to_sympy", "upper_gamma", "use",
 ]  # fmt: skip
 

@@ -20,6 +20,7 @@ from symbolic.kernel.terms import (
 )
 from symbolic.language.errors import BadInput
 from symbolic.tactics import tableau
+from symbolic.tactics.branches import Knowledge
 from symbolic.tactics.definitions import defining_facts
 from symbolic.tactics.failure import Unproved, explained
 from symbolic.tactics.polynomials import Ring
@@ -29,25 +30,28 @@ from symbolic.tactics.witnesses import Constraints
 _K, _X = integer("k"), real("x")
 
 
-def arith(goal: Term, *facts: Fact, squares: Sequence[Like] = (), degree: int = 2) -> Proof:
+def arith(
+    goal: Term, *facts: Fact, squares: Sequence[Like] = (), degree: int = 2, unfold: bool = True
+) -> Proof:
     """Prove the goal from the facts, or raise `Unproved`.
 
     An inequality is sought as a sum of products of up to `degree` facts, among which are the
-    squares of `squares`. A fact `guard → claim` is used wherever its guard can be proved.
+    squares of `squares`. A fact `guard → claim` is used wherever its guard can be proved. With
+    `unfold=False` nothing is known of sums, products, powers and factorials, which saves time.
     """
     proofs = proofs_of(facts)
     try:
-        return _search(goal, proofs, squares, degree)
+        return _search(goal, proofs, squares, degree, unfold)
     except tableau.OpenCase as case:
         raise explained(case, [proof.conclusion for proof in proofs]) from None
 
 
 def attempt(
-    goal: Term, *facts: Fact, squares: Sequence[Like] = (), degree: int = 2
+    goal: Term, *facts: Fact, squares: Sequence[Like] = (), degree: int = 2, unfold: bool = True
 ) -> Proof | None:
     """Like `arith`, but gives None where that fails, and spends no time on a counterexample."""
     try:
-        return _search(goal, proofs_of(facts), squares, degree)
+        return _search(goal, proofs_of(facts), squares, degree, unfold)
     except tableau.OpenCase:
         return None
 
@@ -60,12 +64,20 @@ def linear(goal: Term, *facts: Proof) -> Proof:
     return proof
 
 
-def _search(goal: Term, facts: Sequence[Proof], squares: Sequence[Like], degree: int) -> Proof:
+def _search(
+    goal: Term, facts: Sequence[Proof], squares: Sequence[Like], degree: int, unfold: bool
+) -> Proof:
     if not isinstance(goal, Term) or goal.sort is not PROPOSITION:
         cure = "Write an equation as equal(a, b), not as a == b"
         raise BadInput(f"the goal {goal!r} is not a proposition", cure)
     bases = [term(base) for base in squares]
-    return tableau.prove(goal, facts, squares=bases, degree=degree, knowledge=_knowledge)
+    knowledge = Knowledge(_knowledge) if unfold else Knowledge(_plain_knowledge, unfolds=False)
+    return tableau.prove(goal, facts, squares=bases, degree=degree, knowledge=knowledge)
+
+
+def _plain_knowledge(atom: Term) -> Iterator[Proof]:
+    if atom.op in ("if", "floor", "sqrt"):
+        yield from defining_facts(atom)
 
 
 def _knowledge(atom: Term) -> Iterator[Proof]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
+from itertools import product
+from typing import NamedTuple
 
 from symbolic.kernel import algebra, rules
 from symbolic.kernel.terms import FALSE, ZERO, Term, equal, nonzero
@@ -14,12 +16,19 @@ from symbolic.tactics.steps import Proof, by_contradiction, negation, shape
 from symbolic.tactics.witnesses import Constraints
 
 MOST_ROUNDS = 60
-Knowledge = Callable[[Term], Iterable[Proof]]
-"""Gives the facts worth knowing about an atom."""
+
+
+class Knowledge(NamedTuple):
+    """What is known with no fact given. Unless it `unfolds`, no recurrence is among that."""
+
+    about: Callable[[Term], Iterable[Proof]] = definitions.defining_facts
+    unfolds: bool = True
 
 
 class Branch:
-    def __init__(self, knowledge: Knowledge, squares: Sequence[Term]) -> None:
+    def __init__(
+        self, knowledge: Knowledge, squares: Sequence[Term], thorough: bool = False
+    ) -> None:
         self.knowledge, self.squares = knowledge, squares
         self.known: dict[Term, Proof] = {}
         self.comparisons: list[Proof] = []
@@ -32,14 +41,22 @@ class Branch:
         """Whether the knowledge about each atom has been added."""
         self.steps_taken: set[tuple[definitions.Family, Term]] = set()
         self.searches: dict[bool, Constraints] = {}
+        self.rings = {False: Ring(), True: Ring(self.sign_of)}
         self.absurd: Proof | None = None
+        self.thorough = thorough
+        """Until it is, a plain guard is sought from the plain facts alone, which is much faster."""
+        self.plain_facts: list[Proof] = []
+        self.plain_branch: Branch | None = None
+        self.not_evident: set[Term] = set()
 
     def supposing(self, *facts: Proof) -> Branch:
         branch = copy(self)
         for name, value in vars(self).items():
             if isinstance(value, list | dict | set):
                 setattr(branch, name, copy(value))
-        branch.searches = {}
+        branch.searches.pop(True, None)
+        branch.thorough = False
+        branch.not_evident.clear()
         for fact in facts:
             branch.add(fact)
         return branch
@@ -69,6 +86,10 @@ class Branch:
 
     def _add_literal(self, fact: Proof) -> None:
         self.notice(fact.conclusion)
+        self.not_evident.clear()
+        if definitions.is_plain(fact.conclusion):
+            self.plain_facts.append(fact)
+            self.plain_branch = None
         if algebra.comparison(fact.conclusion):
             self.comparisons.append(fact)
             self.searches = {}
@@ -82,26 +103,42 @@ class Branch:
 
     def search(self, cancelling: bool) -> Constraints:
         if cancelling not in self.searches:
-            ring = Ring(self.sign_of if cancelling else None)
+            ring = self.rings[cancelling] = self.rings[cancelling].continued(self.sign_of)
             self.searches[cancelling] = Constraints(ring, self.comparisons, self.squares)
         return self.searches[cancelling]
+
+    def plain(self) -> Branch:
+        if self.plain_branch is None:
+            self.plain_branch = Branch(self.knowledge, self.squares, thorough=True)
+            self.plain_branch.rings[False] = self.rings[False]
+            for fact in self.plain_facts:
+                self.plain_branch.add(fact)
+        return self.plain_branch
+
+    def deepen(self) -> None:
+        self.thorough = True
+        self.not_evident.clear()
+        self.searches.pop(True, None)
 
     def sign_of(self, number: Term) -> Proof | None:
         """`0 < number`, `0 < -number` or `number ≠ 0`, by a search that cancels nothing."""
         goals = (number > ZERO, -number > ZERO)
         if known := next(filter(None, map(self.known.get, goals)), None):
             return known
-        for degree in (1, 2):
-            for goal in goals:
+        if not self.thorough and definitions.is_plain(number):
+            return self.plain().sign_of(number)
+        if number not in self.not_evident and self.search(False).mentions(number):
+            for degree, goal in product((1, 2) if self.thorough else (1,), goals):
                 if proof := self.search(False).prove(goal, degree):
                     return self.known.setdefault(goal, proof)
+            self.not_evident.add(number)
         return self.known.get(nonzero(number)) or self._differs(equal(number, 0))
 
     def _differs(self, equation: Term) -> Proof | None:
         """The negation of an equation that implies one known to be false."""
         if not self.distinct:
             return None
-        search = Constraints(Ring(), [*self.comparisons, rules.assume(equation)])
+        search = Constraints(self.rings[False], [*self.comparisons, rules.assume(equation)])
         for fact in self.distinct:
             if proof := search.identity(fact.conclusion.args[0]):
                 return by_contradiction(~equation, rules.tautology(FALSE, proof, fact))
@@ -116,8 +153,12 @@ class Branch:
         return self.search(False).prove(goal, degree)
 
     def evident(self, goal: Term) -> Proof | None:
-        proof = self.known.get(goal) or self._evident(goal)
-        return proof and self.known.setdefault(goal, proof)
+        if goal not in self.known and goal not in self.not_evident:
+            if proof := self._evident(goal):
+                self.known[goal] = proof
+            else:
+                self.not_evident.add(goal)
+        return self.known.get(goal)
 
     def _evident(self, goal: Term) -> Proof | None:
         if negation(goal) in self.known:
@@ -129,8 +170,12 @@ class Branch:
             case False, parts:
                 proof = next(filter(None, map(self.evident, parts)), None)
                 return proof and rules.tautology(goal, proof)
+        if not self.thorough and definitions.is_plain(goal):
+            return self.plain().evident(goal)
         if algebra.comparison(goal):
-            linear = Ring().read(algebra.gap(goal)).is_linear() and not algebra.denominators(goal)
+            linear = self.rings[False].read(
+                algebra.gap(goal)
+            ).is_linear() and not algebra.denominators(goal)
             return self.compare(goal, 1 if linear else 2)
         if goal.op == "not" and goal.args[0].op == "=":
             left, right = goal.args[0].args
@@ -153,7 +198,7 @@ class Branch:
     def _learn(self) -> None:
         while new := [atom for atom, learnt in self.atoms.items() if not learnt]:
             self.atoms |= dict.fromkeys(new, True)
-            for fact in (fact for atom in new for fact in self.knowledge(atom)):
+            for fact in (fact for atom in new for fact in self.knowledge.about(atom)):
                 if fact.conclusion not in self.known:
                     self.add(fact, may_split=False)
 
@@ -177,8 +222,9 @@ class Branch:
 
     def _relate(self) -> Iterator[tuple[Proof, bool]]:
         search = self.search(False)
+        unfolded = [atom for atom in self.atoms if self.knowledge.unfolds]
         found = [*search.pinned()] or [
-            *definitions.steps_between(self.atoms, search.normal, self.steps_taken),
+            *definitions.steps_between(unfolded, search.normal, self.steps_taken),
             *self.identify(self._same),
         ]
         return ((fact, False) for fact in found)

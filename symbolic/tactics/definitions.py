@@ -31,6 +31,11 @@ def atoms(*wholes: Term) -> list[Term]:
     return list(dict.fromkeys(found))
 
 
+def is_plain(whole: Term) -> bool:
+    """Whether it is made of variables alone, by arithmetic, floors, roots and tests."""
+    return all(atom.op in ("variable", "floor", "sqrt", "if", "pi") for atom in atoms(whole))
+
+
 def defining_facts(atom: Term) -> Iterator[Proof]:
     match atom.op:
         case "if":

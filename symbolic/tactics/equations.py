@@ -49,10 +49,15 @@ class Equations:
         self.ring = ring
         self.solutions: list[Solution] = []
         self.unsolved: list[Zero] = []
-        for proof, poly in equations:
-            rest = self.reduced(poly)
-            if not ring.vanishes(rest):
-                self._solve(Zero(rest, {**self.difference(poly), proof: Poly.number(1)}))
+        pending = [Zero(poly, {proof: Poly.number(1)}) for proof, poly in equations]
+        while pending:
+            solved, self.unsolved = len(self.solutions), []
+            for zero in pending:
+                rest = self.reduced(zero.poly)
+                if not ring.vanishes(rest):
+                    origins = (zero.origin, self.difference(zero.poly))
+                    self._solve(Zero(rest, combined((Poly.number(1), each) for each in origins)))
+            pending = self.unsolved if len(self.solutions) > solved else []
 
     def _solve(self, zero: Zero) -> None:
         for symbol, coefficient in sorted(self._pivots(zero.poly), key=self._awkwardness):

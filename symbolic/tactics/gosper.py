@@ -41,7 +41,7 @@ def telescope(goal: Term, *facts: Fact, why: Why | None = None, **hints: Any) ->
 
 
 def antidifference(summand: Term, k: Term) -> Term | None:
-    """A term H for which the summand should be H(k) − H(k + 1), if there is a hypergeometric one."""
+    """A hypergeometric H for which the summand should be H(k) − H(k + 1), if there is one."""
     form = Hypergeometric(summand, k)
     parts = []
     for unknown, factor in form.classes().items():

@@ -98,7 +98,9 @@ def induct(claim: Term, index: Term, start: Like, *facts: Fact, **hints: Any) ->
     own = [low <= index, claim]
     usable = [guarded(proof, index, own) for proof in proofs]
     settled = [p for p in usable if all(index not in each.free for each in p.hypotheses)]
-    base = arith(substitute(claim, {index: low}), *(instance(p, {index: low}) for p in settled))
+    base = arith(
+        substitute(claim, {index: low}), *(instance(p, {index: low}) for p in settled), **hints
+    )
     known = [*map(rules.assume, own), *usable]
     step = arith(substitute(claim, {index: index + 1}), *known, **hints)
     return by_induction(claim, index, low, base, step)

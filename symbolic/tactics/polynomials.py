@@ -113,6 +113,16 @@ class Ring:
         self.readings: dict[Term, Poly] = {}
         self.guards: dict[Term, Proof] = {}
 
+    def continued(self, sign_of: Callable[[Term], Proof | None]) -> Ring:
+        """The ring for more facts. One that cancels is copied, and forgets the signs it missed."""
+        if self.sign_of is None:
+            return self
+        ring = Ring(sign_of)
+        ring.terms, ring.numbers, ring.expansions = self.terms, self.numbers, self.expansions
+        ring.signs = {symbol: sign for symbol, sign in self.signs.items() if sign}
+        ring.readings, ring.guards = dict(self.readings), dict(self.guards)
+        return ring
+
     def symbol(self, key: object, written: Term) -> int:
         if key not in self.numbers:
             self.numbers[key] = len(self.terms)

@@ -26,7 +26,7 @@ from symbolic.language.tree import loop_heads
 from symbolic.tactics.arithmetic import arith, attempt, linear
 from symbolic.tactics.logic import induct
 from symbolic.tactics.rounds import holds
-from symbolic.tactics.steps import Fact, Proof, discharged, instance, proofs_of, reflexivity
+from symbolic.tactics.steps import Fact, Proof, discharged, guards, instance, proofs_of, reflexivity
 from symbolic.tactics.sums import sum_arith
 
 Observe = Callable[[Term], Term]
@@ -55,7 +55,7 @@ class Rounds:
     Rounds are numbered by `k`, from `first` to `last`. Round k starts with the loop's variables as
     in `state` and `earned` tallied, is reached with the chance `reach`, and `pays` in all if the
     game ends in it. With `last_pays`, the last round ends the game whatever `reach` says of the
-    next, and pays that. `given` are the facts needed about the parameters.
+    next, and pays that. `given` are the facts needed about the parameters and about round k.
     """
 
     def __init__(
@@ -77,7 +77,9 @@ class Rounds:
         self.last_pays = None if last_pays is None else term(last_pays)
         self.final = self.last if last_pays is None else self.last - 1
         """The last round that follows the common rule."""
-        self.given = proofs_of(given)
+        facts = proofs_of(given)
+        self.given = [fact for fact in facts if k not in fact.conclusion.free]
+        self.lemmas = [fact for fact in facts if k in fact.conclusion.free]
         self.point, self.state = _loop(payoff, state)
         self.met: dict[Term, Proof] = {}
 
@@ -129,20 +131,23 @@ class Rounds:
             pays = if_else(k < self.last, pays, self.last_pays)
         described = (self.point, self.state, self.earned, pays, reach)
         proof = games.stopping_law(quantity, k, self.first, self.last, *described)
-        self.meet(proof.conclusion, reflexivity(self.reach(self.last)))
-        return rules.modus_ponens(proof, *self.met.values())
+        return rules.modus_ponens(proof, *map(self.meet, guards(proof.conclusion)[0]))
 
-    def meet(self, statement: Term, *facts: Proof) -> None:
-        """Prove the obligations of the law, which are the same for every quantity."""
-        while statement.op == "implies":
-            obligation, statement = statement.args
-            if obligation not in self.met:
-                extra = facts if statement.op != "implies" else ()
-                self.met[obligation] = holds(obligation, *self.given, *extra)
+    def meet(self, obligation: Term) -> Proof:
+        """Prove an obligation of the law. They are the same for every quantity."""
+        if obligation in self.met:
+            return self.met[obligation]
+        if obligation.op == "forall":
+            proof = holds(obligation.args[0](self.k), *self.given, *self.lemmas, degree=3)
+            proof = rules.generalise(self.k, proof)
+        else:
+            at_last = [instance(lemma, {self.k: self.last}) for lemma in self.lemmas]
+            proof = holds(obligation, *self.given, *at_last, reflexivity(self.reach(self.last)))
+        return self.met.setdefault(obligation, proof)
 
-    def total(self, observe: Observe, last: Term | None = None) -> Term:
+    def total(self, observe: Observe) -> Term:
         k = self.k
-        return sum_over(k, self.first, last or self.final, observe(self.pays(k)) * self.ends(k))
+        return sum_over(k, self.first, self.final, observe(self.pays(k)) * self.ends(k))
 
     def _leftover(self, observe: Observe) -> list[Term]:
         return [] if self.last_pays is None else [observe(self.last_pays) * self.reach(self.last)]
@@ -199,7 +204,7 @@ class Rounds:
         general = attempt(claim, *self.given) or induct(claim, k, m, neighbours)
         return arith(claim, general)
 
-    def _order(self, k: Term, _: Proof) -> list[Proof]:
+    def order(self, k: Term, _: Proof) -> list[Proof]:
         """How the payoff of round k compares with those of rounds m and m + 1."""
         m, monotone = self.m, self._monotone
         pairs = ((k, m), (m, k), (m + 1, k)) if monotone else ()
@@ -208,9 +213,9 @@ class Rounds:
     @cached_property
     def _hit(self) -> Proof:
         x, m = self.x, self.m
-        guards = [self.first <= m, *self.up_to_final(m), equal(self.pays(m), x)]
+        needed = [self.first <= m, *self.up_to_final(m), equal(self.pays(m), x)]
         chance = self.ends(m)
-        return self.telescoped("pmf", guards, lambda k: if_else(k <= m, chance, 0), chance)
+        return self.telescoped("pmf", needed, lambda k: if_else(k <= m, chance, 0), chance)
 
     @cached_property
     def _miss(self) -> Proof:
@@ -224,9 +229,9 @@ class Rounds:
         x, m, reach = self.x, self.m, self.reach
         early, late = self.pays(m), self.pays(m + 1)
         if self.direction > 0:
-            guards = self._bracket(early <= x, x < late)
+            needed = self._bracket(early <= x, x < late)
             return self.telescoped(
-                "cdf", guards, lambda k: if_else(k <= m, reach(k), reach(m + 1)), 1 - reach(m + 1)
+                "cdf", needed, lambda k: if_else(k <= m, reach(k), reach(m + 1)), 1 - reach(m + 1)
             )
         return self.telescoped(
             "cdf",
@@ -249,22 +254,23 @@ class Rounds:
             implies(*within, before_next),
         ]
 
-    def telescoped(self, name: str, guards: list[Term], antidifference: Observe, to: Term) -> Proof:
-        """`guards → quantity at x = to`, plus the share of a last round apart."""
+    def telescoped(self, name: str, needed: list[Term], antidifference: Observe, to: Term) -> Proof:
+        """`needed → quantity at x = to`, plus the share of a last round apart."""
         law = self.pmf(self.x) if name == "pmf" else self.cdf(self.x)
         quantity, whole = law.conclusion.args
         goal = equal(quantity, to if self.last_pays is None else to + whole.args[1])
-        known = [*self.given, *map(rules.assume, guards), *self._ends_known]
-        proof = sum_arith(goal, law, *known, why=self._order, antidifference=antidifference)
-        return discharged(proof, guards)
+        known = [*self.given, *map(rules.assume, needed), *self.ends_known]
+        proof = sum_arith(
+            goal, law, *known, why=self.order, antidifference=antidifference, unfold=False
+        )
+        return discharged(proof, needed)
 
     @cached_property
-    def _ends_known(self) -> list[Proof]:
+    def ends_known(self) -> list[Proof]:
         first = arith(equal(self.reach(self.first), 1), *self.given)
         if self.last_pays is not None:
             return [first]
-        self.law(self.payoff.mean)
-        return [first, list(self.met.values())[-1]]
+        return [first, self.meet((self.first <= self.last) & equal(self.reach(self.last + 1), 0))]
 
 
 def _loop(payoff: Payoff, state: Mapping[str, Like]) -> tuple[int, tuple[Term, ...]]:

@@ -132,7 +132,7 @@ def _offsets(whole: Term, low: Term, high: Term) -> tuple[Number, Number] | None
     first, last = (
         Ring().read(a - b).constant() for a, b in zip(whole.args[1:], (low, high), strict=True)
     )
-    if first is None or last is None or max(abs(first), abs(last)) > MOST_SPARE:
+    if first is None or last is None or abs(first) > MOST_SPARE or abs(last) > MOST_SPARE:
         return None
     return first, last
 

@@ -7,9 +7,9 @@ from math import floor
 from symbolic.kernel import algebra, rules
 from symbolic.kernel.terms import FALSE, INTEGER, Term, fresh
 from symbolic.tactics.branches import Branch, Knowledge
-from symbolic.tactics.definitions import defining_facts
 from symbolic.tactics.steps import Proof, by_contradiction, discharged, negation, shape
 
+DEFINITIONS = Knowledge()
 MOST_CASES = 4000
 MOST_CUTS = 5
 """How often one case may be cut between two whole numbers."""
@@ -30,7 +30,7 @@ def prove(
     *,
     squares: Sequence[Term] = (),
     degree: int = 2,
-    knowledge: Knowledge = defining_facts,
+    knowledge: Knowledge = DEFINITIONS,
 ) -> Proof:
     """Raises OpenCase if it cannot."""
     return _Tableau(degree).prove(goal, Branch(knowledge, squares).supposing(*facts))
@@ -92,6 +92,9 @@ class _Tableau:
             return proof
         if (test := _open_test(branch)) is not None:
             return self.split(goal, [test, ~test], [], branch, cuts)
+        if len(branch.plain_facts) < len(branch.comparisons) + len(branch.distinct):
+            branch.deepen()
+            branch.saturate()
         if proof := self.closed(goal, branch, self.degree):
             return proof
         return self.split_on_facts(goal, branch, cuts)

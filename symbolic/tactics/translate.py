@@ -1,5 +1,6 @@
 """Between the kernel's terms and sympy's expressions. Neither direction proves anything."""
 
+import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import reduce
@@ -103,7 +104,6 @@ def _factors(start: Term, count: Term, step: int) -> Term:
 
 
 _FROM_SYMPY: Mapping[Any, Callable[..., Term]] = {
-    sympy.Add: terms.add,
     sympy.floor: terms.floor,
     sympy.ceiling: lambda x: -terms.floor(-x),
     sympy.Mod: lambda a, b: a - b * terms.floor(a / b),
@@ -153,6 +153,8 @@ def from_sympy(expr: sympy.Basic, names: Names | None = None) -> Term:
         return found if isinstance(found, Term) else terms.variable(expr.name, sort)
     if expr in _CONSTANTS:
         return _CONSTANTS[expr]
+    if expr.is_Add:
+        return _difference(expr, known)
     if expr.is_Mul or expr.is_Pow:
         return _quotient(expr, known)
     if isinstance(expr, sympy.Piecewise) and expr.args[-1].cond is sympy.true:
@@ -166,15 +168,26 @@ def from_sympy(expr: sympy.Basic, names: Names | None = None) -> Term:
     return build(*(from_sympy(arg, known) for arg in expr.args))
 
 
+def _difference(expr: sympy.Basic, names: Names) -> Term:
+    """What is added, and then what is taken away."""
+    signed = [(part.as_coeff_Mul()[0] < 0, part) for part in expr.as_ordered_terms()]
+    added = [from_sympy(part, names) for negative, part in signed if not negative]
+    taken = [from_sympy(-part, names) for negative, part in signed if negative]
+    return reduce(operator.sub, taken, terms.add(*added) if added else -taken.pop(0))
+
+
 def _quotient(expr: sympy.Basic, names: Names) -> Term:
-    above, below = [], []
-    for factor in sympy.Mul.make_args(expr):
+    number, rest = expr.as_coeff_Mul(rational=True)
+    above = [] if abs(number.p) == 1 else [terms.term(abs(int(number.p)))]
+    below = [] if number.q == 1 else [terms.term(int(number.q))]
+    for factor in sympy.Mul.make_args(rest):
         base, power = factor.args if factor.is_Pow else (factor, sympy.S.One)
         if power.is_Rational and power < 0:
             below.append(_power(base, -power, names))
         else:
             above.append(_power(base, power, names))
-    return terms.multiply(*above) / terms.multiply(*below) if below else terms.multiply(*above)
+    size = terms.multiply(*above) / terms.multiply(*below) if below else terms.multiply(*above)
+    return -size if number < 0 else size
 
 
 def _power(base: sympy.Basic, power: sympy.Basic, names: Names) -> Term:

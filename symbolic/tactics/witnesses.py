@@ -66,6 +66,13 @@ class Constraints:
     def normal(self, number: Term) -> Poly:
         return self.equations.reduced(self.ring.read(number))
 
+    def mentions(self, number: Term) -> bool:
+        """Whether the facts bound every atom of the number in which it is linear."""
+        polys = [*(row.poly for row in self.rows), *(z.poly for z in self.equations.unsolved)]
+        bounded = {symbol for poly in polys for symbol in poly.symbols()}
+        poly = self.normal(number)
+        return all(max(poly.by_power(symbol)) > 1 for symbol in poly.symbols() - bounded)
+
     def prove(self, goal: Term, degree: int) -> Proof | None:
         """A comparison or FALSE, from products of up to `degree` facts. May raise MayVanish."""
         if self.absurd:
