@@ -37,16 +37,19 @@ def command(
     """Find the value of a game, and the best strategy with all its ties."""
     from symbolic.api.libraries import load_game
     from symbolic.api.solve import solve
+    from symbolic.solvers.graph import without_collection
 
     loaded = load_game(game)
-    solution = solve(
-        loaded,
-        loaded.bind(parse_settings(settings)),
-        policy=policy,
-        digits=digits,
-        law=law if payoffs is None else payoffs,
-        at=at,
-        prove=not no_proof,
-        certificate=certificate,
-    )
-    emit(as_json, solution.json() if as_json else {}, "" if as_json else solution.text())
+    with without_collection():
+        solution = solve(
+            loaded,
+            loaded.bind(parse_settings(settings)),
+            policy=policy,
+            digits=digits,
+            law=law if payoffs is None else payoffs,
+            at=at,
+            prove=not no_proof,
+            certificate=certificate,
+        )
+        emit(as_json, solution.json() if as_json else {}, "" if as_json else solution.text())
+        del solution  # Freeing its states now spares the collector a walk over them.

@@ -38,6 +38,7 @@ class Bellman:
         self.rules = list(map(convert, graph.steps))
         self.values: list[Scalar] = [0] * len(graph.targets)
         self.switches = 0
+        self.has_tied: set[int] = set()
 
     def sweep(self, part: Part, free: Container[int] = BOTH) -> Vector:
         """Update the part, and return F(x) − x. Choosers of a `free` sense switch if they gain."""
@@ -62,6 +63,8 @@ class Bellman:
                 if best != value:
                     picks[node], value = worth.index(best), best
                     self.switches += 1
+                if worth.count(best) > 1:
+                    self.has_tied.add(node)
             out[node] = value
 
     def worth(self, node: int) -> list[Scalar]:

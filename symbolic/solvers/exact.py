@@ -21,6 +21,8 @@ from symbolic.solvers.linear import Linear, Vector
 from symbolic.solvers.parts import END, Part, split
 from symbolic.solvers.solved import Infinite
 
+_ZERO = mpq(0)
+
 
 class Exact(Bellman):
     """`picks` must end the game. `values[node]` is final once `solved[node]` is set."""
@@ -81,14 +83,20 @@ class Exact(Bellman):
         budget.spend(0, to_come=self.work(part.nodes))
 
     def ties(self, node: int) -> tuple[int, ...]:
+        """The optimal options at a solved choice."""
+        if node not in self.has_tied:
+            return (self.picks[node],)
         value = self.values[node]
         return tuple(i for i, worth in enumerate(self.worth(node)) if worth == value)
 
 
 def _exact_rule(step: Step) -> Rule:
-    if step.sense:
-        return step.sense, (), 1, tuple(map(rational, step.rewards)) if any(step.rewards) else None
-    return step.sense, step.weights, step.total, rational(sum(map(mul, step.weights, step.rewards)))
+    sense, rewards, weights, total, _ = step
+    if not any(rewards):
+        return sense, weights, total, None if sense else _ZERO
+    if sense:
+        return sense, weights, total, tuple(map(rational, rewards))
+    return sense, weights, total, rational(sum(map(mul, weights, rewards)))
 
 
 def refuse_helpful_cycles(graph: Graph, trapping: Sequence[Part], picks: list[int]) -> None:

@@ -1,5 +1,6 @@
 """The general solver, for any game with finitely many states."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -14,7 +15,7 @@ from symbolic.solvers.law import Payoffs
 from symbolic.solvers.parts import END, split
 from symbolic.solvers.solved import Amount, Bounds, Law, Solved, Strategy
 from symbolic.solvers.table import SMALL, Table, between, ends
-from symbolic.solvers.wording import Decision, word_strategy
+from symbolic.solvers.wording import Decision, source_lines, word_cases, word_strategy
 
 
 def solve_finite(system: System, goal: Goal, digits: int | None = None) -> "FiniteSolved":
@@ -93,15 +94,24 @@ class FiniteSolved(Solved):
         return optimal.narrowed(tied, soonest_first)
 
     def decisions(self) -> list[Decision]:
-        return list(self.each_decision())
+        """Every state at a choice, with its optimal options."""
+        return list(map(self.decision, sorted(self.table.choices)))
 
-    def each_decision(self) -> Iterator[Decision]:
-        graph, ranked, can_stall = self.graph, self.ranked, bool(self.table.trapping)
-        for node in sorted(self.table.choices):
-            step, state, best = graph.step(node), graph.states[node], ranked.step(node).options
-            variables = graph.system.variables(state)
-            idle = self.idle_options(node) if can_stall else ()
-            yield Decision(state[0], step.sense != graph.sense, variables, step.options, best, idle)
+    def decision(self, node: int) -> Decision:
+        step, state = self.graph.step(node), self.graph.states[node]
+        is_opponent = step.sense != self.graph.sense
+        variables, best = self.graph.system.variables(state), self.ranked.step(node).options
+        idle = self.idle_options(node) if self.table.trapping else ()
+        return Decision(state[0], is_opponent, variables, step.options, best, idle)
+
+    def cases(self) -> Iterator[tuple[Decision, list[State]]]:
+        """The decisions of a `Machine`, each once, with all the values of its variables."""
+        states, kinds = self.graph.states, self.ranked.kinds
+        alike: dict[tuple[int, int], list[int]] = defaultdict(list)
+        for node in self.table.choices:
+            alike[states[node][0], kinds[node]].append(node)
+        for nodes in alike.values():
+            yield self.decision(nodes[0]), [states[node][1:] for node in nodes]
 
     def idle_options(self, node: int) -> tuple[Value, ...]:
         """The optimal options that are sure to lead straight back to the same choice."""
@@ -118,11 +128,13 @@ class FiniteSolved(Solved):
     def strategy(self) -> Strategy | None:
         if not self.table.choices:
             return None
-        system = self.graph.system
-        code = system.program.code if isinstance(system, Machine) else ()
-        lines = {point: instruction.line for point, instruction in enumerate(code)}
+        system, can_stall = self.graph.system, bool(self.table.trapping)
+        lines = source_lines(system.program) if isinstance(system, Machine) else {}
         with without_collection():
-            worded = word_strategy(self.each_decision(), lines, bool(self.table.trapping))
+            if lines and not can_stall:
+                worded = word_cases(self.cases(), lines, can_stall)
+            else:
+                worded = word_strategy(self.decisions(), lines, can_stall)
         if not self.table.unsure:
             return worded
         warning = (

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import islice
+from operator import itemgetter
 from typing import Any, NamedTuple, Protocol
 
 from symbolic.language.ir import Goal, Value
@@ -56,6 +58,8 @@ class Graph:
     targets: Sequence[tuple[int, ...]]
     kinds: Sequence[int]
     steps: Sequence[Step]
+    is_as_explored: bool = True
+    """Whether every node is in use, and can be reached from the first."""
 
     def step(self, node: int) -> Step:
         return self.steps[self.kinds[node]]
@@ -74,14 +78,14 @@ class Graph:
         known: dict[tuple[int, tuple[int, ...]], int] = {}
         for node in nodes:
             kept, kind = keep(node), kinds[node]
-            if (kind, kept) not in known:
-                known[kind, kept] = len(steps)
+            if (number := known.get((kind, kept))) is None:
+                number = known[kind, kept] = len(steps)
                 rewards = tuple(steps[kind].rewards[i] for i in kept)
                 options = tuple(steps[kind].options[i] for i in kept)
                 steps.append(Step(steps[kind].sense, rewards, options=options))
-            kinds[node] = known[kind, kept]
-            targets[node] = tuple(map(targets[node].__getitem__, kept))
-        return replace(self, targets=targets, kinds=kinds, steps=steps)
+            kinds[node], leads = number, targets[node]
+            targets[node] = (leads[kept[0]],) if len(kept) == 1 else itemgetter(*kept)(leads)
+        return replace(self, targets=targets, kinds=kinds, steps=steps, is_as_explored=False)
 
     def repaid(self, nodes: Iterable[int], rewards: Callable[[int], tuple[Number, ...]]) -> Graph:
         """The game on these nodes alone, with other rewards, whose sum both players minimise."""
@@ -94,7 +98,7 @@ class Graph:
                 step = self.step(node)
                 steps.append(step._replace(sense=step.sense and MIN, rewards=key[1]))
             kinds[node] = known[key]
-        return replace(self, sense=MIN, opening=0, kinds=kinds, steps=steps)
+        return replace(self, sense=MIN, opening=0, kinds=kinds, steps=steps, is_as_explored=False)
 
 
 def explore(system: System, goal: Goal, most_states: int | None = None) -> Graph | None:
@@ -110,23 +114,23 @@ def explore(system: System, goal: Goal, most_states: int | None = None) -> Graph
     kinds = [0]
     steps: dict[tuple[Any, ...], int] = {Step(CHANCE, ()): 0}
     watch = Watch(
-        system.variables, lambda state: len(_edges(system.expand(state))), states, most_states
+        system.variables, lambda state: _count_edges(system.expand(state)), states, most_states
     )
     expand, number_of = system.expand, numbers.get
     key: tuple[Any, ...]
     moves = 0
-    while len(targets) < len(states):
+    for here in islice(states, 1, None):  # The list grows while it is walked.
         if moves >= watch.due:
             report("exploring states", len(states))
             if watch.has_had_enough(len(targets), moves, len(steps)):
                 return None
-        node = expand(states[len(targets)])
+        node = expand(here)
         rewards, leads = [], []
-        for reward, state in _edges(node):
+        for reward, state in node.weights if isinstance(node, Chance) else node.edges:
             number = number_of(state)
             if number is None:
                 numbers[state] = number = len(states)
-                states.append(state)  # type: ignore[arg-type]  # None has a number already
+                states.append(state)  # type: ignore[arg-type]  # None has a number already.
             rewards.append(reward)
             leads.append(number)
         if isinstance(node, Chance):
@@ -142,8 +146,8 @@ def explore(system: System, goal: Goal, most_states: int | None = None) -> Graph
     return Graph(system, sense, numbers[start], opening, states, numbers, targets, kinds, named)
 
 
-def _edges(node: Chance | Choice) -> Collection[Edge]:
-    return node.weights if isinstance(node, Chance) else node.edges
+def _count_edges(node: Chance | Choice) -> int:
+    return len(node.weights if isinstance(node, Chance) else node.edges)
 
 
 @contextmanager

@@ -73,6 +73,16 @@ def split(
     return parts
 
 
+def in_layers(targets: Sequence[Sequence[int]]) -> list[Part] | None:
+    """All the nodes as parts, without a search, if every edge leads to the end or a later node."""
+    for node, leads in enumerate(targets):
+        for target in leads:
+            if END < target <= node:
+                return None
+    nodes = range(len(targets) - 1, END, -1)
+    return [Part(list(nodes[i : i + LONGEST_RUN]), []) for i in range(0, len(nodes), LONGEST_RUN)]
+
+
 def _close(root: int, waiting: list[int], low: list[int], is_cut: bytearray, finished: int) -> Part:
     """Take the part whose first node is `root` off the top of `waiting`."""
     first = len(waiting)

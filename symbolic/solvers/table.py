@@ -13,7 +13,7 @@ from symbolic.solvers.enclosure import Enclosure
 from symbolic.solvers.ending import ending_picks, require_ending, staying, sure_to_end
 from symbolic.solvers.exact import Exact, refuse_helpful_cycles
 from symbolic.solvers.graph import Graph
-from symbolic.solvers.parts import Part, split
+from symbolic.solvers.parts import Part, in_layers, split
 from symbolic.solvers.solved import Amount, Bounds
 
 SMALL = 2000
@@ -40,7 +40,8 @@ class Table:
 
     def adopt(self, graph: Graph) -> None:
         self.graph = graph
-        self.parts = split(graph.targets, self.roots)
+        layers = in_layers(graph.targets) if graph.is_as_explored else None
+        self.parts = layers or split(graph.targets, self.roots)
         self.nodes = [node for part in self.parts for node in part.nodes]
         self.choices = graph.choices(self.nodes)
         self.cyclic = any(part.cuts for part in self.parts)

@@ -7,11 +7,11 @@ free to fall on either side of a rule.
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import combinations, groupby
+from itertools import combinations, groupby, repeat
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from symbolic.language.ir import Value
+from symbolic.language.ir import Program, Value
 from symbolic.language.values import literal, order
 from symbolic.solvers.solved import Strategy
 
@@ -50,22 +50,34 @@ def word_strategy(
     decisions: Iterable[Decision], lines: Mapping[int, int] | None = None, can_stall: bool = False
 ) -> Strategy:
     """`lines` gives each point's source line. If `can_stall`, the order of ties is spelt out."""
+    cases = ((decision, [tuple(decision.variables.values())]) for decision in decisions)
+    return word_cases(cases, lines or {}, can_stall)
+
+
+def word_cases(
+    cases: Iterable[tuple[Decision, Iterable[Key]]], lines: Mapping[int, int], can_stall: bool
+) -> Strategy:
+    """As `word_strategy`, from one decision for all the values of its variables that share it."""
     choices: dict[tuple[int, bool], _Choice] = {}
-    for decision in decisions:
+    for decision, keys in cases:
         if len(decision.options) > 1:
             place = decision.point, decision.opponent
             if place not in choices:
                 choices[place] = _Choice(tuple(decision.variables), can_stall)
-            choices[place].add(decision)
+            choices[place].add(decision, keys)
     if not choices:
         return Strategy(("there is never more than one option",))
     parts = {
-        _heading(place, choices, lines or {}): choice.strategy()
+        _heading(place, choices, lines): choice.strategy()
         for place, choice in sorted(choices.items())
     }
     joined = _join(parts)
     notes = dict.fromkeys(note for choice in choices.values() for note in choice.notes())
     return Strategy((*joined.rules, *notes), joined.columns, joined.rows)
+
+
+def source_lines(program: Program) -> dict[int, int]:
+    return {point: instruction.line for point, instruction in enumerate(program.code)}
 
 
 def value_text(value: Value) -> str:
@@ -88,11 +100,11 @@ class _Choice:
         self.idle: set[Value] = set()
         self.has_ties = False
 
-    def add(self, decision: Decision) -> None:
+    def add(self, decision: Decision, keys: Iterable[Key]) -> None:
         case = decision.options, decision.best, decision.idle
-        if case not in self.known:
-            self.known[case] = self.play(*case)
-        self.plays[tuple(decision.variables.values())] = self.known[case]
+        if (play := self.known.get(case)) is None:
+            play = self.known[case] = self.play(*case)
+        self.plays.update(zip(keys, repeat(play)))
 
     def play(self, options: Key, best: Key, idle: Key) -> Play:
         self.idle.update(idle)
@@ -203,7 +215,7 @@ def _one_rule(names: Sequence[str], plays: Mapping[Key, Play]) -> str | None:
 
 def _sentence(name: str, plays: Mapping[Value, Play]) -> str | None:
     """A short rule in one quantity: by thresholds, or by sets of values."""
-    if not all(map(is_number, plays)):
+    if "%" in name or not all(map(is_number, plays)):
         return _by_members(name, plays)
     runs = _runs(plays)
     if len(runs) == len({run.play for run in runs}) <= MOST_RUNS:

@@ -43,7 +43,7 @@ def grid(width, height):
         (
             line("x", range(90)),
             lambda x: STOP if x % 3 == 0 else ROLL,
-            "stop when x % 3 < 1; otherwise roll",
+            "stop when x % 3 is 0; otherwise roll",
         ),
         (grid(9, 9), lambda a, b: ROLL if b < 4 else STOP, "roll while b < 4; otherwise stop"),
         (

@@ -6,6 +6,7 @@ is always some L(m) plus a whole number, and counting the rolls by (face, c, W) 
 """
 
 from collections import defaultdict
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache
 
@@ -39,16 +40,12 @@ class Losses:
         self.duration = cache(self._duration)
         worst_first = list(zip(game.losses, game.weights, strict=True))[::-1]
         piles = [_Pile(loss * self.stride, weight) for loss, weight in worst_first]
-        held = 0
         for n in range(1, dice + 1):
             report("solving for each number of dice", n, dice)
-            self.endings.append(_sum([pile.add_die(n) for pile in piles]))
+            self.endings.append(_sum(pile.add_die(n) for pile in piles))
             self.record(n)
             if n < dice:
                 self.allow_reroll(n, piles)
-            held += len(self.endings[n])
-            if held + sum(len(run) for pile in piles for run in pile.runs) > limits().states:
-                raise exceeded("states", f"the rolls of {n} such dice have too many different sums")
 
     def record(self, n: int) -> None:
         rerolls: dict[int, int] = defaultdict(int)
@@ -75,10 +72,14 @@ class Losses:
                 extra -= 1
             largest_keys.append(int(extra) * self.stride + m)
         below: Counts = {}
+        held = sum(map(len, self.endings))
         for pile in piles:
             tops = pile.cap(largest_keys, self.stride, n)
             pile.runs.append(below)
             below = _sum([below, tops])
+            held += sum(map(len, pile.runs))
+            if held > limits().states:
+                raise exceeded("states", f"the rolls of {n} such dice have too many different sums")
 
     def _duration(self, n: int) -> Rational:
         """The mean number of rounds with n dice, which breaks ties."""
@@ -147,7 +148,7 @@ class _Pile:
         return tops
 
 
-def _sum(several: list[Counts]) -> Counts:
+def _sum(several: Iterable[Counts]) -> Counts:
     total: Counts = defaultdict(int)
     for counts in several:
         for key, count in counts.items():
