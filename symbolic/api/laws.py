@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
+from symbolic.api.plots import law_panel, plot
 from symbolic.api.results import Result, Status
 from symbolic.language.numbers import number_text
 from symbolic.render.columns import aligned
@@ -19,6 +20,7 @@ class PayoffLaw(Mapping[Fraction, Any]):
     def __init__(self, law: Law, digits: int | None = None, note: str = "") -> None:
         self.results = {x: Result.of(chance).with_digits(digits) for x, chance in law.chances}
         self._rest = Result.of(law.rest).with_digits(digits)
+        self._law = law
         self.note = note
 
     def __getitem__(self, payoff: Any) -> Any:
@@ -49,6 +51,21 @@ class PayoffLaw(Mapping[Fraction, Any]):
         if self._rest.fraction != 0:
             rows.append(("others", self._rest.text()))
         return aligned([("payoff", "chance"), *rows])
+
+    def plot(self, axes: Any = None) -> Any:
+        """The chances, as a matplotlib figure."""
+        return plot(law_panel(self._law), axes)
+
+    def latex(self) -> str:
+        from symbolic.render.formula import number_latex
+
+        rows = [f"{number_latex(x)} & {chance.latex()}" for x, chance in self.results.items()]
+        rows += [rf"\text{{others}} & {self._rest.latex()}"] * (self._rest.fraction != 0)
+        body = " \\\\[4pt]\n".join([r"\text{payoff} & \text{chance}", *rows])
+        return f"\\begin{{array}}{{rl}}\n{body}\n\\end{{array}}"
+
+    def _repr_latex_(self) -> str:
+        return f"$${self.latex()}$$"
 
     def __repr__(self) -> str:
         return self.text()

@@ -11,6 +11,7 @@ from typing import Any
 from symbolic.api.laws import PayoffLaw
 from symbolic.api.libraries import GameLike, load_game
 from symbolic.api.methods import solve_program
+from symbolic.api.plots import Playbook
 from symbolic.api.results import Result, Results, Status, check_digits
 from symbolic.language import ir
 from symbolic.language.errors import BadInput, NoAnswer
@@ -66,9 +67,10 @@ class Solution(Results):
         return self["variance"].plain
 
     @cached_property
-    def strategy(self) -> Strategy | None:
+    def strategy(self) -> Playbook | None:
         """Optimal play with all its ties. None if there is nothing to choose."""
-        return self.solved.strategy()
+        found, source = self.solved.strategy(), (self.program, self.parameters, self.solved)
+        return found and Playbook(found.rules, found.columns, found.rows, source=source)
 
     @cached_property
     def law(self) -> PayoffLaw:

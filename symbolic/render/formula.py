@@ -1,15 +1,194 @@
-"""The one formula printer: sympy to LaTeX."""
+"""The one formula printer: sympy objects, numbers and names to LaTeX."""
+
+import re
+from collections.abc import Iterable
+from fractions import Fraction
+from itertools import permutations
+from typing import Any
 
 import sympy
+from sympy.printing.latex import LatexPrinter, greek_letters_set
 
+from symbolic.language.numbers import Number, number_text
+from symbolic.render.arranging import arranged, terms_in_order
 
-def latex(expr: sympy.Basic) -> str:
-    return str(sympy.latex(expr))
+RELATIONS = {
+    "=": "=",
+    "<": "<",
+    ">": ">",
+    "<=": r"\le",
+    ">=": r"\ge",
+    "==": "=",
+    "!=": r"\ne",
+    "~": r"\sim",
+    "->": r"\to",
+    "<=>": r"\iff",
+    "in": r"\in",
+}
+_GREEK = {*greek_letters_set, "Gamma", "Delta", "Theta", "Lambda", "Sigma", "Phi", "Psi", "Omega"}
+_FUNCTIONS = {"P": r"\mathrm{P}", "E": r"\mathrm{E}", "log": r"\log"}
+_ROUND_ZEROS = 12
+"""A number that ends in this many zeros is written with a power of ten."""
 
 
 def text_latex(text: str) -> str:
-    return rf"\text{{{text.replace('_', ' ')}}}"
+    """Words inside a formula. Signs that mean something to TeX become spaces."""
+    return r"\text{" + re.sub(r"[^\w ,.:;()/+=?!-]|_", " ", text) + "}"
+
+
+def name_latex(name: str) -> str:
+    """A variable's name: a letter, a Greek letter, either with an index, or a word in italics."""
+    stem = name.rstrip("0123456789")
+    index = name[len(stem) :]
+    stem = stem.removesuffix("_") if index else stem
+    if stem in _GREEK - {"omicron"}:
+        letter = f"\\{stem}"
+    elif len(stem) == 1 and stem.isascii() and stem.isalpha():
+        letter = stem
+    elif re.fullmatch(r"[A-Za-z]_", name):
+        return f"{name[0]}'"
+    elif re.fullmatch(r"\w+", name, re.ASCII):
+        return r"\mathit{" + name.replace("_", r"\_") + "}"
+    else:
+        return text_latex(name).replace(r"\text", r"\textit", 1)
+    return f"{letter}_{{{index}}}" if index else letter
+
+
+def number_latex(number: Number) -> str:
+    sign, top = "-" * (number < 0), _whole_latex(abs(number.numerator))
+    if number.denominator == 1:
+        return sign + top
+    return rf"{sign}\frac{{{top}}}{{{_whole_latex(number.denominator)}}}"
+
+
+def _whole_latex(number: int) -> str:
+    digits = number_text(number)
+    figures = digits.rstrip("0")
+    zeros = len(digits) - len(figures)
+    if zeros < _ROUND_ZEROS or len(figures) > zeros:
+        return digits
+    return f"10^{{{zeros}}}" if figures == "1" else rf"{figures} \cdot 10^{{{zeros}}}"
+
+
+def decimal_latex(text: str) -> str:
+    """A decimal such as `1.5e-20`, or `inf`."""
+    figures, _, power = text.partition("e")
+    if not power:
+        return text.replace("inf", r"\infty")
+    return rf"{figures} \cdot 10^{{{int(power)}}}".removeprefix(r"1 \cdot ")
 
 
 def interval_latex(lower: str, upper: str) -> str:
-    return rf"[{lower},\ {upper}]"
+    return rf"\left[{decimal_latex(lower)},\ {decimal_latex(upper)}\right]"
+
+
+class _Printer(LatexPrinter):  # type: ignore[misc]
+    def _print_Symbol(self, expr: sympy.Symbol, style: str = "plain") -> str:
+        return name_latex(expr.name)
+
+    _print_Dummy = _print_Symbol
+
+    def _print_Rational(self, expr: sympy.Rational) -> str:
+        if expr.q == 1:
+            return number_text(expr.p)
+        return number_latex(Fraction(expr.p, expr.q))
+
+    def _hprint_Function(self, func: str) -> str:
+        quantity, _, game = func.partition("_")
+        if game:
+            return f"{self._hprint_Function(quantity)}_{{{text_latex(game)}}}"
+        return _FUNCTIONS.get(func) or name_latex(func).replace(r"\mathit", r"\operatorname")
+
+    def _print_ExpBase(self, expr: sympy.Basic, exp: Any = None) -> str:
+        inside = self._print(expr.args[0])
+        if r"\frac" not in inside and r"\sum" not in inside:
+            return str(super()._print_ExpBase(expr, exp))
+        return str(self._do_exponent(rf"\exp\left({inside}\right)", exp))
+
+    def _print_Order(self, expr: sympy.Order) -> str:
+        return rf"O\left({self._print(expr.expr)}\right)"
+
+    def _print_Add(self, expr: sympy.Add, order: Any = None) -> str:
+        parts = (self._bracketed(term, term.is_Add) for term in terms_in_order(expr))
+        signed = (f"- {part[1:].lstrip()}" if part[0] == "-" else f"+ {part}" for part in parts)
+        return " ".join(signed).removeprefix("+ ")
+
+    def _print_Mul(self, expr: sympy.Mul) -> str:
+        if any(factor.is_Number or factor.is_Mul for factor in expr.args[1:]):
+            return str(super()._print_Mul(expr))
+        parts = arranged(expr)
+        rest = [self._bracketed(factor, factor is not parts.big[-1]) for factor in parts.big]
+        if parts.root != (1, 1):
+            above, below = map(self._print, parts.root)
+            rest.insert(0, rf"\sqrt{{{above if below == '1' else _fraction(above, below)}}}")
+        if parts.bottom:
+            front = _fraction(
+                self._factors(parts.top, True) or "1", self._factors(parts.bottom, True)
+            )
+        else:
+            front = self._factors(parts.top, alone=not rest and not parts.negative)
+        return "-" * parts.negative + " ".join(filter(None, [front, *rest]))
+
+    def _factors(self, factors: list[sympy.Expr], alone: bool) -> str:
+        bare = alone and len(factors) == 1
+        text = ""
+        for factor in factors:
+            part = self._bracketed(factor, factor.is_Add and not bare)
+            wordy = r"\mathit" in part or text.endswith(("}", "!"))
+            text += (r" \cdot " if part[0].isdigit() else r"\, " if wordy else " ") * bool(
+                text
+            ) + part
+        return text
+
+    def _bracketed(self, expr: sympy.Basic, needed: bool) -> str:
+        text = str(self._print(expr))
+        return rf"\left({text}\right)" if needed else text
+
+    def _print_And(self, expr: sympy.Basic) -> str:
+        return r" \text{ and } ".join(self.conjuncts(list(sympy.ordered(expr.args))))
+
+    def _print_Or(self, expr: sympy.Basic) -> str:
+        parts = (
+            self._bracketed(part, isinstance(part, sympy.And)) for part in sympy.ordered(expr.args)
+        )
+        return r" \text{ or } ".join(parts)
+
+    def conjuncts(self, parts: list[sympy.Basic]) -> list[str]:
+        """Each part, with `a <= x` and `x <= b` joined into one chain."""
+        ordering = (sympy.Le, sympy.Lt, sympy.Ge, sympy.Gt)
+        for low, high in permutations([part for part in parts if isinstance(part, ordering)], 2):
+            if low.gts == high.lts and not low.gts.is_number:
+                signs = [r"\le" if "=" in part.rel_op else "<" for part in (low, high)]
+                sides = list(map(self._print, (low.lts, low.gts, high.gts)))
+                chain = f"{sides[0]} {signs[0]} {sides[1]} {signs[1]} {sides[2]}"
+                return [chain, *self.conjuncts([part for part in parts if part not in (low, high)])]
+        return [self._bracketed(part, isinstance(part, sympy.Or | sympy.Implies)) for part in parts]
+
+    def _print_Piecewise(self, expr: sympy.Piecewise) -> str:
+        rows = [(self._print(e), "" if c is sympy.true else self._print(c)) for e, c in expr.args]
+        return cases_latex(rows)
+
+
+def _fraction(top: str, bottom: str) -> str:
+    return rf"\frac{{{top}}}{{{bottom}}}"
+
+
+def cases_latex(rows: list[tuple[str, str]]) -> str:
+    """Values, each with its condition. An empty condition reads "otherwise"."""
+    lines = (
+        rf"{value} & \text{{if }} {test}" if test else rf"{value} & \text{{otherwise}}"
+        for value, test in rows
+    )
+    return r"\begin{cases} " + r" \\ ".join(lines) + r" \end{cases}"
+
+
+def latex(expr: Any) -> str:
+    if isinstance(expr, int | Fraction):
+        return number_latex(expr)
+    if isinstance(expr, sympy.Rational):
+        return number_latex(Fraction(expr.p, expr.q))
+    return str(_Printer().doprint(expr))
+
+
+def conditions_latex(conditions: Iterable[sympy.Basic]) -> str:
+    return r",\ ".join(_Printer().conjuncts(list(conditions)))

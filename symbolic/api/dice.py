@@ -1,0 +1,62 @@
+"""`dice`: how a piece of notation is read, and the law of what it rolls."""
+
+from fractions import Fraction
+from typing import Any
+
+from symbolic.api.laws import PayoffLaw
+from symbolic.api.results import Result, Results
+from symbolic.language.dice import Die
+from symbolic.language.errors import BadInput, NoAnswer
+from symbolic.language.notation import parse_notation
+from symbolic.solvers.solved import Law
+
+LISTED = 2000
+LISTED_EXPLODING = 40
+
+
+class Distribution(Results):
+    """`mean` and `variance`, the `reading` in words, and the `law` where it has a first value."""
+
+    def __init__(self, reading: str, mean: Result, variance: Result, law: PayoffLaw | str) -> None:
+        super().__init__({"mean": mean, "variance": variance})
+        self.reading = reading
+        self.law, self._no_law = (None, law) if isinstance(law, str) else (law, "")
+
+    def json(self) -> dict[str, Any]:
+        law = {"law": None, "unknown": {"law": self._no_law}}
+        return {
+            "reading": self.reading,
+            **super().json(),
+            **({"law": self.law.json()} if self.law is not None else law),
+        }
+
+    def text(self) -> str:
+        law = self.law.text() if self.law is not None else f"The law is not listed: {self._no_law}"
+        return f"reading   {self.reading}\n{super().text()}\n{law}"
+
+
+def dice(notation: str) -> Distribution:
+    """The distribution of dice notation such as `4d6kh3 + 2`."""
+    if not isinstance(notation, str):
+        raise BadInput("dice notation is text", 'Write dice("2d6").')
+    read = parse_notation(notation)
+    if not read.explodes:
+        return _finite(read.reading(), read.die())
+    from symbolic.api.solve import solve
+
+    solution = solve(f"@game\ndef dice():\n    return roll({notation!r})\n", prove=False)
+    law: PayoffLaw | str
+    try:
+        law = PayoffLaw(solution.solved.law(LISTED_EXPLODING))
+    except NoAnswer as error:
+        law = error.cause
+    return Distribution(read.reading(), solution["value"], solution["variance"], law)
+
+
+def _finite(reading: str, die: Die) -> Distribution:
+    outcomes = die.outcomes()
+    mean, square = (Fraction(sum(w * x**k for x, w in outcomes), die.total) for k in (1, 2))
+    chances = tuple((Fraction(x), Fraction(w, die.total)) for x, w in outcomes[:LISTED])
+    rest = Fraction(sum(w for _, w in outcomes[LISTED:]), die.total)
+    law = PayoffLaw(Law(chances, rest))
+    return Distribution(reading, Result.of(mean), Result.of(square - mean**2), law)

@@ -1,0 +1,117 @@
+"""Numbers, chains, theorems and findings as blocks of a document."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+
+import sympy
+
+from symbolic.api.results import Result
+from symbolic.api.theorem import Theorem
+from symbolic.asymptotics.finding import Finding
+from symbolic.formulas.steps import Chain
+from symbolic.language.numbers import number_text
+from symbolic.render import document as doc
+from symbolic.render.decimals import agreeing_digits, decimal_text, rounded
+from symbolic.render.formula import RELATIONS, conditions_latex, decimal_latex, latex
+from symbolic.render.layout import width
+from symbolic.render.prose import prose
+from symbolic.tactics.translate import to_sympy
+
+Prose = Callable[[str], tuple[doc.Span, ...]]
+Notation = Callable[[sympy.Basic], sympy.Basic]
+
+DIGITS = 12
+_DISPLAYED = 52
+"""The widest fraction that is set as a fraction."""
+_SPELT_OUT = 1200
+"""The most digits that are printed in full."""
+
+
+def slug(name: str) -> str:
+    """A label in ASCII."""
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    return re.sub(r"[^a-z0-9]+", "-", plain.lower()).strip("-") or "game"
+
+
+def decimal(number: Fraction, digits: int = DIGITS) -> doc.Math:
+    return doc.Math(decimal_latex(decimal_text(number, digits)))
+
+
+def approximately(result: Result, digits: int = DIGITS) -> doc.Math:
+    """A table's cell: a decimal, or bounds where they do not agree that far."""
+    if result.fraction is not None:
+        return decimal(result.fraction, digits)
+    if result.lower is not None and agreeing_digits(result.lower, result.upper) > digits:
+        return decimal(result.lower, digits)
+    return doc.Math(result.with_digits(digits).latex())
+
+
+def number_blocks(left: str, result: Result) -> list[doc.Block]:
+    """`left = value`. A long fraction is given as a decimal, and then in digits that can break."""
+    value, shown = result.fraction, result.latex()
+    if value is None:
+        return [doc.Equations([doc.Row(left, r"\in" if result.exact is None else "=", shown)])]
+    near = decimal(value).latex
+    sign = "=" if rounded(value, DIGITS) == value else r"\approx"
+    if width(shown) <= _DISPLAYED:
+        right = shown if value.denominator == 1 else f"{shown} {sign} {near}"
+        return [doc.Equations([doc.Row(left, "=", right)])]
+    top, bottom = number_text(value.numerator), number_text(value.denominator)
+    exactly = doc.paragraph("Exactly, it is ", doc.Digits(top), " / ", doc.Digits(bottom), ".")
+    if len(top + bottom) > _SPELT_OUT:
+        size = f"Its numerator has {len(top):,} digits and its denominator {len(bottom):,}; "
+        exactly = doc.paragraph(size, doc.Mono("diceproof solve"), " prints them.")
+    return [doc.Equations([doc.Row(left, sign, near)]), exactly]
+
+
+def number_statement(
+    label: str, title: str, left: str, result: Result, *lead: doc.Span
+) -> doc.Statement:
+    body = [*([doc.paragraph(*lead)] if lead else []), *number_blocks(left, result)]
+    return doc.Statement(label, title, result.status, body, result.cites)
+
+
+def chain_blocks(chains: Iterable[Chain], words: Prose = prose) -> list[doc.Block]:
+    blocks: list[doc.Block] = []
+    for chain in chains:
+        rows = [
+            doc.Row(
+                latex(chain.left) * (not i), RELATIONS[s.relation], latex(s.expr), words(s.reason)
+            )
+            for i, s in enumerate(chain.steps)
+        ]
+        blocks += [doc.Paragraph(words(chain.lead)), doc.Equations(rows)] if rows else []
+    return blocks
+
+
+def claim_rows(claim: sympy.Basic) -> list[doc.Row]:
+    if isinstance(claim, sympy.Rel):
+        return [doc.Row(latex(claim.lhs), RELATIONS[claim.rel_op], latex(claim.rhs))]
+    return [doc.Row("", "", latex(claim))]
+
+
+def theorem_statement(
+    theorem: Theorem, title: str, notation: Notation = lambda expr: expr
+) -> doc.Statement:
+    """A library's theorem, printed from the statement that the kernel accepted."""
+    lead = list(prose(" ".join(theorem.doc.split("\n\n")[0].split())))
+    if theorem.hypotheses:
+        needed = conditions_latex(notation(to_sympy(part)) for part in theorem.hypotheses)
+        lead += [" For ", doc.Math(needed), ","]
+    rows = claim_rows(notation(to_sympy(theorem.conclusion)))
+    body: list[doc.Block] = [doc.paragraph(*lead), doc.Equations(rows)]
+    return doc.Statement(slug(theorem.name), title, theorem.status, body, theorem.cites)
+
+
+def finding_blocks(finding: Finding) -> list[doc.Block]:
+    text = [doc.Paragraph(prose(finding.text))]
+    blocks: list[doc.Block] = [
+        doc.Statement(slug(finding.title), finding.title, finding.status, text)
+    ]
+    blocks += chain_blocks(finding.chains)
+    if finding.rows:
+        rows = [list(map(prose, row)) for row in finding.rows]
+        blocks.append(doc.Table(list(map(prose, finding.columns)), rows))
+    return blocks

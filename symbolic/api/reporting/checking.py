@@ -1,0 +1,123 @@
+"""The table of numerical checks: each result beside one that was found another way."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+
+import sympy
+
+from symbolic.api.expand import Expansion
+from symbolic.api.reporting.blocks import approximately, decimal
+from symbolic.api.reporting.study import Study
+from symbolic.api.results import Enclosure, Result
+from symbolic.api.simulate import simulate
+from symbolic.api.solve import solve
+from symbolic.formulas.luck import Luck
+from symbolic.language.errors import BadInput, NoAnswer
+from symbolic.language.values import literal
+from symbolic.render import document as doc
+from symbolic.render.formula import latex, name_latex
+
+Row = tuple[doc.Text, ...]
+
+GAMES = 4000
+_DIGITS = 60
+_LARGE = (10**2, 10**4, 10**6)
+
+
+def checks(study: Study) -> doc.Section | None:
+    body: list[doc.Block] = []
+    if rows := [*_formula_rows(study), *_threshold_rows(study), *_expansion_rows(study)]:
+        lead = "Each formula stands beside the solver's value at that size. Their difference is "
+        lead += f"taken at {_DIGITS} digits, or exactly where the formula is rational."
+        columns = ("quantity", "at", "formula", "solver", "difference")
+        body += [doc.paragraph(lead), doc.Table(columns, rows)]
+    body += _simulation(study)
+    return doc.Section("checks", "Numerical checks", body) if body else None
+
+
+def _sizes(study: Study) -> list[dict[str, int | Fraction]]:
+    """The symbols as they are set, and the first of them a little larger."""
+    given = {name: study.values[name] for name in study.symbols}
+    first = study.symbols[0] if study.symbols else ""
+    steps = (1, 2) if type(given.get(first)) is int else ()
+    return [given, *(given | {first: given[first] + step} for step in steps)]
+
+
+def _evaluated(expr: sympy.Basic, at: dict[str, int | Fraction]) -> Fraction:
+    value = expr.subs({sympy.Symbol(name): sympy.Rational(x) for name, x in at.items()}).doit()
+    value = value if value.is_Rational else value.evalf(_DIGITS)
+    if not (value.is_Rational or value.is_Float):
+        raise NoAnswer("the formula gives no number here")
+    exact = sympy.Rational(value)
+    return Fraction(int(exact.p), int(exact.q))
+
+
+def _row(name: str, at: dict[str, int | Fraction], formula: Fraction, solver: Result) -> Row:
+    if solver.fraction is None and solver.exact is not None:
+        raise NoAnswer("the solver's value is infinite")
+    value = solver.fraction
+    gap = formula - (Enclosure(solver.lower, solver.upper).midpoint if value is None else value)
+    place = doc.Math(r",\ ".join(f"{name_latex(n)} = {latex(x)}" for n, x in at.items()) or "-")
+    return name, place, decimal(formula, 10), approximately(solver, 10), decimal(abs(gap), 2)
+
+
+def _holds(study: Study, at: dict[str, int | Fraction]) -> bool:
+    values = {sympy.Symbol(name): sympy.Rational(x) for name, x in at.items()}
+    conditions = study.formulas.conditions if study.formulas else ()
+    return all(condition.subs(values) is sympy.true for condition in conditions)
+
+
+def _formula_rows(study: Study) -> Iterator[Row]:
+    found = study.formulas
+    for name, key in (("mean", "value"), ("variance", "variance")):
+        for at in _sizes(study) if found and name in found and found[name].chains else ():
+            with suppress(NoAnswer, BadInput):
+                if found and _holds(study, at):
+                    solver = study.solved_at(**at)[key]
+                    yield _row(name, at, _evaluated(found[name].exact, at), solver)
+
+
+def threshold_policy(luck: Luck, threshold: int | Fraction) -> str:
+    test = f"{luck.total} < {literal(threshold)}"
+    return f"{literal(luck.go)} if {test} else {literal(luck.stop)}"
+
+
+def _threshold_rows(study: Study) -> Iterator[Row]:
+    found = study.formulas
+    luck = found.derivation.structure if found and found.derivation else None
+    if found and isinstance(luck, Luck) and "threshold" in found:
+        for at in _sizes(study):
+            with suppress(NoAnswer, BadInput):
+                policy = threshold_policy(luck, _evaluated(found.threshold, at))
+                value = study.solved_at(policy, **at)["value"].fraction
+                if value is not None and _holds(study, at):
+                    yield _row("value at the threshold", at, value, study.solved_at(**at)["value"])
+
+
+def _expansion_rows(study: Study) -> Iterator[Row]:
+    for name, key in (("mean", "value"), ("variance", "variance")):
+        series = study.expanded.get(name) if study.expanded else None
+        if not isinstance(series, Expansion) or series.error == 0:
+            continue
+        for size in _LARGE:
+            at: dict[str, int | Fraction] = {study.symbols[0]: size}
+            with suppress(NoAnswer, BadInput):
+                values = {**study.values, **at}
+                solved = solve(study.game, values, policy=study.policy, digits=40, prove=False)
+                yield _row(f"{name}, expanded", at, _evaluated(series.exact, at), solved[key])
+
+
+def _simulation(study: Study) -> list[doc.Block]:
+    solution = study.solution
+    if solution is None:
+        return []
+    with suppress(NoAnswer):
+        run = simulate(study.game, study.values, policy=study.policy, games=GAMES, seed=0)
+        lead = f"Playing the source itself {GAMES:,} times, from seed 0, gives the mean "
+        level = f", and the {run.level * 100}% confidence interval "
+        interval = doc.Math(run["interval"].with_digits(2).latex())
+        value = approximately(solution["value"], 5)
+        mean = approximately(run["mean"], 5)
+        return [doc.paragraph(lead, mean, level, interval, ". The value is ", value, ".")]
+    return []

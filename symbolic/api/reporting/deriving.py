@@ -1,0 +1,113 @@
+"""The sections on formulas: closed forms with their steps, and expansions."""
+
+import sympy
+
+from symbolic.api.expand import Expansion
+from symbolic.api.reporting.blocks import chain_blocks, claim_rows, number_blocks, slug
+from symbolic.api.reporting.playing import payoff_name
+from symbolic.api.reporting.study import Study
+from symbolic.api.results import Result
+from symbolic.formulas.formula import Derivation, Formula
+from symbolic.render import document as doc
+from symbolic.render.formula import conditions_latex, latex, name_latex, text_latex
+
+_TITLES = {
+    "pmf_product": "The pmf as a product",
+    "pmf_ratio": "The pmf as a recursion",
+    "pmf_factorial": "The pmf in closed form",
+    "two_modes": "Two modes",
+    "mean_sum": "The mean as a sum",
+    "variance_by_mean": "The variance by the mean",
+    "random_value": "Random play",
+}
+
+
+def closed_forms(study: Study) -> doc.Section | None:
+    found = study.formulas
+    if found is None or found.derivation is None:
+        return None
+    derivation = found.derivation
+    lead = list(study.prose(derivation.method))
+    if whole := [symbol for symbol in derivation.setting.symbols.values() if symbol.is_integer]:
+        lead += [" Throughout, ", doc.Math(", ".join(map(latex, whole)) + r" \in \mathbb{Z}"), "."]
+    body: list[doc.Block] = [doc.paragraph(*lead)]
+    for family in _families(derivation):
+        body += chain_blocks((c for formula in family for c in formula.chains), study.prose)
+        shown = [f for f in family if f.name != "pmf" or "pmf_factorial" not in found]
+        body += [_statement(study, derivation, formula, found[formula.name]) for formula in shown]
+    return doc.Section("formulas", "Closed forms", body)
+
+
+def _families(derivation: Derivation) -> list[list[Formula]]:
+    """The formulas in their order, with the forms of one quantity together."""
+    families: dict[str, list[Formula]] = {}
+    for name, formula in derivation.formulas.items():
+        families.setdefault("mode" if "mode" in name else name.partition("_")[0], []).append(
+            formula
+        )
+    return list(families.values())
+
+
+def _statement(
+    study: Study, derivation: Derivation, formula: Formula, result: Result
+) -> doc.Statement:
+    payoff, x = payoff_name(study), latex(derivation.setting.argument)
+    mean = rf"\mathrm{{E}}({payoff})"
+    lefts = {"pmf": rf"\mathrm{{P}}({payoff} = {x})", "cdf": rf"\mathrm{{P}}({payoff} \le {x})"}
+    lefts |= {"mean": mean, "variance": rf"\operatorname{{Var}}({payoff})"}
+    left = lefts.get(formula.name.partition("_")[0]) or text_latex(formula.name)
+    meaning, _, where = result.note.partition("; where ")
+    conditions = [c for c in formula.conditions if f"{c}" in where] if where else []
+    lead = [*study.prose(meaning[:1].upper() + meaning[1:] if meaning[:3] != "pmf" else meaning)]
+    if where and len(conditions) == len(formula.conditions) > 0:
+        lead += [", where ", doc.Math(conditions_latex(conditions))]
+    elif where:
+        lead += study.prose(f", where {where}")
+    expr = result.exact
+    if formula.name == "variance_by_mean":
+        expr = expr.subs("mean", sympy.Function("E")(sympy.Symbol(payoff)))
+    if not isinstance(expr, sympy.Expr):
+        display: list[doc.Block] = [doc.Equations(claim_rows(expr))]
+    elif result.fraction is not None:
+        display = number_blocks(left, result)
+    else:
+        left = r"\text{ratio}" if formula.name == "pmf_ratio" else left
+        display = [doc.Equations([doc.Row(left, "=", latex(expr))])]
+    title = _TITLES.get(formula.name, f"The {formula.name.replace('_', ' ')}")
+    body = [doc.paragraph(*lead, ":"), *display]
+    return doc.Statement(slug(formula.name), title, result.status, body, result.cites)
+
+
+def asymptotics(study: Study) -> doc.Section | None:
+    found = study.expanded
+    if found is None:
+        return None
+    payoff, size = payoff_name(study), name_latex(study.symbols[0])
+    body: list[doc.Block] = []
+    if "limit_cdf" in found:
+        law = found["limit_cdf"]
+        x = next(map(latex, law.exact.free_symbols), "x")
+        left = rf"\mathrm{{P}}\left({payoff} \le {x} \cdot {latex(found.scale)}\right)"
+        lead = doc.paragraph("As ", doc.Math(size), " grows, to the ", *study.prose(law.note), ":")
+        claim = [lead, doc.Equations([doc.Row(left, r"\to", law.latex())])]
+        body += [*chain_blocks(law.chains, study.prose)]
+        body.append(doc.Statement("limit-law", "The limit law", law.status, claim))
+    for name, left in (("mean", r"\mathrm{E}"), ("variance", r"\operatorname{Var}")):
+        if isinstance(series := found.get(name), Expansion):
+            body.append(expansion_statement(name, f"{left}({payoff})", size, series))
+    body += [doc.Paragraph(study.prose(note)) for note in found.notes]
+    return doc.Section("asymptotics", "Asymptotics", body)
+
+
+def expansion_statement(name: str, left: str, size: str, series: Expansion) -> doc.Statement:
+    reach: tuple[doc.Span, ...] = ("As ", doc.Math(size), " grows,")
+    if series.start is not None:
+        reach = ("For every ", doc.Math(rf"{size} \ge {series.start}"), ",")
+    reason = _method(series)
+    body = [doc.Paragraph(reach), doc.Equations([doc.Row(left, "=", series.latex(), reason)])]
+    return doc.Statement(f"{name}-expansion", f"The expansion of the {name}", series.status, body)
+
+
+def _method(series: Expansion) -> str:
+    """How the terms were found."""
+    return next((step.reason for chain in series.chains for step in chain.steps), "")

@@ -1,0 +1,94 @@
+"""One game under study. Each result is worked out once, when a section first needs it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+from symbolic.api.derive import Formulas, derive
+from symbolic.api.expand import Expanded, expand
+from symbolic.api.results import Result
+from symbolic.api.solve import Solution, solve
+from symbolic.language import ir
+from symbolic.language.errors import NoAnswer
+from symbolic.language.game import Game
+from symbolic.render.document import Section, Span, Text
+from symbolic.render.prose import prose
+
+T = TypeVar("T")
+TERMS = 4
+
+
+@dataclass
+class Study:
+    """`missing` gives the reason for each result that was tried and has no answer."""
+
+    game: Game
+    values: Mapping[str, ir.Value]
+    symbols: tuple[str, ...] = ()
+    policy: str | None = None
+    missing: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def program(self) -> ir.Program:
+        return self.game.compile(self.policy)
+
+    def attempt(self, name: str, work: Callable[[], T]) -> T | None:
+        try:
+            return work()
+        except NoAnswer as error:
+            self.missing[name] = error.cause
+            return None
+
+    @cached_property
+    def solution(self) -> Solution | None:
+        return self.attempt("value", lambda: solve(self.game, self.values, policy=self.policy))
+
+    @cached_property
+    def formulas(self) -> Formulas | None:
+        def work() -> Formulas:
+            return derive(self.game, *self.symbols, parameters=self.values, policy=self.policy)
+
+        found = self.attempt("formulas", work)
+        return found if found and found.derivation else None
+
+    @cached_property
+    def expanded(self) -> Expanded | None:
+        if not self.symbols or self.formulas is None:
+            return None
+        size = self.symbols[0]
+        others = {name: value for name, value in self.values.items() if name != size}
+        return self.attempt(
+            "expansions", lambda: expand(self.game, size, others, terms=TERMS, policy=self.policy)
+        )
+
+    def solved_at(self, policy: str | None = None, **changes: Any) -> Solution:
+        """The game with other parameters or another policy, without a proof."""
+        return solve(
+            self.game, {**self.values, **changes}, policy=policy or self.policy, prove=False
+        )
+
+    def prose(self, text: str) -> tuple[Span, ...]:
+        """One of the package's sentences, with the game's variables set as mathematics."""
+        program = self.program
+        names = {*program.parameters, *(name for live in program.live for name in live)}
+        return prose(text, tuple(name for name in names if self._is_variable(name, text)))
+
+    @staticmethod
+    def _is_variable(name: str, text: str) -> bool:
+        """Whether a word such as `faces` stands next to a sign somewhere, or is only English."""
+        signs = ("({}", "{})", "{}/", "/{}", "{}*", "*{}", "{} <", "{} >", "{} =", "{} ≥", "{} ≤")
+        return any(sign.format(name) in text for sign in signs)
+
+
+@dataclass(frozen=True)
+class Article:
+    """What a library writes about its own game, in place of the plain report.
+
+    `headlines` are the results that `diceproof studies` prints.
+    """
+
+    title: str
+    abstract: Text
+    sections: Sequence[Section | None]
+    headlines: Mapping[str, Result] = field(default_factory=dict)

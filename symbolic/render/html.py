@@ -1,0 +1,109 @@
+"""A document as one HTML file with MathML, which needs no script and no network."""
+
+import re
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
+from html import escape
+from importlib.resources import files
+
+from latex2mathml.converter import convert
+
+from symbolic.render import document as doc
+from symbolic.render.layout import fitted
+
+_ROOM = 80
+
+
+def to_html(document: doc.Document, images: Mapping[str, bytes]) -> str:
+    """`images` gives the SVG of each figure, by label."""
+    head = '<meta charset="utf-8">\n<meta name="viewport" content="width=device-width">'
+    head += f"\n<title>{escape(document.title)}</title>"
+    body = to_article(document, images)
+    return f'<!DOCTYPE html>\n<html lang="en">\n<head>\n{head}\n</head>\n<body>\n{body}</body>\n</html>\n'
+
+
+def to_article(document: doc.Document, images: Mapping[str, bytes]) -> str:
+    """The part of the page that a notebook can show too."""
+    writer = _Writer(document.name, doc.numbering(document), images)
+    style = files("symbolic.render").joinpath("page.css").read_text(encoding="utf-8")
+    parts = [
+        f"<h1>{escape(document.title)}</h1>",
+        f'<p class="abstract">{writer.text(document.abstract)}</p>',
+        writer.blocks(document.body, ()),
+    ]
+    return f'<style>\n{style}</style>\n<article class="diceproof">\n{"".join(parts)}\n</article>\n'
+
+
+def mathml(latex: str, display: bool = False) -> str:
+    latex = re.sub(r"\\mathit\{((?:\w|\\_)+)\}", r"\\textit{\1}", latex).replace(r"\_", "_")
+    markup = convert(latex).replace(' xmlns="http://www.w3.org/1998/Math/MathML"', "")
+    markup = markup.replace('<mtext mathvariant="italic">', '<mtext style="font-style:italic">')
+    return markup.replace("<math", '<math displaystyle="true"', 1) if display else markup
+
+
+class _Writer:
+    def __init__(self, name: str, numbers: Mapping[str, int], images: Mapping[str, bytes]) -> None:
+        self.name, self.numbers, self.images = name, numbers, images
+
+    def text(self, text: doc.Text) -> str:
+        return "".join(map(self.span, doc.spans(text)))
+
+    def span(self, span: doc.Span) -> str:
+        match span:
+            case doc.Math(latex):
+                return mathml(latex)
+            case doc.Mono(text):
+                return f"<code>{escape(text)}</code>"
+            case doc.Digits(text):
+                return f'<span class="digits">{escape(text)}</span>'
+            case doc.Ref(label):
+                return f'<a href="#{self.name}:{label}">{self.numbers[label]}</a>'
+        return escape(span)
+
+    def blocks(self, blocks: Sequence[doc.Block], place: tuple[int, ...]) -> str:
+        """`place` is the number of the section that holds these blocks."""
+        parts, sections = [], 0
+        for block in blocks:
+            sections += isinstance(block, doc.Section)
+            parts.append(self.block(block, (*place, sections)))
+        return "\n".join(parts)
+
+    def block(self, block: doc.Block, place: tuple[int, ...]) -> str:
+        match block:
+            case doc.Paragraph(text):
+                return f"<p>{self.text(text)}</p>"
+            case doc.Bullets(items):
+                return f"<ul>{self.each('li', items)}</ul>"
+            case doc.Code(source):
+                return f"<pre>{escape(source.strip())}</pre>"
+            case doc.Equations(rows):
+                cells = "\n".join(map(self.row, fitted(rows, _ROOM)))
+                return f'<div class="wide"><div class="display">\n{cells}\n</div></div>'
+            case doc.Table(columns, rows):
+                lines = [self.each("th", columns), *(self.each("td", row) for row in rows)]
+                table = "\n".join(f"<tr>{line}</tr>" for line in lines)
+                return f'<div class="wide"><table>\n{table}\n</table></div>'
+            case doc.Figure(label, caption):
+                name, data = f"Figure {self.numbers[label]}", b64encode(self.images[label]).decode()
+                picture = f'<img alt="{name}" src="data:image/svg+xml;base64,{data}">'
+                named = f"<figcaption>{name}: {self.text(caption)}</figcaption>"
+                return f'<figure id="{self.name}:{label}">{picture}{named}</figure>'
+            case doc.Statement(label, title, status, body):
+                head = (
+                    f"<p><b>{block.kind} {self.numbers[label]}</b> ({escape(title)}; {status}).</p>"
+                )
+                marks = f'class="statement {status}" id="{self.name}:{label}"'
+                return f"<div {marks}>{head}\n{self.blocks(body, place)}</div>"
+        tag, number = f"h{len(place) + 1}", ".".join(map(str, place))
+        heading = f"<{tag}>{number}&emsp;{escape(block.title)}</{tag}>"
+        body_text = self.blocks(block.body, place)
+        return f'<section id="{self.name}:sec:{block.label}">{heading}\n{body_text}\n</section>'
+
+    def each(self, tag: str, texts: Sequence[doc.Text]) -> str:
+        return "".join(f"<{tag}>{self.text(text)}</{tag}>" for text in texts)
+
+    def row(self, row: doc.Row) -> str:
+        left = mathml(row.left, display=True) if row.left else ""
+        reason = f'<span class="reason">{self.text(row.reason)}</span>' if row.reason else ""
+        right = mathml(f"{row.relation} {row.right}", display=True)
+        return f"<span>{left}</span><span>{right}{reason}</span>"

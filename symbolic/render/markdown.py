@@ -1,0 +1,90 @@
+"""A document as Markdown, with formulas between dollar signs."""
+
+import re
+from collections.abc import Mapping, Sequence
+from urllib.parse import quote
+
+from symbolic.render import document as doc
+from symbolic.render.formula import text_latex
+from symbolic.render.layout import fitted
+
+_ROOM = 80
+_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
+
+
+def to_markdown(document: doc.Document, images: Mapping[str, str]) -> str:
+    """`images` gives the file of each figure, by label."""
+    writer = _Writer(doc.numbering(document), images)
+    head = [f"# {escaped(document.title)}", writer.text(document.abstract)]
+    return "\n\n".join(filter(None, [*head, writer.blocks(document.body, 2)])) + "\n"
+
+
+def escaped(text: str) -> str:
+    text = re.sub(r"[\\`*_\[\]#|$~]|^[-+=]", r"\\\g<0>", re.sub(r"\s+", " ", text))
+    text = re.sub(r"^([0-9]+)([.)] )", r"\1\\\2", text)
+    return re.sub("[&<>]", lambda sign: _ENTITIES[sign[0]], text)
+
+
+def _fence(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+class _Writer:
+    def __init__(self, numbers: Mapping[str, int], images: Mapping[str, str]) -> None:
+        self.numbers, self.images = numbers, images
+
+    def text(self, text: doc.Text) -> str:
+        return "".join(map(self.span, doc.spans(text)))
+
+    def span(self, span: doc.Span) -> str:
+        match span:
+            case doc.Math(latex):
+                return f"${latex.strip()}$".replace("|", r"\vert ")
+            case doc.Mono(text):
+                if "`" in text or "|" in text or "\n" in text:
+                    return escaped(text)
+                return f"`{text}`"
+            case doc.Digits(text):
+                return "<wbr>".join(re.findall(".{1,20}", text))
+            case doc.Ref(label):
+                return str(self.numbers[label])
+        return escaped(span)
+
+    def blocks(self, blocks: Sequence[doc.Block], depth: int) -> str:
+        return "\n\n".join(self.block(block, depth) for block in blocks)
+
+    def block(self, block: doc.Block, depth: int) -> str:
+        match block:
+            case doc.Paragraph(text):
+                return self.text(text)
+            case doc.Bullets(items):
+                return "\n".join(f"- {self.text(item)}" for item in items)
+            case doc.Code(source):
+                return f"{_fence(source, 3)}python\n{source.strip()}\n{_fence(source, 3)}"
+            case doc.Equations(rows):
+                return f"$$\n{aligned(rows)}\n$$"
+            case doc.Table(columns, rows):
+                lines = [" | ".join(map(self.text, cells)) for cells in (columns, *rows)]
+                lines.insert(1, " | ".join(["---"] * len(columns)))
+                return "\n".join(f"| {line} |" for line in lines)
+            case doc.Figure(label, caption):
+                name = f"Figure {self.numbers[label]}"
+                return f"![{name}]({quote(self.images[label])})\n\n*{name}.* {self.text(caption)}"
+            case doc.Statement(label, title, status, body):
+                head = f"**{block.kind} {self.numbers[label]}** ({escaped(title)}; {status})."
+                return f"{head}\n\n{self.blocks(body, depth)}"
+        return f"{'#' * depth} {escaped(block.title)}\n\n{self.blocks(block.body, depth + 1)}"
+
+
+def aligned(rows: Sequence[doc.Row]) -> str:
+    """A display for MathJax or KaTeX."""
+    lines = (f"{row.left} &{row.relation} {row.right}{_reason(row)}" for row in fitted(rows, _ROOM))
+    return "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}"
+
+
+def _reason(row: doc.Row) -> str:
+    parts = (
+        span.latex if isinstance(span, doc.Math) else text_latex(getattr(span, "text", str(span)))
+        for span in doc.spans(row.reason)
+    )
+    return f" && {''.join(parts)}" if row.reason else ""

@@ -1,0 +1,99 @@
+"""Any text as ASCII TeX that prints it and does nothing else."""
+
+import re
+import unicodedata
+
+_NAMED = {
+    "\\": "textbackslash",
+    "^": "textasciicircum",
+    "~": "textasciitilde",
+    "<": "textless",
+    ">": "textgreater",
+    "|": "textbar",
+    "`": "textasciigrave",
+    "…": "ldots",
+    "–": "textendash",
+    "—": "textemdash",
+    "‘": "textquoteleft",
+    "’": "textquoteright",
+    "“": "textquotedblleft",
+    "”": "textquotedblright",
+    "°": "textdegree",
+    "§": "S",
+    "£": "pounds",
+    "€": "texteuro",
+    **dict(zip("ßøØłŁæÆœŒı", ["ss", "o", "O", "l", "L", "ae", "AE", "oe", "OE", "i"], strict=True)),
+}
+_MATH = {
+    "−": "-",
+    "×": r"\times",
+    "·": r"\cdot",
+    "≤": r"\le",
+    "≥": r"\ge",
+    "≠": r"\ne",
+    "≈": r"\approx",
+    "±": r"\pm",
+    "→": r"\to",
+    "∞": r"\infty",
+    "√": r"\surd",
+    "∈": r"\in",
+    "∑": r"\Sigma",
+    "∏": r"\Pi",
+    **{raised: f"^{digit}" for digit, raised in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
+    **{lowered: f"_{digit}" for digit, lowered in enumerate("₀₁₂₃₄₅₆₇₈₉")},
+    **{
+        letter: "\\" + unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
+        for letter in "αβγδεζηθικλμνξπρστυφχψω"
+    },
+    **{
+        letter: "\\" + unicodedata.name(letter).split()[-1].title().replace("Lamda", "Lambda")
+        for letter in "ΓΔΘΛΞΠΣΦΨΩ"
+    },
+}
+_ACCENTS = dict(
+    zip(
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
+        "`'^~=u.\"rHvc",
+        strict=True,
+    )
+)
+_LONG_WORD = re.compile(r"\S{24,}")
+BREAK = r"\hspace{0pt plus 1pt}"
+
+
+def character(letter: str) -> str:
+    if letter in "#$%&_{}":
+        return f"\\{letter}"
+    if letter in "[]*":
+        return f"{{{letter}}}"  # After \\ or \item these would be read as an argument.
+    if letter in _NAMED:
+        return f"\\{_NAMED[letter]}{{}}"
+    if letter in _MATH:
+        return rf"\ensuremath{{{_MATH[letter]}}}"
+    if letter.isspace():
+        return " "
+    base, *marks = unicodedata.normalize("NFD", letter)
+    if base.isascii() and base.isprintable() and all(mark in _ACCENTS for mark in marks):
+        for mark in marks:
+            base = f"\\{_ACCENTS[mark]}{{{base}}}"
+        return base
+    return f"{{[}}U+{ord(letter):04X}{{]}}{BREAK}"
+
+
+def escaped(text: str) -> str:
+    """Text for a paragraph. A very long word may be broken anywhere."""
+    text = unicodedata.normalize("NFC", text)
+    long = {i for word in _LONG_WORD.finditer(text) for i in range(word.start(), word.end(), 4)}
+    return "".join(BREAK * (i in long) + character(letter) for i, letter in enumerate(text))
+
+
+def typed(text: str) -> str:
+    """Text for a typewriter font, with its spaces and straight quotes kept."""
+    kept = escaped(text.expandtabs(4).replace("'", "\0")).replace(character("\0"), "\0")
+    kept = re.sub(r"(?<!\\)[-,]", lambda sign: f"{{{sign[0]}}}", kept.replace(BREAK, "\1"))
+    return kept.replace(" ", "\\ ").replace("\0", r"\textquotesingle{}").replace("\1", BREAK)
+
+
+def ascii_math(latex: str) -> str:
+    """A formula, with the letters of its words written in ASCII."""
+    return "".join(letter if letter.isascii() else character(letter) for letter in latex)
