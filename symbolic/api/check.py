@@ -8,13 +8,15 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
-from symbolic.api.files import write_atomically
+from symbolic.api.files import reason, write_atomically
 from symbolic.kernel import certificate, printing, writing
 from symbolic.kernel.games.plays import MEANINGS, START, Play
 from symbolic.kernel.lemmas import LEMMAS
 from symbolic.kernel.terms import Term, implies, subterms
 from symbolic.kernel.theorem import Theorem, steps
+from symbolic.language import ir
 from symbolic.language.errors import BadInput, DiceproofError, LimitReached
+from symbolic.language.limits import limits
 
 MOST_CHARACTERS_SHOWN = 10_000_000
 
@@ -97,21 +99,23 @@ def write_certificate(path: str | PathLike[str], claims: Mapping[str, Theorem]) 
     write_atomically(path, writing.dumps(claims))
 
 
-def _read(path: str | PathLike[str]) -> str:
+def _read(path: str | PathLike[str]) -> bytes:
+    """The file, or enough of it to show that it passes the limit."""
+    data = bytearray()
     try:
-        with open(path, encoding="utf-8-sig") as file:
-            return file.read(certificate.MOST_CHARACTERS + 1)
-    except UnicodeDecodeError:
-        raise certificate.Malformed("it is not UTF-8 text") from None
-    except OSError as error:
-        raise BadInput(
-            f"cannot read this file ({error.strerror})", "Give the path of a certificate."
-        ) from None
+        with open(path, "rb") as file:
+            while len(data) <= limits().certificate_bytes and (block := file.read(2**20)):
+                data += block
+    except (OSError, ValueError) as error:
+        cause = f"cannot read this file ({reason(error)})"
+        raise BadInput(cause, "Give the path of a certificate.") from None
+    return bytes(data)
 
 
 def _describe(theorems: Mapping[str, Theorem]) -> Checked:
     stated = [part for each in theorems.values() for part in (*each.hypotheses, each.conclusion)]
     labels: dict[str, str] = {}
+    games: dict[str, str] = {}
     meanings: dict[str, str] = {}
     for part in subterms(*stated):
         if part.op == "game":
@@ -119,19 +123,23 @@ def _describe(theorems: Mapping[str, Theorem]) -> Checked:
             name = play.program.name
             distinct = f"{name}#{len(labels) + 1}" if name in labels.values() else name
             label = labels.setdefault(about.source, distinct)
+            games[label] = play.program.source
             meanings[about.quantity] = MEANINGS[about.quantity]
             if play.start:
                 policy = "" if about.policy is None else f", policy {about.policy!r}"
-                line = play.program.code[play.start].line
-                meanings[f"{label}({START}={play.start}){policy}"] = (
-                    f"played from line {line}, with the variables as given and nothing earned yet"
-                )
+                meanings[f"{label}({START}={play.start}){policy}"] = _start_text(play)
     return Checked(
         claims={name: _describe_claim(theorem, labels) for name, theorem in theorems.items()},
-        games={label: source for source, label in labels.items()},
+        games=games,
         meanings=meanings,
         steps=len(steps(*theorems.values())),
     )
+
+
+def _start_text(play: Play) -> str:
+    first = play.program.code[play.start]
+    what = {ir.Choose: "the choice", ir.Draw: "the roll"}.get(type(first), "an instruction")
+    return f"played from {what} on line {first.line}, with the variables as given and no tally yet"
 
 
 def _describe_claim(theorem: Theorem, labels: Mapping[str, str]) -> CheckedClaim:
@@ -163,9 +171,10 @@ def _game_text(name: str, source: str) -> str:
     """The source, with control characters spelt out so that none can act on the terminal."""
     lines = [
         "".join(each if each.isprintable() else ascii(each)[1:-1] for each in line.expandtabs())
-        for line in source.replace("\r\n", "\n").strip("\n").split("\n")
+        for line in source.rstrip("\n").split("\n")
     ]
-    return "\n".join([f"Game {name}", *(f"  | {line}".rstrip() for line in lines)])
+    rows = (f"{number:4} | {line}".rstrip() for number, line in enumerate(lines, 1))
+    return "\n".join([f"Game {name}", *rows])
 
 
 def _claim_text(name: str, claim: CheckedClaim) -> str:

@@ -15,12 +15,17 @@ def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None
             Path(path).write_bytes(data)  # A pipe or a device is written to, never replaced.
         else:
             _replace(Path(os.path.realpath(path)), data)
-    except OSError as error:
+    except (OSError, ValueError) as error:
         raise BadInput(
-            f"cannot write this file ({error.strerror})",
+            f"cannot write this file ({reason(error)})",
             "Name a file in a folder that exists and that you may write to.",
             file=str(path),
         ) from None
+
+
+def reason(error: OSError | ValueError) -> str:
+    """Why a file could not be used. A name that no file can have gives a ValueError."""
+    return error.strerror if isinstance(error, OSError) and error.strerror else str(error)
 
 
 def _replace(target: Path, data: bytes) -> None:

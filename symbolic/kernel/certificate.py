@@ -16,14 +16,13 @@ import symbolic.kernel.rules  # noqa: F401  (importing the rules fills RULES)
 from symbolic.kernel.terms import PROPOSITION, About, Sort, Term, make, term
 from symbolic.kernel.theorem import RULES, Rejected, Theorem, require
 from symbolic.kernel.work import metered, spend
-from symbolic.language.errors import BadInput, DiceproofError, LimitReached
+from symbolic.language.errors import BadInput, DiceproofError, NoAnswer
+from symbolic.language.limits import exceeded, limits
 from symbolic.language.numbers import parse_digits
 
 FORMAT = "diceproof certificate"
 VERSION = 1
-MOST_CHARACTERS = 100_000_000
 MOST_NESTING = 250
-MOST_WORK = 200_000_000
 
 _RATIONAL = re.compile(r"(-?)([0-9]+)(?:/(0*[1-9][0-9]*))?")
 _SORTS = {sort.value: sort for sort in Sort}
@@ -49,18 +48,16 @@ class _Claim:
     step: int
 
 
-def replay(text: str) -> dict[str, Theorem]:
+def replay(text: str | bytes) -> dict[str, Theorem]:
     """The theorems that a certificate claims, by name, each proved again by the kernel."""
-    with metered("the certificate", MOST_WORK):
+    with metered("the certificate", limits().proof_work):
         reader = _Reader(_parse(text))
         proved: list[Theorem] = []
         for name, args in reader.steps:
             try:
                 proved.append(RULES[name](*_resolve(args, proved)))
             except DiceproofError as error:
-                error.cause, error.file, error.line = f"step {len(proved)}: {error}", None, None
-                error.cure = ""
-                raise
+                raise _at_step(len(proved), error) from None
     for name, claim in reader.claims.items():
         _compare(name, claim, proved[claim.step])
     return {name: proved[claim.step] for name, claim in reader.claims.items()}
@@ -68,6 +65,13 @@ def replay(text: str) -> dict[str, Theorem]:
 
 def is_claim_name(name: str) -> bool:
     return re.fullmatch(r"[\w.]{1,100}", name) is not None
+
+
+def _at_step(step: int, error: DiceproofError) -> DiceproofError:
+    """The error to report. A step that is beyond its rule has failed, like any other."""
+    kind = Rejected if type(error) is NoAnswer else type(error)
+    place = f"line {error.line} of its game: " if error.line else ""
+    return kind(f"step {step}: {place}{error.cause}", error.cure)
 
 
 def _compare(name: str, claim: _Claim, theorem: Theorem) -> None:
@@ -84,9 +88,9 @@ def _resolve(value: Any, proved: list[Theorem]) -> Any:
     return proved[value.step] if isinstance(value, _Premise) else value
 
 
-def _parse(text: str) -> Any:
-    if len(text) > MOST_CHARACTERS:
-        raise LimitReached(f"the certificate has more than {MOST_CHARACTERS:,} characters")
+def _parse(text: str | bytes) -> Any:
+    if len(text) > limits().certificate_bytes:
+        raise exceeded("certificate_bytes", "the certificate is too large")
     try:
         return json.loads(
             text,
@@ -97,6 +101,8 @@ def _parse(text: str) -> Any:
         )
     except json.JSONDecodeError as error:
         raise Malformed(f"it is not JSON ({error})") from None
+    except UnicodeDecodeError:
+        raise Malformed("it is not Unicode text") from None
     except RecursionError:
         raise Malformed(f"it is nested more than {MOST_NESTING} deep") from None
 
@@ -227,30 +233,22 @@ class _Reader:
         source = self.games[_earlier(game, len(self.games), "game")]
         return About(quantity, source, policy and _text(policy), tuple(map(_text, names)))
 
-    def value(self, entry: Any, depth: int, *, plain: bool = False) -> Any:
-        """An argument of a rule. A plain one, as in a set, holds no term and no premise."""
+    def value(self, entry: Any, depth: int) -> Any:
+        """An argument of a rule."""
         _descend(depth)
         match entry:
-            case None | bool():
-                return entry
+            case None:
+                return None
             case str():
                 return _number(entry)
             case list():
-                return tuple([self.value(item, depth + 1, plain=plain) for item in entry])
-            case {"term": part, **rest} if not rest and not plain:
+                return tuple([self.value(item, depth + 1) for item in entry])
+            case {"term": part, **rest} if not rest:
                 return self.term(part, depth + 1)
-            case {"step": index, **rest} if not rest and not plain:
+            case {"step": index, **rest} if not rest:
                 return _Premise(_earlier(index, len(self.steps), "step"))
             case {"text": words, **rest} if not rest:
                 return _text(words)
-            case {"game": index, **rest} if not rest:
-                return self.games[_earlier(index, len(self.games), "game")]
-            case {"set": list(items), **rest} if not rest:
-                return frozenset(self.value(items, depth + 1, plain=True))
-            case {"range": [str(), str(), str()] as ends, **rest} if not rest:
-                start, stop, stride = self.value(ends, depth + 1)
-                if stride and all(type(end) is int for end in (start, stop, stride)):
-                    return range(start, stop, stride)
         raise Malformed(f"step {len(self.steps)} cannot take {_brief(entry)} as an argument")
 
 

@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
+from functools import reduce
 from typing import Any, NoReturn
 from weakref import WeakValueDictionary
 
@@ -195,12 +196,12 @@ def make(op: str, *parts: Like, data: Any = None) -> Term:
     depth = 1 + max((arg.depth for arg in args), default=0)
     if depth > MOST_DEPTH:
         raise LimitReached(f"a term is nested more than {MOST_DEPTH} deep")
+    spend(1 + sum(1 + len(arg.free) + len(arg.loose) for arg in args))
     new = object.__new__(Term)
     free = _union([arg.free for arg in args]) if op != "variable" else frozenset([new])
     loose = _union([arg.loose for arg in args]) if op != "bound" else frozenset([data])
     if op == "fun":
         loose = frozenset((index - 1, kind) for index, kind in loose if index)
-    spend(1 + len(args) + len(free))
     fields = {"op": op, "args": args, "data": data, "sort": sort, "depth": depth}
     for name, value in (*fields.items(), ("free", free), ("loose", loose)):
         object.__setattr__(new, name, value)
@@ -384,7 +385,7 @@ def nonzero(value: Like) -> Term:
 
 def implies(*parts: Term) -> Term:
     """`implies(a, b, c)` is a → (b → c)."""
-    return parts[0] if len(parts) == 1 else make("implies", parts[0], implies(*parts[1:]))
+    return reduce(lambda rest, guard: make("implies", guard, rest), reversed(parts))
 
 
 def iff(left: Term, right: Term) -> Term:

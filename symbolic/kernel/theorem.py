@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
 from functools import cache, wraps
 from types import MappingProxyType, UnionType
-from typing import Any, NamedTuple, NoReturn, ParamSpec, Union, get_args, get_origin
+from typing import Any, NamedTuple, NoReturn, ParamSpec, TypeGuard, Union, get_args, get_origin
 
-from symbolic.kernel.terms import PROPOSITION, IllFormed, Term
+from symbolic.kernel.terms import PROPOSITION, IllFormed, Term, term
 from symbolic.kernel.work import metered, spend
 from symbolic.language.errors import FalseClaim
-
-MOST_WORK_IN_A_STEP = 20_000_000
+from symbolic.language.limits import limits
 
 
 class Rejected(FalseClaim):
@@ -22,7 +22,13 @@ class Rejected(FalseClaim):
 def require(condition: bool, cause: str, *parts: object) -> None:
     """Reject the step unless the condition holds. Only then are the parts put in `cause`."""
     if not condition:
-        raise Rejected(cause.format(*parts) if parts else cause)
+        shown = [term(part) if _is_number(part) else part for part in parts]
+        raise Rejected(cause.format(*shown) if parts else cause)
+
+
+def _is_number(part: object) -> TypeGuard[int | Fraction]:
+    """Python refuses to print a long number, and a term prints at any length."""
+    return type(part) in (int, Fraction)
 
 
 class Theorem:
@@ -72,7 +78,7 @@ def rule(check: Callable[Arguments, Term | Outcome]) -> Callable[Arguments, Theo
     def apply(*args: Arguments.args, **named: Arguments.kwargs) -> Theorem:
         if named or not _accepts(check, args):
             raise IllFormed(f"the rule `{name}` takes {inspect.signature(check)}, in that order")
-        with metered(f"a step by `{name}`", MOST_WORK_IN_A_STEP):
+        with metered(f"a step by `{name}`", limits().proof_work // 10):
             try:
                 result = check(*args, **named)
             except Rejected as error:
@@ -107,7 +113,7 @@ def _seal(name: str, args: tuple[Any, ...], outcome: Outcome) -> Theorem:
 def _theorems_in(value: object) -> Iterator[Theorem]:
     if isinstance(value, Theorem):
         yield value
-    elif isinstance(value, tuple | frozenset):
+    elif isinstance(value, tuple):
         for item in value:
             yield from _theorems_in(item)
 
@@ -139,7 +145,7 @@ def _conforms(value: object, kind: Any) -> bool:
     if origin is tuple and isinstance(value, tuple):
         kinds = parts[:1] * len(value) if parts[-1] is ... else parts
         return len(kinds) == len(value) and all(map(_conforms, value, kinds))
-    return kind is Any or type(value) is kind
+    return type(value) is kind
 
 
 def steps(*theorems: Theorem) -> list[Theorem]:

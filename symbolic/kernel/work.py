@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
-from symbolic.language.errors import LimitReached
+from symbolic.language.limits import exceeded
 
 
 @dataclass
@@ -32,4 +32,5 @@ def spend(units: int) -> None:
     for meter in _METERS.get():
         meter.spent += units
         if meter.spent > meter.allowed:
-            raise LimitReached(f"{meter.what} takes more than {meter.allowed:,} units of work")
+            cause = f"{meter.what} takes more than {meter.allowed:,} units of work"
+            raise exceeded("proof_work", cause)

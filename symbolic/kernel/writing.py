@@ -69,16 +69,9 @@ class _Writer:
         self.steps: dict[tuple[Any, ...], int] = {}
         self.term_rows: list[Any] = []
         self.step_rows: list[Any] = []
-        needed = _needed_steps(list(theorems))
-        for part in subterms(*(theorem.conclusion for theorem in needed)):
-            if part.op == "game":
-                self.game(part.data.source)
-        for theorem in needed:
+        for theorem in _needed_steps(list(theorems)):
             self.step_rows.append([theorem.rule, *map(self.value, theorem.args)])
             self.steps[_content(theorem)] = len(self.steps)
-
-    def game(self, source: str) -> int:
-        return self.games.setdefault(source, len(self.games))
 
     def claim(self, theorem: Theorem) -> dict[str, Any]:
         return {
@@ -113,7 +106,7 @@ class _Writer:
             case "game":
                 about = {
                     "quantity": part.data.quantity,
-                    "game": self.game(part.data.source),
+                    "game": self.games.setdefault(part.data.source, len(self.games)),
                     "policy": part.data.policy,
                     "parameters": part.data.parameters,
                 }
@@ -122,8 +115,8 @@ class _Writer:
 
     def value(self, value: Any) -> Any:
         match value:
-            case None | bool():
-                return value
+            case None:
+                return None
             case Term():
                 return {"term": self.index(value)}
             case Theorem():
@@ -133,11 +126,7 @@ class _Writer:
             case Fraction():
                 return number_text(value) + "/1" * (value.denominator == 1)
             case str():
-                return {"game": self.games[value]} if value in self.games else {"text": value}
+                return {"text": value}
             case tuple():
                 return [self.value(item) for item in value]
-            case frozenset():
-                return {"set": sorted(map(self.value, value), key=_json)}
-            case range():
-                return {"range": self.value((value.start, value.stop, value.step))}
         raise BadInput(f"a certificate cannot hold a {type(value).__name__}")

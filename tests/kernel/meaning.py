@@ -12,6 +12,7 @@ context = mpmath.mp.clone()
 context.dps = 60
 SLACK = Fraction(1, 10**45)
 INTEGERS = range(-8, 9)
+FAR = 400
 VARIABLES = (integer("n"), integer("k"), real("x"), real("y"))
 
 
@@ -66,7 +67,10 @@ STRICT = {
 
 
 def meaning(whole, values, game=None, bound=()):
-    """A Fraction or a bool. `for all` ranges over a few integers; `game` evaluates game terms."""
+    """A Fraction or a bool. `game` evaluates game terms.
+
+    `for all` ranges over a few integers, and a limit is judged roughly, at one far index.
+    """
 
     def of(part):
         return meaning(part, values, game, bound)
@@ -94,6 +98,8 @@ def meaning(whole, values, game=None, bound=()):
         case "sum" | "product", (function, low, high):
             items = [at(function, point) for point in range(int(of(low)), int(of(high)) + 1)]
             return Fraction(sum(items) if whole.op == "sum" else math.prod(items))
+        case "tends_to", (function, limit):
+            return abs(at(function, FAR) - of(limit)) < Fraction(10, FAR)
         case "game", args:
             return game(whole.data, [of(arg) for arg in args])
     return STRICT[whole.op](*map(of, whole.args))

@@ -7,13 +7,13 @@ from fractions import Fraction
 
 import pytest
 
-from symbolic.kernel import certificate
 from symbolic.kernel.algebra import gap
 from symbolic.kernel.certificate import replay
 from symbolic.kernel.rules import assume, cite, combine, discharge, field, generalise, tautology
 from symbolic.kernel.terms import ONE, TRUE, add, equal, integer, nonzero, real, sum_over, term
 from symbolic.kernel.writing import dumps
 from symbolic.language.errors import BadInput, DiceproofError, FalseClaim, LimitReached
+from symbolic.language.limits import Limits, using
 from tests.kernel.mutation import JUNK, places
 
 n, k, x = integer("n"), integer("k"), real("x")
@@ -103,7 +103,7 @@ MALFORMED = {
     "the rule `assume` takes": edited("steps", 0, to=["assume", "1"]),
     "has no lemma": TEXT.replace("exp_tangent", "riemann"),
     "no term 'log'": edited("terms", 2, to=["log", 0]),
-    "cannot take an object": edited("steps", 0, 1, to={"set": [{"term": 0}]}),
+    "cannot take an object": edited("steps", 0, 1, to={"term": 0, "step": 0}),
     "claims nothing": edited("claims", to={}),
     "not made of propositions": edited("claims", "tangent", "conclusion", to="1"),
     "cannot be the name": TEXT.replace('"tangent"', '"\\u001b[2J"'),
@@ -133,20 +133,19 @@ def test_a_false_certificate_is_a_false_claim(cause):
         replay(FALSE_ONES[cause])
 
 
-@pytest.mark.parametrize("limit", ["MOST_CHARACTERS", "MOST_WORK"])
-def test_size_and_work_are_limited(limit, monkeypatch):
-    monkeypatch.setattr(certificate, limit, 100)
-    with pytest.raises(LimitReached):
+@pytest.mark.parametrize("limit", ["certificate_bytes", "proof_work"])
+def test_size_and_work_are_limited(limit):
+    with using(Limits(**{limit: 100})), pytest.raises(LimitReached, match=limit):
         replay(TEXT)
 
 
-def test_work_adds_up_over_steps(monkeypatch):
+def test_work_adds_up_over_steps():
     wide = add(*(x**power for power in range(20)))
     document = json.loads(dumps({"square": combine(wide**2 >= 0, wide**2)}))
-    monkeypatch.setattr(certificate, "MOST_WORK", 50_000)
-    assert list(replay(json.dumps(document))) == ["square"]
-    with pytest.raises(LimitReached, match="the certificate"):
-        replay(json.dumps({**document, "steps": document["steps"] * 100}))
+    with using(Limits(proof_work=100_000)):
+        assert list(replay(json.dumps(document))) == ["square"]
+        with pytest.raises(LimitReached, match="the certificate"):
+            replay(json.dumps({**document, "steps": document["steps"] * 100}))
 
 
 def outcome(text):

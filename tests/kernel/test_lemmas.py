@@ -2,6 +2,7 @@
 
 import random
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
@@ -21,6 +22,7 @@ from symbolic.kernel.terms import (
     tends_to,
     term,
 )
+from symbolic.kernel.theorem import RULES
 from tests.kernel.meaning import Unspecified, meaning
 
 k, n = integer("k"), integer("n")
@@ -109,3 +111,9 @@ def test_a_lemma_captures_no_variable_of_its_arguments():
 def test_the_table_is_closed():
     with pytest.raises(TypeError):
         LEMMAS["stirling"] = LEMMAS["exp_add"]
+
+
+def test_the_page_on_trust_names_every_lemma_and_general_rule():
+    page = (Path(__file__).parents[2] / "docs" / "trust.md").read_text(encoding="utf-8")
+    general = [name for name, rule in RULES.items() if rule.__module__ == cite.__module__]
+    assert [name for name in [*LEMMAS, *general] if f"`{name}`" not in page] == []

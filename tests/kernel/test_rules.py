@@ -44,7 +44,7 @@ from symbolic.kernel.terms import (
     sum_over,
     term,
 )
-from symbolic.kernel.theorem import RULES, Rejected, Theorem, rule, steps
+from symbolic.kernel.theorem import RULES, Rejected, Theorem, require, rule, steps
 from symbolic.language.errors import LimitReached
 from tests.kernel.meaning import Unspecified, meaning, random_arithmetic, random_values
 
@@ -189,6 +189,11 @@ def test_only_the_kernel_makes_theorems_and_rules():
         RULES["anything"] = assume
     with pytest.raises(TypeError, match="closed"):
         rule(lambda: FALSE)
+
+
+def test_a_rejection_can_name_a_number_of_any_length():
+    with pytest.raises(Rejected, match=r"^there is no point 10+\.\.\.$"):
+        require(False, "there is no point {}", 10**5000)
 
 
 def test_a_long_proof_is_walked_in_order_without_recursion():

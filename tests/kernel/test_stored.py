@@ -1,0 +1,112 @@
+"""Stored certificates of version 1, one of each kind: they replay, and no false mutant passes.
+
+Later releases must go on reading these files, so they are never written again.
+"""
+
+import json
+import random
+from dataclasses import replace
+from fractions import Fraction
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from symbolic import Game, check, solve
+from symbolic.api.methods import solve_program
+from symbolic.kernel import certificate
+from symbolic.kernel.terms import implies
+from symbolic.kernel.theorem import RULES
+from symbolic.language import ir
+from symbolic.language.errors import DiceproofError
+from tests.kernel.meaning import meaning
+from tests.kernel.mutation import mutant
+
+STORED = Path(__file__).parent / "certificates"
+ENDINGS = {
+    "table": "value[maximum_dice(dice=3, faces=3)] = 1792/243",
+    "cycles": "value[craps(n=6)] = 244/495",
+    "threshold": "value[push_your_luck(faces=4, minimum=2)] = 10633/4096",
+    "policy": "value[push_your_luck(faces=4, minimum=2), policy 'uniform'] = 211/100",
+    "strategy": "<-> value[push_your_luck(faces=3, minimum=0, res=res, #point=6)] <= res)",
+    "formulas": "variance[mlynar(n=n)] = 2*n - value[mlynar(n=n)] - value[mlynar(n=n)]^2",
+    "limits": "(value[mlynar(n=n)]/sqrt(n) tends to sqrt(pi/2) as the integer n grows)",
+}
+MUTANTS = {"table": 300, "cycles": 300}
+
+
+def stored(kind):
+    return (STORED / f"{kind}.json").read_text()
+
+
+@pytest.mark.parametrize("kind", ENDINGS)
+def test_a_stored_certificate_still_proves_its_claim(kind):
+    checked = check(STORED / f"{kind}.json")
+    assert checked.statement.endswith(ENDINGS[kind])
+    assert all(is_true(claim.proof) for claim in checked.claims.values())
+
+
+def test_the_stored_certificates_use_every_rule():
+    assert {step[0] for kind in ENDINGS for step in json.loads(stored(kind))["steps"]} == set(RULES)
+
+
+@cache
+def by_solver(about, args):
+    """A game term's value, from the solvers and with no help from the kernel."""
+    values = dict(zip(about.parameters, args, strict=False))
+    if "#point" in values:
+        return from_the_middle(about, **{name: int(value) for name, value in values.items()})
+    at = args[-1] if len(args) > len(values) else None
+    solution = solve(about.source, values, policy=about.policy, at=at, prove=False)
+    return solution[about.quantity].fraction
+
+
+def from_the_middle(about, res, **values):
+    """The value of the program whose first instruction sets the total and jumps to the point."""
+    game = Game.from_source(about.source)
+    program = game.compile(about.policy)
+    jump = ir.Assign(1, "res", ir.Const(res), values.pop("#point"))
+    started = replace(program, code=(jump, *program.code[1:]))
+    return solve_program(started, game.bind(values), None).value
+
+
+def is_true(theorem):
+    """Whether a theorem holds at small values of its variables."""
+    claim = implies(*theorem.hypotheses, theorem.conclusion)
+    names, chance = sorted(claim.free, key=str), random.Random(0)
+    samples = ({name: chance.randint(-1, 5) for name in names} for _ in range(30))
+    return all(
+        meaning(claim, values, lambda about, args: by_solver(about, tuple(args)))
+        for values in samples
+    )
+
+
+@pytest.mark.parametrize("kind", ENDINGS)
+def test_no_mutant_proves_a_false_claim(kind, monkeypatch):
+    """The claim is not compared, so each mutant may claim whatever its steps happen to prove."""
+    text, chance = stored(kind), random.Random(kind)
+    original = certificate.replay(text)
+    monkeypatch.setattr(certificate, "_compare", lambda *_: None)
+    statuses = []
+    for _ in range(MUTANTS.get(kind, 40)):
+        try:
+            proved = certificate.replay(mutant(text, chance))
+        except DiceproofError as error:
+            statuses.append(error.exit_status)
+            continue
+        for name, theorem in proved.items():
+            said = (theorem.hypotheses, theorem.conclusion)
+            assert said == (original[name].hypotheses, original[name].conclusion) or is_true(
+                theorem
+            )
+    assert statuses.count(1) >= MUTANTS.get(kind, 40) // 4
+
+
+@pytest.mark.parametrize("kind", ["table", "cycles", "threshold", "policy"])
+def test_another_value_is_refused_even_if_it_is_written_throughout(kind):
+    text = stored(kind)
+    [theorem] = certificate.replay(text).values()
+    value = theorem.conclusion.args[1].data
+    with pytest.raises(DiceproofError) as caught:
+        certificate.replay(text.replace(f'"{value}"', f'"{value + Fraction(1, 10**60)}"'))
+    assert caught.value.exit_status == 1
