@@ -22,6 +22,7 @@ from symbolic.language.values import number
 from symbolic.render.columns import aligned
 from symbolic.solvers.graph import without_collection
 from symbolic.solvers.solved import Amount, Infinite, Solved, Strategy
+from symbolic.solvers.table import is_tight
 
 LISTED_PAYOFFS = 200
 SHOWN_ROWS = 120
@@ -43,7 +44,9 @@ class Solution(Results):
         solved: Solved,
         digits: int | None,
     ) -> None:
-        super().__init__({"value": Result.of(solved.value).with_digits(digits)})
+        is_loose = digits is not None and not is_tight(solved.value, digits - 1)
+        note = f"no method here can narrow these bounds to {digits} digits" if is_loose else ""
+        super().__init__({"value": Result.of(solved.value, note=note).with_digits(digits)})
         self.game, self.program, self.parameters, self.solved = game, program, parameters, solved
         self.method = solved.method
         self.theorem: Any = None
@@ -70,7 +73,9 @@ class Solution(Results):
     def strategy(self) -> Playbook | None:
         """Optimal play with all its ties. None if there is nothing to choose."""
         found, source = self.solved.strategy(), (self.program, self.parameters, self.solved)
-        return found and Playbook(found.rules, found.columns, found.rows, source=source)
+        if found is None:
+            return None
+        return Playbook(found.rules, found.columns, found.rows, source=source)
 
     @cached_property
     def law(self) -> PayoffLaw:
@@ -138,6 +143,8 @@ class Solution(Results):
 
     def text(self) -> str:
         lines = {name: repr(result) for name, result in self.items()}
+        if note := self["value"].note:
+            lines["value"] += f"\n{note}"
         if self.program.policy:
             lines["policy"] = f"{self.program.policy}, as given"
         if strategy := self._strategy_if_known():

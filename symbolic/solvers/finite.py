@@ -10,6 +10,7 @@ from symbolic.language.errors import BadInput, NoAnswer
 from symbolic.language.ir import Goal, Value
 from symbolic.language.machine import Machine, State
 from symbolic.language.numbers import Number
+from symbolic.solvers.ending import staying
 from symbolic.solvers.graph import Graph, System, explore, without_collection
 from symbolic.solvers.law import Payoffs
 from symbolic.solvers.parts import END, split
@@ -93,6 +94,11 @@ class FiniteSolved(Solved):
 
         return optimal.narrowed(tied, soonest_first)
 
+    @cached_property
+    def can_stall(self) -> bool:
+        """Whether some way of breaking ties never ends the game."""
+        return any(staying(self.table.optimal, part.nodes) for part in self.table.trapping)
+
     def decisions(self) -> list[Decision]:
         """Every state at a choice, with its optimal options."""
         return list(map(self.decision, sorted(self.table.choices)))
@@ -101,7 +107,7 @@ class FiniteSolved(Solved):
         step, state = self.graph.step(node), self.graph.states[node]
         is_opponent = step.sense != self.graph.sense
         variables, best = self.graph.system.variables(state), self.ranked.step(node).options
-        idle = self.idle_options(node) if self.table.trapping else ()
+        idle = self.idle_options(node) if self.can_stall else ()
         return Decision(state[0], is_opponent, variables, step.options, best, idle)
 
     def cases(self) -> Iterator[tuple[Decision, list[State]]]:
@@ -128,7 +134,7 @@ class FiniteSolved(Solved):
     def strategy(self) -> Strategy | None:
         if not self.table.choices:
             return None
-        system, can_stall = self.graph.system, bool(self.table.trapping)
+        system, can_stall = self.graph.system, self.can_stall
         lines = source_lines(system.program) if isinstance(system, Machine) else {}
         with without_collection():
             if lines and not can_stall:

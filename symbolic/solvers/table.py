@@ -127,7 +127,9 @@ def _has_rivals(graph: Graph, node: int) -> bool:
 def is_tight(amount: Amount, digits: int) -> bool:
     if not isinstance(amount, Bounds):
         return True
-    lower, upper = ends(amount)
+    lower, upper = amount.lower, amount.upper
+    if lower is None or upper is None:
+        return False
     return bool((upper - lower) * 10 ** (digits + 1) <= min(abs(lower), abs(upper)))
 
 

@@ -11,6 +11,7 @@ import sympy
 
 from symbolic import BadInput, check, solve
 from symbolic.language.numbers import parse_number
+from symbolic.solvers.exact import Exact
 from tests.support import run
 
 CASES = tomllib.loads(Path(__file__).with_name("answers.toml").read_text(encoding="utf-8"))["case"]
@@ -103,6 +104,17 @@ def test_no_proof_means_no_certificate(tmp_path):
 def test_an_unproved_value_says_why():
     found = run("solve", "maximum_dice", "--set=dice=40", "--json").json
     assert (found["value"]["status"], bool(found["unproved"])) == ("computed", True)
+
+
+def test_bounds_that_fall_short_of_the_digits_say_so(monkeypatch):
+    monkeypatch.setattr(Exact, "solve", lambda *_: False)
+    zero = CLASHING.replace(
+        "roll(d(10**digits)) + policy", "roll(d(2)) / 3 * roll(d([-1, 2])) - 1 / 4"
+    )
+    value = solve(zero, {"digits": 1}, digits=30)["value"]
+    assert value.lower < 0 < value.upper
+    assert "to 30 digits" in value.note
+    assert solve("craps", digits=30)["value"].note == ""
 
 
 def test_a_parameter_named_like_an_option(tmp_path):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations, groupby
+from math import ceil, floor
 
 from symbolic.language.errors import NoAnswer
 from symbolic.language.ir import Value
@@ -14,8 +15,8 @@ from symbolic.solvers.finite import FiniteSolved, solve_finite
 from symbolic.solvers.freeze.recognise import Rounds
 from symbolic.solvers.freeze.sweep import Losses
 from symbolic.solvers.graph import MAX
-from symbolic.solvers.solved import Amount, Law, Solved, Strategy
-from symbolic.solvers.table import DEFAULT_DIGITS, GUARD_BITS, between, ends
+from symbolic.solvers.solved import Amount, Bounds, Law, Solved, Strategy
+from symbolic.solvers.table import DEFAULT_DIGITS, GUARD_BITS, between, ends, is_tight
 from symbolic.solvers.wording import value_text
 
 SHOWN_DECIMALS = 6
@@ -32,7 +33,8 @@ class FreezeSolved(Solved):
         self.losses = Losses(self.game, self.dice, None if is_affordable else precision)
         self.is_small = self.dice * len(self.game.faces) <= SMALL
         opening, start = machine.start
-        self.value = between(*(end + opening for end in ends(self.value_at(start))))
+        value = between(*(end + opening for end in ends(self.value_at(start))))
+        self.value = _trimmed(value, digits or DEFAULT_DIGITS)
         self.method = f"A freeze game: rolls of up to {self.dice} dice, counted from worst to best."
 
     def value_at(self, state: State | None) -> Amount:
@@ -164,6 +166,15 @@ class _Play:
 
     def describe(self, state: State) -> str:
         return f"{state[0]} dice"
+
+
+def _trimmed(amount: Amount, digits: int) -> Amount:
+    """Bounds without the hundreds of digits that only served to compare options."""
+    if not isinstance(amount, Bounds):
+        return amount
+    (lower, upper), unit = ends(amount), 10 ** (2 * digits)
+    short = Bounds(Fraction(floor(lower * unit), unit), Fraction(ceil(upper * unit), unit))
+    return short if is_tight(short, digits) else amount
 
 
 def _decimal(amount: Amount) -> str:
