@@ -28,6 +28,7 @@ class CheckedClaim:
     variables: Mapping[str, tuple[str, ...]]
     """The names of the free variables, by sort. The claim holds for all their values."""
     hypotheses: tuple[str, ...]
+    """Those of the theorem, then the guards with which its conclusion opens."""
     conclusion: str
     statement: str
     """The variables, the hypotheses and the conclusion in one line."""
@@ -145,6 +146,10 @@ def _start_text(play: Play) -> str:
 def _describe_claim(theorem: Theorem, labels: Mapping[str, str]) -> CheckedClaim:
     whole = implies(*theorem.hypotheses, theorem.conclusion)
     names = printing.variable_names(whole)
+    hypotheses, conclusion = [], whole
+    while conclusion.op == "implies":
+        guard, conclusion = conclusion.args
+        hypotheses.append(guard)
 
     def show(part: Term) -> str:
         shown = printing.text(part, MOST_CHARACTERS_SHOWN, labels, names)
@@ -159,8 +164,8 @@ def _describe_claim(theorem: Theorem, labels: Mapping[str, str]) -> CheckedClaim
     opening = "".join(f"for all {sort} {', '.join(each)}: " for sort, each in variables.items())
     return CheckedClaim(
         variables=variables,
-        hypotheses=tuple(map(show, theorem.hypotheses)),
-        conclusion=show(theorem.conclusion),
+        hypotheses=tuple(map(show, hypotheses)),
+        conclusion=show(conclusion),
         statement=opening + show(whole),
         cites=tuple(sorted(theorem.cites)),
         proof=theorem,

@@ -61,6 +61,12 @@ def test_a_claim_that_is_only_assumed_shows_its_hypothesis(path):
     )
 
 
+def test_the_guards_of_a_statement_are_shown_as_hypotheses():
+    claim = symbolic.check(STORED / "formulas.json").claims["pmf_eq_factorial"]
+    assert claim.hypotheses == ("1 <= k", "k <= n")
+    assert claim.conclusion.startswith("pmf[mlynar(n=n)](k) = ")
+
+
 def test_a_claim_about_no_game_says_so(path):
     write_certificate(path, {"value": cite("exp_tangent", real("x"))})
     assert "No claim here is about a game." in run("check", path).stdout
