@@ -8,24 +8,28 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from symbolic.language.pieces import choose, d, flip, game, pool, roll  # noqa: F401
+    from symbolic.api.writing import choose, d, flip, game, pool, roll  # noqa: F401
 
 _HOMES = {
-    "choose": "language.pieces",
-    "d": "language.pieces",
-    "flip": "language.pieces",
-    "game": "language.pieces",
-    "pool": "language.pieces",
-    "roll": "language.pieces",
-    "Game": "language.game",
+    "choose": "api.writing",
+    "d": "api.writing",
+    "flip": "api.writing",
+    "game": "api.writing",
+    "pool": "api.writing",
+    "roll": "api.writing",
+    "Game": "api.writing",
     "load_game": "api.libraries",
     "solve": "api.solve",
     "derive": "api.derive",
     "expand": "api.expand",
     "verify": "api.verify",
+    "verify_libraries": "api.agreement",
     "simulate": "api.simulate",
+    "random_variable": "api.bridges",
+    "scipy_distribution": "api.bridges",
     "check": "api.check",
     "report": "api.report",
+    "to_coq": "api.export",
     "dice": "api.dice",
     "Result": "api.results",
     "Status": "api.results",

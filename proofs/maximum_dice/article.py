@@ -1,8 +1,11 @@
 """Maximum dice as an article: the general report, and the answer for any number of dice."""
 
 from fractions import Fraction
+from functools import reduce
 from itertools import pairwise
+from operator import and_
 
+from proofs import maximum_dice
 from proofs.maximum_dice import many_dice
 from symbolic import NoAnswer, Result, solve
 from symbolic.api.reporting import checking, playing
@@ -15,6 +18,7 @@ GAME = "maximum_dice"
 SYMBOLS = ()
 
 _PROVED = range(1, 10)
+_FREE = range(1, 5)
 _SAMPLES = (10, 20, 50, 100, 150, 198, 199, 200)
 _DIGITS = 30
 
@@ -51,12 +55,20 @@ def _few_dice(values: dict[int, Result]) -> doc.Section:
     statuses = {value.status for value in values.values()}
     status = statuses.pop() if len(statuses) == 1 else "computed"
     cites = sorted({name for value in values.values() for name in value.cites})
+    subsets = reduce(and_, map(maximum_dice.any_subset_eq, _FREE))
+    freely = (
+        f"The rules above freeze the highest dice. With up to {_FREE[-1]} dice, a player who may "
+        "freeze any of them has the same value."
+    )
     said = prose("The best mean sum S(n) with n dice is as in the table below.")
     body: list[doc.Block] = [
         doc.Statement(
             "few-values", "The values for few dice", status, [doc.Paragraph(said)], cites
         ),
         doc.Table((doc.Math("n"), doc.Math("S(n)"), "as a decimal"), rows),
+        doc.Statement(
+            "subsets", "Any subset", subsets.status, [doc.Paragraph(freely)], subsets.cites
+        ),
     ]
     return doc.Section("few", "Few dice", body)
 

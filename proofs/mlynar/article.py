@@ -50,7 +50,7 @@ def article(study: Study) -> Article:
         playing.equations(study),
         playing.value(study),
         deriving.closed_forms(study),
-        _shape(),
+        _shape(study),
         _limits(),
         deriving.asymptotics(study),
         _large_dice(study),
@@ -83,12 +83,18 @@ def _theorems(titles: dict[str, str]) -> list[doc.Statement]:
     return [theorem_statement(getattr(mlynar, n), title, _notation) for n, title in titles.items()]
 
 
-def _shape() -> doc.Section:
+def _shape(study: Study) -> doc.Section:
     lead = doc.paragraph(
         *prose("From here on p is the pmf of G, F its cdf, g(n) its mean, and m the mode of "),
         *("Theorem ", doc.Ref("mode"), ". Figure ", doc.Ref("pmf-figure"), " shows two laws."),
     )
-    return doc.Section("shape", "The shape of the law", [lead, *_theorems(_SHAPE), figures.pmf()])
+    faces = study.values["n"]
+    table = [
+        doc.Paragraph(prose(f"For n = {faces}, the law is this.")),
+        playing.law_table(numerics.law(faces).law(faces)),
+    ]
+    body: list[doc.Block] = [lead, *_theorems(_SHAPE), *table, figures.pmf()]
+    return doc.Section("shape", "The shape of the law", body)
 
 
 def _limits() -> doc.Section:

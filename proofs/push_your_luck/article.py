@@ -1,11 +1,11 @@
 """Push your luck as an article: the general report, with thresholds compared and simulated."""
 
-from collections.abc import Mapping
 from fractions import Fraction
 from typing import cast
 
 import sympy
 
+from proofs import push_your_luck
 from symbolic import Enclosure, NoAnswer, Result, simulate, solve
 from symbolic.api.plots import height
 from symbolic.api.reporting import checking, deriving, playing
@@ -14,6 +14,7 @@ from symbolic.api.reporting.study import Article, Study
 from symbolic.api.solve import Solution
 from symbolic.formulas.luck import Luck
 from symbolic.render import document as doc
+from symbolic.render.formula import latex
 from symbolic.render.prose import prose
 
 GAME = "push_your_luck"
@@ -30,10 +31,6 @@ def article(study: Study) -> Article:
     luck = cast(Luck, formulas.derivation.structure)
     at = {"faces": study.values["faces"]}
     best = int(formulas.threshold.subs(at))
-    policies = {
-        threshold: study.solved_at(checking.threshold_policy(luck, threshold))
-        for threshold in range(study.values["minimum"], 2 * best + 1)
-    }
     random_play = solve(study.game, policy="uniform")["value"]
     abstract = prose(
         "A player adds up rolls of a die, and may stop at will once the total reaches a minimum, "
@@ -46,7 +43,8 @@ def article(study: Study) -> Article:
         playing.equations(study),
         deriving.closed_forms(study),
         playing.value(study),
-        _thresholds(study, formulas.gain.subs(at), best, policies, random_play),
+        _thresholds(study, luck, formulas.step.subs(at), best),
+        _random_play(formulas.random_value.subs(at), random_play),
         playing.law(study),
         _simulation(study),
         checking.checks(study),
@@ -56,42 +54,58 @@ def article(study: Study) -> Article:
     return Article("Push your luck", abstract, sections, headlines)
 
 
-def _thresholds(
-    study: Study, gain: sympy.Expr, best: int, policies: Mapping[int, Solution], random_play: Result
-) -> doc.Section:
-    totals = list(policies)
-    gains = [float(gain.subs("res", total)) for total in totals]
-    values = [height(policy.solved.value) for policy in policies.values()]
-    tied = [t for t in totals if policies[t].value == policies[best].value]
+def _thresholds(study: Study, luck: Luck, step: sympy.Expr, best: int) -> doc.Section:
+    res, least = sympy.Symbol("res"), study.values["minimum"]
+    near = range(best - 1, best + 3)
+    totals = sorted({*range(least, 2 * best + 1, 2), *near})
+    policies = {total: study.solved_at(checking.threshold_policy(luck, total)) for total in totals}
+    tied = [total for total in near if policies[total].value == policies[best].value]
+    gains = doc.Series(totals, [float(step.subs(res, total) - total) for total in totals])
+    means = doc.Series(totals, [height(policy.solved.value) for policy in policies.values()])
     level = doc.Series([totals[0], totals[-1]], [0, 0], style="dashed")
-    peak = doc.Series(tied, [max(values)] * len(tied), "optimal", "dots")
+    peak = doc.Series(tied, [max(means.y)] * len(tied), "optimal", "dots")
     panels = [
-        doc.Panel("res", "gain from one more roll", [doc.Series(totals, gains), level]),
-        doc.Panel("threshold", "mean payoff", [doc.Series(totals, values), peak]),
+        doc.Panel("res", "gain from one more roll", [gains, level]),
+        doc.Panel("threshold", "mean payoff", [means, peak]),
     ]
-    rows = [(str(t), *_summary(policies[t])) for t in range(best - 1, best + 3)]
-    lead = (
-        f"A player with a threshold rolls until the total reaches it. At {best} a roll gains "
-        f"nothing, so the thresholds {' and '.join(map(str, tied))} have the same mean, exactly. "
-        "The higher one has more risk."
+    lead = doc.paragraph(
+        f"With {study.values['faces']} faces, one more roll is worth ",
+        doc.Math(latex(step)),
+        f", which is {float(step.subs(res, least))} at the minimum. At {best} it gains nothing. A "
+        "player with a threshold rolls until the total reaches it.",
     )
+    proofs = (push_your_luck.threshold_optimal, push_your_luck.next_threshold_optimal)
+    tie = f"No strategy beats the thresholds {' and '.join(map(str, tied))}, whose means are equal."
+    both = proofs[0] & proofs[1]
+    caption = "The gain against the total, and the mean against the threshold."
     body: list[doc.Block] = [
-        doc.Paragraph(lead),
-        doc.Table(("threshold", "mean", "variance", "chance of losing all"), rows),
-        doc.Figure(
-            "thresholds-figure",
-            "The gain against the total, and the mean against the threshold.",
-            panels,
+        lead,
+        doc.Statement("tie", "The tie", both.status, [doc.Paragraph(tie)], both.cites),
+        doc.paragraph("The higher of the two has more risk."),
+        doc.Table(
+            ("threshold", "mean", "variance", "chance of losing all"),
+            [(str(total), *_summary(policies[total])) for total in near],
         ),
-        number_statement(
-            "coin",
-            "A player who tosses a coin",
-            "V",
-            random_play,
-            "From the start, going on with chance 1/2 is worth",
-        ),
+        doc.Figure("thresholds-figure", caption, panels),
     ]
-    return doc.Section("thresholds", "Other ways to play", body)
+    return doc.Section("thresholds", "Other thresholds", body)
+
+
+def _random_play(later: sympy.Expr, value: Result) -> doc.Section:
+    lead = doc.paragraph(
+        *(
+            "A player who goes on with chance 1/2 never surely stops. By Theorem ",
+            doc.Ref("random-value"),
+        ),
+        *(
+            ", a total at a choice is then worth ",
+            doc.Math(latex(later)),
+            ", and the totals below the minimum are finitely many.",
+        ),
+    )
+    return doc.Section(
+        "random", "Random play", [lead, number_statement("coin", "From the start", "V", value)]
+    )
 
 
 def _summary(policy: Solution) -> list[doc.Math]:

@@ -31,7 +31,7 @@ class Formulas(Results):
     """The closed forms that apply, as sympy objects in plain symbols named as in the game.
 
     `conditions` are those of the first formula; `result.note` and the JSON give each one's own.
-    `derivation` is for other parts of the package, and may change.
+    `derivation` and `stated` are for other parts of the package, and may change.
     """
 
     def __init__(
@@ -42,7 +42,7 @@ class Formulas(Results):
         formulas: Mapping[str, Formula],
     ) -> None:
         super().__init__(results)
-        self.method, self.derivation, self._formulas = method, derivation, formulas
+        self.method, self.derivation, self.stated = method, derivation, formulas
         self.checks = derivation.checks if derivation else ()
         first = next(iter(formulas.values()), None)
         self.conditions = tuple(map(_plain, first.conditions)) if first else ()
@@ -53,11 +53,11 @@ class Formulas(Results):
 
     def text(self) -> str:
         margin = " " * (2 + max(map(len, [*self, "checked"])))
-        common = _where(next(iter(self._formulas.values()), None), self.derivation)
+        common = _where(next(iter(self.stated.values()), None), self.derivation)
         rows = []
         for name, result in self.items():
             rows.append(f"{name:<{len(margin)}}{result!r}")
-            formula = self._formulas.get(name)
+            formula = self.stated.get(name)
             note = result.note
             if formula and _where(formula, self.derivation) == common:
                 note = _described(formula)

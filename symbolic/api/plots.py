@@ -77,36 +77,49 @@ def strategy_panel(program: ir.Program, values: Mapping[str, ir.Value], solved: 
     varying = sorted((name for name in names if spread[name] > 1), key=lambda name: -spread[name])
     if not varying:
         raise NoAnswer("the strategy does not depend on any number, so there is nothing to draw")
-    fixed = {name: decisions[0][0][name] for name in varying[2:]}
-    decisions = [found for found in decisions if fixed.items() <= found[0].items()]
-    label = ", ".join([varying[0], *(f"with {name} = {show(x)}" for name, x in fixed.items())])
-    if len(varying) == 1:
-        return _against_one(label, [(float(s[varying[0]]), best) for s, best in decisions])
-    groups = defaultdict(list)
-    for state, best in decisions:
-        groups[_named(best)].append((float(state[varying[0]]), float(state[varying[1]])))
-    if len(groups) > _COLOURS:
-        raise NoAnswer("the strategy has too many different answers to draw")
-    series = (Series(*zip(*points, strict=True), name, "dots") for name, points in groups.items())  # type: ignore[misc, arg-type]
-    return Panel(label, varying[1], list(series))
+    on_two = _sliced(decisions, varying[2:])
+    answers = {(*(s[name] for name in varying[:2]), _named(best)) for s, best in on_two}
+    colours = sorted({answer[-1] for answer in answers})
+    ambiguous = len({answer[:-1] for answer in answers}) < len(answers)
+    if len(varying) == 1 or ambiguous or len(colours) > _COLOURS:
+        on_one = _sliced(decisions, varying[1:])
+        across = [(height(state[varying[0]]), best) for state, best in on_one]
+        return _against_one(_axis(varying[0], varying[1:], on_one), across)
+    series = []
+    for colour in colours:
+        points = [state for state, best in on_two if _named(best) == colour]
+        x, y = ([height(state[name]) for state in points] for name in varying[:2])
+        series.append(Series(x, y, colour, "dots"))
+    return Panel(_axis(varying[0], varying[2:], on_two), varying[1], series)
+
+
+def _sliced(decisions: list[Decision], fixed: list[str]) -> list[Decision]:
+    """The decisions where these variables are as at the first one."""
+    first = decisions[0][0]
+    return [found for found in decisions if all(found[0][name] == first[name] for name in fixed)]
+
+
+def _axis(name: str, fixed: list[str], decisions: list[Decision]) -> str:
+    return ", ".join([name, *(f"with {other} = {show(decisions[0][0][other])}" for other in fixed)])
 
 
 def _against_one(label: str, decisions: list[tuple[float, tuple[ir.Value, ...]]]) -> Panel:
     decisions.sort(key=lambda decision: decision[0])
-    changes = [i for i, (a, b) in enumerate(pairwise(decisions)) if a[1] != b[1]]
-    points = [
-        (x, one) for x, best in decisions[: 20 + max(changes, default=0) * 3 // 2] for one in best
-    ]
-    across = [x for x, _ in points]
-    if all(type(option) in (int, Fraction) for _, option in points):
-        return Panel(
-            label, "best option", [Series(across, [float(y) for _, y in points], style="dots")]
-        )
-    names = list(dict.fromkeys(_named([option]) for _, option in points))
-    if len(names) > 2 * _COLOURS:
-        raise NoAnswer("the strategy has too many different answers to draw")
-    heights = [names.index(_named([option])) for _, option in points]
-    return Panel(label, "best option", [Series(across, heights, style="dots")], y_names=names)
+    last_change = max(
+        (i for i, (a, b) in enumerate(pairwise(decisions)) if a[1] != b[1]), default=0
+    )
+    points = [(x, option) for x, best in decisions[: 20 + last_change * 3 // 2] for option in best]
+    across, options = [x for x, _ in points], [option for _, option in points]
+    names = list(dict.fromkeys(_named([option]) for option in options))
+    if all(type(option) in (int, Fraction) for option in options):
+        return Panel(label, "best option", [Series(across, list(map(height, options)), "", "dots")])
+    if len(names) <= 2 * _COLOURS:
+        heights = [names.index(_named([option])) for option in options]
+        return Panel(label, "best option", [Series(across, heights, "", "dots")], y_names=names)
+    if all(isinstance(option, tuple | frozenset) for option in options):
+        sizes = Series(across, list(map(len, options)), "", "dots")
+        return Panel(label, "size of the best option", [sizes])
+    raise NoAnswer("the strategy has too many different answers to draw")
 
 
 def _named(options: Iterable[ir.Value]) -> str:

@@ -24,6 +24,15 @@ from symbolic.render.markdown import to_markdown
 from symbolic.render.tex import to_tex
 
 FORMATS = (".tex", ".pdf", ".html", ".md")
+_SECTIONS = (
+    playing.rules,
+    playing.equations,
+    playing.value,
+    playing.law,
+    deriving.closed_forms,
+    deriving.asymptotics,
+    checking.checks,
+)
 
 
 class Report:
@@ -150,11 +159,9 @@ def _article_module(game: Game) -> Any:
 
 
 def _plain_article(study: Study, asked: bool) -> Article:
-    writers = (playing.rules, playing.equations, playing.value, playing.law)
-    writers += (deriving.closed_forms, deriving.asymptotics, checking.checks)  # type: ignore[assignment]
     sections = []
-    for done, write in enumerate(writers):
-        progress.report("writing the report", done, len(writers))
+    for done, write in enumerate(_SECTIONS):
+        progress.report("writing the report", done, len(_SECTIONS))
         sections.append(write(study))
     abstract: doc.Text = ""
     if asked and "formulas" in study.missing:

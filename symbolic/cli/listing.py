@@ -1,6 +1,7 @@
 """`diceproof list`."""
 
 from textwrap import shorten
+from typing import Any
 
 from symbolic.cli.common import JsonOption, emit
 
@@ -12,12 +13,15 @@ def command(as_json: JsonOption = False) -> None:
     from symbolic.language.values import literal
     from symbolic.render.columns import aligned
 
-    games, theorems = [], []
+    games: list[dict[str, Any]] = []
+    theorems, found = [], libraries()
     for name, (library, path) in bundled_games().items():
         game = Game.from_file(path)
         parameters = {key: literal(value) for key, value in game.defaults.items()}
-        games.append({"name": name, "library": library, "doc": game.doc, "parameters": parameters})
-    for library, module in libraries().items():
+        source = getattr(found[library], "SOURCES", {}).get(path.stem)
+        entry = {"name": name, "library": library, "doc": game.doc, "source": source}
+        games.append(entry | {"parameters": parameters})
+    for library, module in found.items():
         for name in getattr(module, "THEOREMS", ()):
             doc = getattr(module, name).doc
             theorems.append(

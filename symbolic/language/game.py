@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, ClassVar, NoReturn
 
 from symbolic.language import ir
 from symbolic.language.compiler import Compiler, compile_script
@@ -26,6 +26,9 @@ Text = tuple[str, tuple[int, ...]]
 
 class Game:
     """A validated game. Its source is parsed and compiled, and never imported."""
+
+    display: ClassVar[Callable[[Game], str] | None] = None
+    """How a notebook shows a game. Typesetting is a higher layer's work, so `api.writing` sets it."""
 
     def __init__(self, text: Callable[[], Text], file: str) -> None:
         self._text = text
@@ -102,9 +105,8 @@ class Game:
     def __repr__(self) -> str:
         return f"<game {self.name}>"
 
-    def _repr_markdown_(self) -> str:
-        fence = "`" * (3 + self.source.count("`"))
-        return f"{fence}python\n{self.source.rstrip()}\n{fence}"
+    def _repr_html_(self) -> str | None:
+        return Game.display(self) if Game.display else None
 
 
 @contextmanager

@@ -19,7 +19,7 @@ def terms_in_order(total: sympy.Add) -> list[Expr]:
         plain = not any(coefficient.has(symbol) for coefficient, _ in powers)
         numeric = all(power.is_Rational for _, power in powers)
         if plain and numeric and (orders or any(not power.is_Integer for _, power in powers)):
-            terms.sort(key=lambda term: -term.as_coeff_exponent(symbol)[1])  # noqa: B023
+            terms.sort(key=lambda term: -term.as_coeff_exponent(symbol)[1])
             break
     first = next((term for term in terms if not is_negative(term)), None)
     if first is not None and not orders:

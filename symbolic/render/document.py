@@ -61,7 +61,17 @@ class Bullets:
 
 @dataclass(frozen=True)
 class Code:
+    """Lines of source, numbered from `first`."""
+
     source: str
+    first: int = 1
+
+    def numbered(self) -> str:
+        lines = self.source.rstrip().split("\n")
+        digits = len(str(self.first + len(lines) - 1))
+        return "\n".join(
+            f"{n:>{digits}}  {line}".rstrip() for n, line in enumerate(lines, self.first)
+        )
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,7 @@ def drawn(panels: Sequence[Panel], axes: Axes | None = None) -> Any:
         _draw(panels[0], axes)
         return axes.figure
     with rc_context(_STYLE):
-        figure = Picture(figsize=(6.4, 2.6 if len(panels) > 1 else 2.8), layout="constrained")
+        figure = Picture(figsize=(6.4, 2.5), layout="constrained")
         for panel, own in zip(
             panels, figure.subplots(1, len(panels), squeeze=False)[0], strict=True
         ):
@@ -78,6 +78,8 @@ def _draw(panel: Panel, axes: Axes) -> None:
         axes.set_xscale("log")
     elif all(x == int(x) for series in panel.series for x in series.x):
         axes.xaxis.set_major_locator(MaxNLocator(nbins="auto", integer=True, steps=[1, 2, 5, 10]))
+    if all(y == int(y) for series in panel.series for y in series.y):
+        axes.yaxis.set_major_locator(MaxNLocator(nbins="auto", integer=True, steps=[1, 2, 5, 10]))
     if panel.log_y:
         axes.set_yscale("log")
     elif any(series.style == "stems" for series in panel.series):
@@ -86,7 +88,9 @@ def _draw(panel: Panel, axes: Axes) -> None:
         axes.set_yticks(range(len(panel.y_names)), list(map(_label, panel.y_names)))
         axes.set_ylim(-0.6, len(panel.y_names) - 0.4)
     if any(series.label for series in panel.series):
-        axes.legend()
+        crowded = any(s.style == "band" and len(s.x) == 2 for s in panel.series)
+        crowded |= len(panel.series) > 1 and all(s.style == "dots" for s in panel.series)
+        axes.legend(**({"loc": "center left", "bbox_to_anchor": (1, 0.5)} if crowded else {}))
 
 
 def _trace(series: Series, axes: Axes, colour: str) -> None:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable
 from fractions import Fraction
-from itertools import permutations
+from itertools import pairwise, permutations
 from typing import Any
 
 import sympy
+from sympy.core.function import AppliedUndef
 from sympy.printing.latex import LatexPrinter, greek_letters_set
 
 from symbolic.language.numbers import Number, number_text
@@ -55,13 +56,13 @@ def name_latex(name: str) -> str:
 
 
 def number_latex(number: Number) -> str:
-    sign, top = "-" * (number < 0), _whole_latex(abs(number.numerator))
+    sign, top = "-" * (number < 0), whole_latex(abs(number.numerator))
     if number.denominator == 1:
         return sign + top
-    return rf"{sign}\frac{{{top}}}{{{_whole_latex(number.denominator)}}}"
+    return rf"{sign}\frac{{{top}}}{{{whole_latex(number.denominator)}}}"
 
 
-def _whole_latex(number: int) -> str:
+def whole_latex(number: int) -> str:
     digits = number_text(number)
     figures = digits.rstrip("0")
     zeros = len(digits) - len(figures)
@@ -131,14 +132,16 @@ class _Printer(LatexPrinter):  # type: ignore[misc]
 
     def _factors(self, factors: list[sympy.Expr], alone: bool) -> str:
         bare = alone and len(factors) == 1
-        text = ""
-        for factor in factors:
-            part = self._bracketed(factor, factor.is_Add and not bare)
-            wordy = r"\mathit" in part or text.endswith(("}", "!"))
-            text += (r" \cdot " if part[0].isdigit() else r"\, " if wordy else " ") * bool(
-                text
-            ) + part
-        return text
+        parts = [self._bracketed(factor, factor.is_Add and not bare) for factor in factors]
+        return "".join(parts[:1] + [_times(a, b) + b for a, b in pairwise(parts)])
+
+    def _print_Pow(self, expr: sympy.Pow) -> str:
+        base, power = expr.args
+        if isinstance(base, AppliedUndef) and power.is_Integer and power > 0:
+            return f"{self._print(base)}^{{{power}}}"
+        if power.is_Rational and power.p > 1 and power.q > 1:
+            return f"{self._bracketed(base, not base.is_Symbol)}^{{{power}}}"
+        return str(super()._print_Pow(expr))
 
     def _bracketed(self, expr: sympy.Basic, needed: bool) -> str:
         text = str(self._print(expr))
@@ -157,16 +160,25 @@ class _Printer(LatexPrinter):  # type: ignore[misc]
         """Each part, with `a <= x` and `x <= b` joined into one chain."""
         ordering = (sympy.Le, sympy.Lt, sympy.Ge, sympy.Gt)
         for low, high in permutations([part for part in parts if isinstance(part, ordering)], 2):
-            if low.gts == high.lts and not low.gts.is_number:
+            if low.gts == high.lts and not low.gts.is_Number:
                 signs = [r"\le" if "=" in part.rel_op else "<" for part in (low, high)]
                 sides = list(map(self._print, (low.lts, low.gts, high.gts)))
                 chain = f"{sides[0]} {signs[0]} {sides[1]} {signs[1]} {sides[2]}"
                 return [chain, *self.conjuncts([part for part in parts if part not in (low, high)])]
+        parts = [p.reversed if isinstance(p, ordering) and p.lhs.is_number else p for p in parts]
         return [self._bracketed(part, isinstance(part, sympy.Or | sympy.Implies)) for part in parts]
 
     def _print_Piecewise(self, expr: sympy.Piecewise) -> str:
         rows = [(self._print(e), "" if c is sympy.true else self._print(c)) for e, c in expr.args]
         return cases_latex(rows)
+
+
+def _times(left: str, right: str) -> str:
+    """What stands between two factors: a dot where they would run together."""
+    words = left.startswith(r"\mathit") or right.startswith(r"\mathit")
+    if right[0].isdigit() or (words and not left.isdigit() and r"\left" not in left + right):
+        return r" \cdot "
+    return r"\, " if left.endswith(("}", "!")) and not right.startswith(r"\left") else " "
 
 
 def _fraction(top: str, bottom: str) -> str:
@@ -176,7 +188,7 @@ def _fraction(top: str, bottom: str) -> str:
 def cases_latex(rows: list[tuple[str, str]]) -> str:
     """Values, each with its condition. An empty condition reads "otherwise"."""
     lines = (
-        rf"{value} & \text{{if }} {test}" if test else rf"{value} & \text{{otherwise}}"
+        rf"\displaystyle {value} & " + (rf"\text{{if }} {test}" if test else r"\text{otherwise}")
         for value, test in rows
     )
     return r"\begin{cases} " + r" \\ ".join(lines) + r" \end{cases}"

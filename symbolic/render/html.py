@@ -18,8 +18,8 @@ def to_html(document: doc.Document, images: Mapping[str, bytes]) -> str:
     """`images` gives the SVG of each figure, by label."""
     head = '<meta charset="utf-8">\n<meta name="viewport" content="width=device-width">'
     head += f"\n<title>{escape(document.title)}</title>"
-    body = to_article(document, images)
-    return f'<!DOCTYPE html>\n<html lang="en">\n<head>\n{head}\n</head>\n<body>\n{body}</body>\n</html>\n'
+    body = f"<body>\n{to_article(document, images)}</body>"
+    return f'<!DOCTYPE html>\n<html lang="en">\n<head>\n{head}\n</head>\n{body}\n</html>\n'
 
 
 def to_article(document: doc.Document, images: Mapping[str, bytes]) -> str:
@@ -74,8 +74,8 @@ class _Writer:
                 return f"<p>{self.text(text)}</p>"
             case doc.Bullets(items):
                 return f"<ul>{self.each('li', items)}</ul>"
-            case doc.Code(source):
-                return f"<pre>{escape(source.strip())}</pre>"
+            case doc.Code():
+                return f"<pre>{escape(block.numbered())}</pre>"
             case doc.Equations(rows):
                 cells = "\n".join(map(self.row, fitted(rows, _ROOM)))
                 return f'<div class="wide"><div class="display">\n{cells}\n</div></div>'

@@ -60,7 +60,7 @@ class _Writer:
             case doc.Bullets(items):
                 return "\n".join(f"- {self.text(item)}" for item in items)
             case doc.Code(source):
-                return f"{_fence(source, 3)}python\n{source.strip()}\n{_fence(source, 3)}"
+                return f"{_fence(source, 3)}python\n{block.numbered()}\n{_fence(source, 3)}"
             case doc.Equations(rows):
                 return f"$$\n{aligned(rows)}\n$$"
             case doc.Table(columns, rows):

@@ -34,10 +34,9 @@ def _sentence(text: str, names: tuple[str, ...]) -> list[Span]:
     run = ""
     for word in [*re.findall(r"\s+|\S+?(?=[,.;:]?(?:\s|$))|\S", text), "."]:
         inside = run and (word.isspace() or (word == "," and _is_open(run)))
-        if inside or (word.strip(",") not in ("", *_ARTICLES) and _latex(word, names)):
-            if not word.isspace() or run:
-                run += word
-                continue
+        if inside or (word.strip(", ") not in ("", *_ARTICLES) and _latex(word, names)):
+            run += word
+            continue
         formula = run.rstrip()
         wanted = re.search(r"[^0-9,.\s()-]", formula) and not _is_open(formula)
         latex = _latex(formula, names) if wanted else None

@@ -72,8 +72,8 @@ class _Equations:
                 against = _printed(Op("-", (Const(1), chance)), _POWER)
                 return rf"{_printed(chance, _PRODUCT)} \cdot {heads} + {against} \cdot {tails}"
             case tree.Roll(_, name, "roll", (Op("d", (size,)),), then) if self.is_size(size):
-                top = _printed(size)
-                return rf"\frac{{1}}{{{top}}} \sum_{{{_variable(name)} = 1}}^{{{top}}} {self.term(then)}"
+                top, face = _printed(size), _variable(name)
+                return rf"\frac{{1}}{{{top}}} \sum_{{{face} = 1}}^{{{top}}} {self.term(then)}"
             case tree.Roll(_, name, kind, args, then):
                 law = _printed(Op("pool", args) if kind == "pool" else args[0])
                 return rf"\mathrm{{E}}_{{{_variable(name)} \sim {law}}} {self.term(then)}"
@@ -90,9 +90,8 @@ class _Equations:
 
     def choice(self, node: tree.Pick) -> str:
         mine, theirs = (r"\max", r"\min") if self.program.goal == "max" else (r"\min", r"\max")
-        listed = node.options.args if getattr(node.options, "op", "") in ("[]", "()", "{}") else ()  # type: ignore[union-attr]
-        if listed and all(isinstance(option, Const) for option in listed):
-            values = [_given(node.then, node.name, getattr(o, "value", None)) for o in listed]
+        if listed := _literals(node.options):
+            values = [_given(node.then, node.name, option) for option in listed]
             rest = r"\left\{" + r",\ ".join(map(self.body, values)) + r"\right\}"
         else:
             rest = (
@@ -131,6 +130,14 @@ class _Equations:
                 )
             case _:
                 yield text_latex("undefined"), condition
+
+
+def _literals(options: Expr) -> list[ir.Value]:
+    """The options, if they are written out as constants."""
+    if not isinstance(options, Op) or options.op not in ("[]", "()", "{}"):
+        return []
+    values = [option.value for option in options.args if isinstance(option, Const)]
+    return values if len(values) == len(options.args) else []
 
 
 def _only_passes_on(stage: tree.Stage) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from symbolic.render import document as doc
 from symbolic.render.layout import fitted, width
-from symbolic.render.tex_text import BREAK, ascii_math, escaped, typed
+from symbolic.render.tex_text import ascii_math, escaped, typed
 
 PACKAGES = "amsmath,amssymb,amsthm,booktabs,graphicx"
 _PREAMBLE = rf"""\documentclass[11pt,a4paper]{{article}}
@@ -28,8 +28,9 @@ _DEFINITIONS = r"""\ifdefined\dpfit\else
 """
 _ROOM = {False: 82, True: 66}
 """Digits to a line: on our own page, and on LaTeX's default page, which a fragment must fit."""
-_TABLE_ROWS = 30
-_REASON = 60
+_DIGIT_BREAK = "\\hfil\\penalty0\\hfilneg\n"
+_TABLE_ROWS = 36
+_REASON = 75
 
 
 def to_tex(document: doc.Document, images: Mapping[str, str], fragment: bool = False) -> str:
@@ -81,7 +82,7 @@ class _Writer:
             case doc.Mono(text):
                 return rf"\texttt{{{typed(text)}}}"
             case doc.Digits(text):
-                return f"{BREAK}%\n".join(map(escaped, re.findall(".{1,10}", text)))
+                return _DIGIT_BREAK.join(map(escaped, re.findall(".{1,5}", text)))
             case doc.Ref(label):
                 return rf"\ref{{{self.label(label)}}}"
         return escaped(span)
@@ -98,8 +99,8 @@ class _Writer:
                 return self.text(text)
             case doc.Bullets(items):
                 return _within("itemize", "\n".join(rf"\item {self.text(i)}" for i in items))
-            case doc.Code(source):
-                return _code(source)
+            case doc.Code():
+                return _code(block.numbered())
             case doc.Equations(rows):
                 return self.equations(rows)
             case doc.Table():
@@ -134,7 +135,7 @@ class _Writer:
     def reason(self, reason: doc.Text) -> str:
         note = rf"\footnotesize {self.text(reason)}"
         if _length(reason) > _REASON:
-            note = rf"\parbox[t]{{0.6\linewidth}}{{\raggedleft{note}}}"
+            note = rf"\parbox[t]{{0.7\linewidth}}{{\raggedleft{note}}}"
         return rf" \tag*{{{note}}}" if reason else ""
 
     def table(self, table: doc.Table) -> Iterator[str]:
@@ -165,6 +166,6 @@ def _within(environment: str, body: str, options: str = "") -> str:
 
 
 def _code(source: str) -> str:
-    lines = (rf"\mbox{{}}{typed(line)}\par" for line in source.strip("\n").split("\n"))
-    style = r"\footnotesize\ttfamily\setlength\leftskip{3em}\setlength\parindent{-2em}"
-    return _within("flushleft", "\n".join([style, *lines]))
+    lines = (rf"\hangindent=4em\noindent\mbox{{}}{typed(line)}\par" for line in source.split("\n"))
+    style = r"\footnotesize\ttfamily\raggedright"
+    return "\n".join([rf"\medskip\begingroup{style}", *lines, r"\endgroup\medskip"])

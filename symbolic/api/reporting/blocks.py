@@ -7,16 +7,18 @@ from fractions import Fraction
 
 import sympy
 
-from symbolic.api.results import Result
+from symbolic.api.results import Result, Status
 from symbolic.api.theorem import Theorem
 from symbolic.asymptotics.finding import Finding
 from symbolic.formulas.steps import Chain
+from symbolic.kernel.terms import Term
 from symbolic.language.numbers import number_text
 from symbolic.render import document as doc
 from symbolic.render.decimals import agreeing_digits, decimal_text, rounded
-from symbolic.render.formula import RELATIONS, conditions_latex, decimal_latex, latex
+from symbolic.render.formula import RELATIONS, conditions_latex, decimal_latex, latex, whole_latex
 from symbolic.render.layout import width
 from symbolic.render.prose import prose
+from symbolic.tactics.steps import guards
 from symbolic.tactics.translate import to_sympy
 
 Prose = Callable[[str], tuple[doc.Span, ...]]
@@ -59,11 +61,22 @@ def number_blocks(left: str, result: Result) -> list[doc.Block]:
         right = shown if value.denominator == 1 else f"{shown} {sign} {near}"
         return [doc.Equations([doc.Row(left, "=", right)])]
     top, bottom = number_text(value.numerator), number_text(value.denominator)
-    exactly = doc.paragraph("Exactly, it is ", doc.Digits(top), " / ", doc.Digits(bottom), ".")
+    exactly = doc.paragraph("Exactly, it is ", *_spelt(value), ".")
     if len(top + bottom) > _SPELT_OUT:
-        size = f"Its numerator has {len(top):,} digits and its denominator {len(bottom):,}; "
-        exactly = doc.paragraph(size, doc.Mono("diceproof solve"), " prints them.")
+        size = f"Exactly, it is a fraction of {len(top):,} digits over {len(bottom):,}."
+        exactly = doc.paragraph(size, " It is too long to print here.")
     return [doc.Equations([doc.Row(left, sign, near)]), exactly]
+
+
+def _spelt(value: Fraction) -> list[doc.Span]:
+    spans: list[doc.Span] = [doc.Digits(number_text(value.numerator))]
+    if value.denominator > 1:
+        short = whole_latex(value.denominator)
+        spans += [
+            " / ",
+            doc.Math(short) if width(short) < 20 else doc.Digits(number_text(value.denominator)),
+        ]
+    return spans
 
 
 def number_statement(
@@ -92,16 +105,21 @@ def claim_rows(claim: sympy.Basic) -> list[doc.Row]:
     return [doc.Row("", "", latex(claim))]
 
 
-def theorem_statement(
-    theorem: Theorem, title: str, notation: Notation = lambda expr: expr
-) -> doc.Statement:
+def claim_blocks(statement: Term, notation: Notation = lambda expr: expr) -> list[doc.Block]:
+    """A statement of the kernel: its hypotheses in a sentence, and its conclusion displayed."""
+    hypotheses, conclusion = guards(statement)
+    needed = conditions_latex(notation(to_sympy(part)) for part in hypotheses)
+    claim = notation(to_sympy(conclusion))
+    if isinstance(claim, sympy.Eq) and claim.rhs.is_Rational:
+        display = number_blocks(latex(claim.lhs), Result(Status.PROVED, claim.rhs))
+    else:
+        display = [doc.Equations(claim_rows(claim))]
+    return [doc.paragraph("For ", doc.Math(needed), ","), *display] if needed else display
+
+
+def theorem_statement(theorem: Theorem, title: str, notation: Notation) -> doc.Statement:
     """A library's theorem, printed from the statement that the kernel accepted."""
-    lead = list(prose(" ".join(theorem.doc.split("\n\n")[0].split())))
-    if theorem.hypotheses:
-        needed = conditions_latex(notation(to_sympy(part)) for part in theorem.hypotheses)
-        lead += [" For ", doc.Math(needed), ","]
-    rows = claim_rows(notation(to_sympy(theorem.conclusion)))
-    body: list[doc.Block] = [doc.paragraph(*lead), doc.Equations(rows)]
+    body = claim_blocks(theorem.statement, notation)
     return doc.Statement(slug(theorem.name), title, theorem.status, body, theorem.cites)
 
 

@@ -119,5 +119,7 @@ def _simulation(study: Study) -> list[doc.Block]:
         interval = doc.Math(run["interval"].with_digits(2).latex())
         value = approximately(solution["value"], 5)
         mean = approximately(run["mean"], 5)
-        return [doc.paragraph(lead, mean, level, interval, ". The value is ", value, ".")]
+        held = solution["value"].fraction is None or solution["value"].fraction in run.interval
+        verdict = "." if held else ". One such interval in twenty misses it, as this one does."
+        return [doc.paragraph(lead, mean, level, interval, ". The value is ", value, verdict)]
     return []

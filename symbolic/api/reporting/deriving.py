@@ -1,5 +1,7 @@
 """The sections on formulas: closed forms with their steps, and expansions."""
 
+from collections.abc import Mapping
+
 import sympy
 
 from symbolic.api.expand import Expansion
@@ -7,7 +9,7 @@ from symbolic.api.reporting.blocks import chain_blocks, claim_rows, number_block
 from symbolic.api.reporting.playing import payoff_name
 from symbolic.api.reporting.study import Study
 from symbolic.api.results import Result
-from symbolic.formulas.formula import Derivation, Formula
+from symbolic.formulas.formula import Formula
 from symbolic.render import document as doc
 from symbolic.render.formula import conditions_latex, latex, name_latex, text_latex
 
@@ -31,51 +33,57 @@ def closed_forms(study: Study) -> doc.Section | None:
     if whole := [symbol for symbol in derivation.setting.symbols.values() if symbol.is_integer]:
         lead += [" Throughout, ", doc.Math(", ".join(map(latex, whole)) + r" \in \mathbb{Z}"), "."]
     body: list[doc.Block] = [doc.paragraph(*lead)]
-    for family in _families(derivation):
+    for family in _families(found.stated):
         body += chain_blocks((c for formula in family for c in formula.chains), study.prose)
         shown = [f for f in family if f.name != "pmf" or "pmf_factorial" not in found]
-        body += [_statement(study, derivation, formula, found[formula.name]) for formula in shown]
+        body += [_statement(study, f, derivation.setting.argument, found[f.name]) for f in shown]
     return doc.Section("formulas", "Closed forms", body)
 
 
-def _families(derivation: Derivation) -> list[list[Formula]]:
+def _families(formulas: Mapping[str, Formula]) -> list[list[Formula]]:
     """The formulas in their order, with the forms of one quantity together."""
     families: dict[str, list[Formula]] = {}
-    for name, formula in derivation.formulas.items():
+    for name, formula in formulas.items():
         families.setdefault("mode" if "mode" in name else name.partition("_")[0], []).append(
             formula
         )
     return list(families.values())
 
 
-def _statement(
-    study: Study, derivation: Derivation, formula: Formula, result: Result
-) -> doc.Statement:
-    payoff, x = payoff_name(study), latex(derivation.setting.argument)
-    mean = rf"\mathrm{{E}}({payoff})"
-    lefts = {"pmf": rf"\mathrm{{P}}({payoff} = {x})", "cdf": rf"\mathrm{{P}}({payoff} \le {x})"}
-    lefts |= {"mean": mean, "variance": rf"\operatorname{{Var}}({payoff})"}
-    left = lefts.get(formula.name.partition("_")[0]) or text_latex(formula.name)
-    meaning, _, where = result.note.partition("; where ")
-    conditions = [c for c in formula.conditions if f"{c}" in where] if where else []
-    lead = [*study.prose(meaning[:1].upper() + meaning[1:] if meaning[:3] != "pmf" else meaning)]
-    if where and len(conditions) == len(formula.conditions) > 0:
-        lead += [", where ", doc.Math(conditions_latex(conditions))]
-    elif where:
-        lead += study.prose(f", where {where}")
-    expr = result.exact
-    if formula.name == "variance_by_mean":
-        expr = expr.subs("mean", sympy.Function("E")(sympy.Symbol(payoff)))
+def _statement(study: Study, formula: Formula, x: sympy.Symbol, result: Result) -> doc.Statement:
+    payoff = sympy.Symbol(payoff_name(study))
+    mean, chance = sympy.Function("E")(payoff), sympy.Function("P")
+    lefts = {
+        "pmf": chance(sympy.Eq(payoff, x)),
+        "cdf": chance(payoff <= x),
+        "mean": mean,
+        "variance": sympy.Function("Var")(payoff),
+    }
+    known = None if formula.name == "pmf_ratio" else lefts.get(formula.name.partition("_")[0])
+    left = text_latex(formula.name.removeprefix("pmf_")) if known is None else latex(known)
+    lead = [*study.prose(f"This is {formula.meaning}. ")] if known is None else []
+    lead += _reach(study, formula)
+    expr = result.exact.subs("mean", mean) if formula.name == "variance_by_mean" else result.exact
     if not isinstance(expr, sympy.Expr):
         display: list[doc.Block] = [doc.Equations(claim_rows(expr))]
     elif result.fraction is not None:
         display = number_blocks(left, result)
     else:
-        left = r"\text{ratio}" if formula.name == "pmf_ratio" else left
         display = [doc.Equations([doc.Row(left, "=", latex(expr))])]
     title = _TITLES.get(formula.name, f"The {formula.name.replace('_', ' ')}")
-    body = [doc.paragraph(*lead, ":"), *display]
-    return doc.Statement(slug(formula.name), title, result.status, body, result.cites)
+    return doc.Statement(
+        slug(formula.name), title, result.status, [doc.paragraph(*lead), *display], result.cites
+    )
+
+
+def _reach(study: Study, formula: Formula) -> list[doc.Span]:
+    """Such as "For n ≥ 1 and x = 1, 2, …, n,"."""
+    spans: list[doc.Span] = []
+    if formula.conditions:
+        spans += [" and ", doc.Math(conditions_latex(formula.conditions))]
+    if formula.valid:
+        spans += [" and ", *study.prose(formula.valid)]
+    return ["For ", *spans[1:], ","] if spans else []
 
 
 def asymptotics(study: Study) -> doc.Section | None:

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from fractions import Fraction
 
 from symbolic.api.plots import law_panel, strategy_panel
 from symbolic.api.reporting.blocks import approximately, number_statement
@@ -9,13 +10,14 @@ from symbolic.api.reporting.study import Study
 from symbolic.api.results import Result
 from symbolic.api.solve import SOONEST, Solution
 from symbolic.language.errors import NoAnswer
+from symbolic.language.game import Game
 from symbolic.language.values import show
 from symbolic.render import document as doc
 from symbolic.render.formula import latex, name_latex, number_latex
 from symbolic.render.layout import width
 from symbolic.render.recurrence import recurrence
 from symbolic.solvers.sampling import has_choices
-from symbolic.solvers.solved import Strategy
+from symbolic.solvers.solved import Law, Strategy
 
 _EQUATIONS_AT_ONCE = 6
 _STRATEGY_ROWS = 60
@@ -27,8 +29,7 @@ def settings(study: Study) -> tuple[doc.Span, ...]:
     """Such as "faces = 10, minimum = 10"."""
     spans: list[doc.Span] = []
     for name, value in study.values.items():
-        whole = type(value) is int or hasattr(value, "limit_denominator")
-        right = doc.Math(latex(value)) if whole else doc.Mono(show(value))
+        right = doc.Math(latex(value)) if type(value) in (int, Fraction) else doc.Mono(show(value))
         spans += [", ", doc.Math(name_latex(name)), " = ", right]
     return tuple(spans[1:])
 
@@ -37,8 +38,10 @@ def rules(study: Study) -> doc.Section:
     game = study.game
     parts = (" ".join(part.split()) for part in game.doc.split("\n\n") if part.strip())
     body: list[doc.Block] = [doc.Paragraph(part) for part in parts]
-    source = re.sub(r'\A\s*""".*?"""\s*', "", game.source, flags=re.DOTALL)
-    body += [doc.paragraph("These lines define the game."), doc.Code(source)]
+    docstring = re.match(r'\s*""".*?"""[ \t]*\n+', game.source, re.DOTALL)
+    skipped = docstring[0] if docstring else ""
+    code = doc.Code(game.source.removeprefix(skipped), 1 + skipped.count("\n"))
+    body += [doc.paragraph("These lines define the game."), code]
     aim: list[doc.Span] = ["The payoff ", doc.Math(payoff_name(study)), " is what they return."]
     if study.policy:
         aim += [" The player follows the policy ", doc.Mono(study.policy), "."]
@@ -54,7 +57,8 @@ def payoff_name(study: Study) -> str:
 
 
 def equations(study: Study) -> doc.Section | None:
-    found = study.attempt("recurrence", lambda: recurrence(study.program))
+    as_printed = Game.from_source(study.game.source).compile(study.policy)
+    found = study.attempt("recurrence", lambda: recurrence(as_printed))
     if found is None:
         return None
     lead: list[doc.Span] = ["Let ", doc.Math("V"), " be the value of the game."]
@@ -80,16 +84,14 @@ def value(study: Study) -> doc.Section:
         number_statement("value", "The value", "V", solution["value"]),
     ]
     if strategy := study.attempt("strategy", lambda: solution.strategy):
-        body += strategy_blocks(study, strategy, solution["value"])
+        body += _strategy(strategy, solution["value"])
         with suppress(NoAnswer):
             panel = strategy_panel(solution.program, solution.parameters, solution.solved)
             body.append(doc.Figure("strategy-figure", "The best options, with all ties.", [panel]))
     return doc.Section("value", "The value" + " and the strategy" * bool(strategy), body)
 
 
-def strategy_blocks(
-    study: Study, strategy: Strategy, value: Result, label: str = "strategy"
-) -> list[doc.Block]:
+def _strategy(strategy: Strategy, value: Result) -> list[doc.Block]:
     said: list[doc.Block] = [doc.paragraph("Optimal play is given by the table below.")]
     if strategy.rules:
         said = [
@@ -97,7 +99,7 @@ def strategy_blocks(
             doc.Bullets(strategy.rules),
         ]
     status = "enclosed" if value.fraction is None else "computed"
-    blocks: list[doc.Block] = [doc.Statement(label, "The strategy", status, said)]
+    blocks: list[doc.Block] = [doc.Statement("strategy", "The strategy", status, said)]
     if strategy.rows:
         blocks.append(doc.Table(strategy.columns, strategy.rows[:_STRATEGY_ROWS]))
     if (more := len(strategy.rows) - _STRATEGY_ROWS) > 0:
@@ -128,16 +130,18 @@ def _chances(study: Study, solution: Solution) -> list[doc.Block]:
         return []
     blocks: list[doc.Block] = []
     if len(found.chances) <= _LISTED and found.rest == 0:
-        chances = [(x, Result.of(chance)) for x, chance in found.chances]
-        rows = [(doc.Math(number_latex(x)), _inline(p), approximately(p, 6)) for x, p in chances]
-        blocks.append(doc.Table(("payoff", "chance", "as a decimal"), rows))
+        blocks.append(law_table(found))
     with suppress(NoAnswer):
         blocks.append(doc.Figure("law-figure", "The law of the payoff.", [law_panel(found)]))
     return blocks
 
 
-def _inline(chance: Result) -> doc.Text:
-    exact = chance.fraction
-    if exact is None or width(number_latex(exact)) > 25:
-        return ""
-    return doc.Math(str(exact))
+def law_table(law: Law) -> doc.Table:
+    """Each payoff's chance: as a fraction too, if all of them are short."""
+    chances = [(x, Result.of(chance)) for x, chance in law.chances]
+    rows = [[doc.Math(number_latex(x)), approximately(p, 6)] for x, p in chances]
+    if any(p.fraction is None or width(p.latex()) > 25 for _, p in chances):
+        return doc.Table(("payoff", "chance"), rows)
+    for row, (_, chance) in zip(rows, chances, strict=True):
+        row.insert(1, doc.Math(str(chance.fraction)))
+    return doc.Table(("payoff", "chance", "as a decimal"), rows)

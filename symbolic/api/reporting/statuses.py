@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from symbolic.api.reporting.blocks import claim_blocks
 from symbolic.kernel import terms
 from symbolic.kernel.lemmas import LEMMAS
 from symbolic.render import document as doc
-from symbolic.render.formula import latex
-from symbolic.tactics.translate import to_sympy
+from symbolic.render.prose import prose
 
 _MEANINGS = {
     "proved": "the proof kernel of diceproof accepted a proof about the compiled game",
@@ -43,14 +43,10 @@ def _cited(names: Sequence[str]) -> doc.Text:
 
 
 def _lemma(name: str) -> list[doc.Block]:
-    lemma = LEMMAS[name]
-    arguments = []
-    for parameter, kind in zip(lemma.parameters, lemma.kinds, strict=True):
-        if kind not in ("real", "integer"):
-            return [doc.paragraph(doc.Mono(name), f": {lemma.source}.")]
-        arguments.append((terms.real if kind == "real" else terms.integer)(parameter))
-    statement = latex(to_sympy(lemma.statement(*arguments)))
-    return [
-        doc.paragraph(doc.Mono(name), f": {lemma.source}."),
-        doc.Equations([doc.Row("", "", statement)]),
-    ]
+    """A lemma's source and, if it speaks of numbers alone, its statement."""
+    lemma, makers = LEMMAS[name], {"real": terms.real, "integer": terms.integer}
+    blocks: list[doc.Block] = [doc.paragraph(doc.Mono(name), *prose(f": {lemma.source}."))]
+    if makers.keys() >= set(lemma.kinds):
+        named = zip(lemma.kinds, lemma.parameters, strict=True)
+        blocks += claim_blocks(lemma.statement(*(makers[kind](word) for kind, word in named)))
+    return blocks
