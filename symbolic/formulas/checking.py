@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -47,7 +47,7 @@ def checked(derivation: Derivation) -> Derivation:
     conditions = list(dict.fromkeys(formula.conditions for formula in formulas))
     points = {tuple(p.items()): p for each in conditions for p in _points(setting, each)}
     checks = []
-    use_solver = True
+    use_solver = not _outruns_the_solver(derivation.structure)
     for point in points.values():
         trial = Trial(derivation, point, use_solver)
         use_solver = trial.solved is not None
@@ -61,11 +61,18 @@ def checked(derivation: Derivation) -> Derivation:
     return replace(derivation, checks=tuple(checks))
 
 
+def _outruns_the_solver(structure: Counter | Luck | None) -> bool:
+    """Every round of such a game is a new state, with no end to them."""
+    if not isinstance(structure, Counter):
+        return False
+    return structure.last is None and bool(structure.chance.has(structure.round))
+
+
 def holds(conditions: tuple[sympy.Basic, ...], point: Point) -> bool:
     return all(condition.xreplace(point) for condition in conditions)
 
 
-def _points(setting: Setting, conditions: tuple[sympy.Basic, ...]) -> list[Point]:
+def _points(setting: Setting, conditions: tuple[sympy.Basic, ...]) -> Sequence[Point]:
     """The smallest size that meets the conditions, and a few more spread over the small ones."""
     choices = [
         sorted(
@@ -131,7 +138,7 @@ class Trial:
 
     @cached_property
     def law(self) -> tuple[dict[Fraction, Fraction], Fraction]:
-        """The chance of each payoff, and the mass still in play, after playing every path a while."""
+        """The chance of each payoff, and the mass still in play, after some rounds."""
         steps = MOST_ROUNDS if self.is_bounded else 4 * PAYOFFS
         return deque(islice(played(self.machine), steps), maxlen=1)[0]
 

@@ -29,11 +29,15 @@ ON, STOP = "on", "stop"
 
 @dataclass(frozen=True)
 class Ending:
-    """A round that surely ends the game. It is `regular` if it does so by the common rule."""
+    """A round that surely ends the game. It is `regular` if it does so by the common rule.
+
+    It is `clipped` if it pays by the rule, and the rule's chance there is 1 or more.
+    """
 
     round: Expr
     payoff: Expr
     regular: bool
+    clipped: bool = False
 
 
 @dataclass(frozen=True)
@@ -231,7 +235,8 @@ def _ending(
         if not (late or usual) and payoff is not None and _only_pays(edge, final, payoff, track):
             earlier = substitute(chance, {k: edge.at - 1})
             return Ending(edge.at - 1, tidy(substitute(final, {k: edge.at})), is_zero(earlier - 1))
-        return Ending(edge.at + late, tidy(substitute(final, {k: edge.at})), regular)
+        clipped = usual and edge.region.shows(chance - 1)
+        return Ending(edge.at + late, tidy(substitute(final, {k: edge.at})), regular, clipped)
     raise Unsupported("the last round does not end the game with one payoff")
 
 

@@ -95,7 +95,7 @@ def _outgrows_the_round(counter: Counter) -> bool:
 
 def _final(counter: Counter) -> Expr | None:
     """The last round that follows the common rule."""
-    return counter.last if counter.regular else counter.last - 1
+    return counter.last if counter.regular else counter.term.end - 1
 
 
 def _by_inverse(counter: Counter, undo: Inverse) -> tuple[Expr, Expr]:
@@ -137,7 +137,10 @@ def _by_inverse(counter: Counter, undo: Inverse) -> tuple[Expr, Expr]:
 def _by_sums(counter: Counter) -> tuple[Expr, Expr]:
     k, x, final = counter.round, counter.setting.argument, _final(counter)
     if final is None:
-        final = sympy.Max(1, floor(x - counter.payoff.subs(k, 1)) + 1)
+        risen = counter.payoff - counter.payoff.subs(k, 1)
+        power = sympy.degree(risen, k) if risen.is_polynomial(k) else 1
+        power = power if counter.rounds(spare=0).shows(risen - (k - 1) ** power) else 1
+        final = 1 + sympy.floor(sympy.root(sympy.Max(0, x - counter.payoff.subs(k, 1)), power))
 
     def chance_that(event: sympy.Basic) -> Expr:
         term = Piecewise((ending(counter, k), event), (0, True))

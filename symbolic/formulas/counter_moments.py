@@ -72,11 +72,11 @@ def _moment(counter: Counter, power: int) -> Moment:
     k, term, (p, s) = counter.round, counter.term, names_for(counter)
     f, rounds = counter.payoff**power, (k, 1, term.end)
     extra = shown = sympy.S.Zero
-    if counter.last is not None and not counter.regular:
+    if counter.last_payoff is not None and not counter.regular:
         surplus = counter.last_payoff**power
         extra, shown = surplus * term.at(counter.last), surplus * s(counter.last)
     left = MEAN(payoff_symbol(counter.setting) ** power)
-    before = rounds if counter.regular else (k, 1, counter.last - 1)
+    before = rounds if counter.regular else (k, 1, term.end - 1)
     lines = [(sympy.Sum(f * p(k), before) + shown, "by definition")]
     if _is_smooth(f, counter):
         offset, weight = f.subs(k, 0), tidy(sympy.expand(f - f.subs(k, k - 1)))

@@ -25,6 +25,7 @@ from symbolic.formulas.walk import derive_walk
 from symbolic.language import progress
 from symbolic.language.errors import BadInput, NoAnswer
 from symbolic.language.ir import Program, Value
+from symbolic.language.machine import Machine
 
 Method = Callable[[Setting], Derivation]
 SECONDS = 15
@@ -41,7 +42,8 @@ def derive_formulas(
     for name in symbols:
         if not is_number(values[name]):
             raise BadInput(f"`{name}` is not a number, so it cannot be left symbolic")
-    reasons = {}
+    _try_first_round(program, values)
+    reasons: dict[str, Unsupported] = {}
     for kind, method in METHODS if symbols else METHODS[:2]:
         progress.report("looking for formulas", len(reasons), len(METHODS))
         try:
@@ -53,6 +55,14 @@ def derive_formulas(
         f"no closed form was found{' in ' * bool(symbols)}{', '.join(symbols)} ({tried})",
         "Leave fewer parameters symbolic, or use `solve` for one size at a time.",
     )
+
+
+def _try_first_round(program: Program, values: Mapping[str, Value]) -> None:
+    """A game that is faulty from the start gets the language's own message, with its line."""
+    with suppress(NoAnswer):
+        machine = Machine(program, values)
+        if machine.start[1] is not None:
+            machine.expand(machine.start[1])
 
 
 def _counter(setting: Setting) -> Derivation:

@@ -93,11 +93,11 @@ class Dealer:
     def _loaded(self, table: Table, region: Region) -> list[Outcome]:
         weights = [lifted(weight) for _, weight in table.pairs]
         whole = sympy.expand(sum(weights))
-        good, faults = self._requiring(region, *weights)
-        for part, true in (case for part in good for case in part.split(whole, strict=True)):
+        good, outcomes = self._requiring(region, *weights)
+        for part, true in (case for one in good for case in one.split(whole, strict=True)):
             chances = [(face, lifted(weight) / whole) for face, weight in table.pairs]
-            faults += [Outcome(part, *pair) for pair in chances] if true else [Outcome(part, FAULT)]
-        return faults
+            outcomes += [Outcome(part, *c) for c in chances] if true else [Outcome(part, FAULT)]
+        return outcomes
 
 
 def _consecutive(die: Die) -> Span | None:

@@ -50,8 +50,8 @@ class Families:
         """The moments of these paths, each played on to the end of the game."""
         by_family: dict[Node, list[Path]] = {}
         for path in paths:
-            family, held = self._entering(path)
-            by_family.setdefault(family, []).append(held)
+            family, tied = self._entering(path)
+            by_family.setdefault(family, []).append(tied)
         for family, entering in by_family.items():
             held = [value for value in family[1] if self._varies(value)]
             fresh = {symbol: _arriving(symbol) for symbol in held}

@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
-import sympy
-
 from symbolic.formulas.effort import Unsupported
 from symbolic.formulas.formula import MEAN, VARIANCE, Derivation, Formula, chain, payoff_symbol
 from symbolic.formulas.guessing import SPARE, Terms, guess

@@ -47,7 +47,8 @@ def exponential(terms: Terms, n: Symbol) -> Expr | None:
     rows = [
         [*(root**at * at**power for root, power in basis), value] for at, value in terms.items()
     ]
-    weights = _relation(rows) or ()
+    if (weights := _relation(rows)) is None:
+        return None
     pairs = zip(weights, basis, strict=False)
     return sympy.Add(*(-weight * sympy.S(root) ** n * n**power for weight, (root, power) in pairs))
 
@@ -64,7 +65,7 @@ def _quotient(terms: Terms, n: Symbol, specials: Sequence[Callable[[Expr], Expr]
         rows.append([x * at**power for power in range(degree + 1) for x in (*known, value)])
     if (weights := _relation(rows)) is None:
         return None
-    *tops, bottom = (sum(w * n**i for i, w in enumerate(weights[j::width])) for j in range(width))
+    *tops, bottom = (sympy.Poly(weights[j::width][::-1], n).as_expr() for j in range(width))
     if any(bottom.subs(n, at) == 0 for at in terms):
         return None
     return gathered(-sum(top * f(n) for top, f in zip(tops, specials, strict=True)) / bottom)

@@ -189,9 +189,9 @@ class _Horizon:
         if len(early) > MOST_EXCEPTIONS:
             early = []
         lead = (
-            f"From {n} = {holds_from} on, the values follow one formula. It was fitted to the first "
-            "of them, and holds for the rest by induction: put into Bellman's equation, it gives "
-            "equality for one option in each state, and no other option does better."
+            f"From {n} = {holds_from} on, the values follow one formula. It was fitted to the "
+            "first of them, and holds for the rest by induction: put into Bellman's equation, it "
+            "gives equality for one option in each state, and no other option does better."
         )
         value = sympy.Function(self.setting.unused("V", "W"))
         working = chain(lead, value(n), (fit, "by induction on the rounds left"))
@@ -206,7 +206,7 @@ class _Horizon:
 
 
 def _never_negative(parts: dict[Expr, Expr], n: sympy.Symbol) -> bool:
-    """For all n >= 0, by Abel's summation: from the largest base down, no partial sum is negative."""
+    """For all n >= 0, by Abel's summation: no partial sum from the largest base is negative."""
     partial = sympy.S.Zero
     for base in sorted(parts, reverse=True):
         partial += parts[base]

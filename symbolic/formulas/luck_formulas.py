@@ -118,7 +118,7 @@ def _by_solver(luck: Luck, lowest: Expr) -> Expr:
 
 
 def _random_value(luck: Luck) -> Formula:
-    """The affine solution of V = (stop + one more roll, then V) / 2, the one that does not blow up."""
+    """The affine solution of V = (stop + one more roll, then V) / 2. The others blow up."""
     setting, total = luck.setting, luck.total
     (growth, added), (paid, fixed) = (
         affine(luck.carried, total),

@@ -144,7 +144,7 @@ def _equations(rows: Rows, walker: Walker) -> list[Chain]:
         return []
     letter = setting.unused("V", "W")
     names = {node: sympy.Indexed(letter, i) for i, node in enumerate(rows)}
-    chains = []
+    chains: list[Chain] = []
     for node, row in list(rows.items())[:MOST_SHOWN]:
         onward = (m.chance * names[move] for move, m in row.items() if move != END)
         right = sympy.Add(tidy(sum(m.first for m in row.values())), *onward)

@@ -41,24 +41,38 @@ def _by_single_peak(counter: Counter) -> list[Formula]:
         return []
     rounds = counter.rounds(spare=1)
     rise = _rise(counter, rounds)
-    if not _changes_sign_once(counter, rise, rounds) or (peak := _peak(counter, rise)) is None:
+    if not _changes_sign_once(counter, rise, rounds):
+        return []
+    final = counter.last if counter.regular else counter.term.end - 1
+    if (peak := _peak(counter, rise, final)) is None:
         return []
     mode = counter.payoff.subs(k, peak)
     if not counter.regular:
-        peak = sympy.Min(peak, counter.last - 1)
-        if not setting.facts.shows(counter.last - 2):
-            peak = sympy.Max(1, peak)
-        heavier = counter.term.at(counter.last) >= ending(counter, peak)
-        wins = heavier | (counter.last <= 1)
-        mode = Piecewise((counter.last_payoff, wins), (counter.payoff.subs(k, peak), True))
+        if (wins := _last_wins(counter, peak)) is None:
+            return []
+        mode = Piecewise((counter.last_payoff, wins), (mode, True))
     found = [Formula("mode", mode, setting.conditions, MEANING, _chains(counter, rise, mode))]
-    if counter.regular and rise.has(k) and not (rounds.shows(-rise) or peak.has(sympy.Sum)):
+    if counter.regular and rise.has(k) and not (_never_rises(counter, rise) or peak.has(sympy.Sum)):
         tie = sympy.Eq(*(side.xreplace({k: peak}) for side in _sides(rise.subs(k, k - 1), k)))
         if not setting.facts.shows(rise.subs(k, 0), strict=True):
             tie &= peak > 1
         meaning = "whether the round before the mode's is just as likely"
         found.append(Formula("two_modes", tie, setting.conditions, meaning))
     return found
+
+
+def _last_wins(counter: Counter, peak: Expr) -> sympy.Basic | None:
+    """Whether an irregular last round is at least as likely as the likeliest before it.
+
+    None if that would compare unevaluated sums or products, which sympy does in floating point.
+    """
+    last, k = counter.term.end, counter.round
+    if not counter.certain and all(end.clipped for end in counter.endings):
+        before = counter.chance.subs(k, sympy.Max(1, last - 1))
+        return (2 * before <= 1) | (last <= 1)
+    if peak.has(sympy.Sum) or counter.term.at(k).has(sympy.Product):
+        return None
+    return (counter.term.at(last) >= ending(counter, peak)) | (last <= 1)
 
 
 def _sides(expr: Expr, k: sympy.Symbol) -> tuple[Expr, Expr]:
@@ -88,9 +102,14 @@ def _rise(counter: Counter, rounds: Region) -> Expr:
     return sympy.expand(rise)
 
 
+def _never_rises(counter: Counter, rise: Expr) -> bool:
+    k, chance, rounds = counter.round, counter.chance, counter.rounds(spare=1)
+    return rounds.shows(chance - chance.subs(k, k + 1)) or rounds.shows(-rise)
+
+
 def _changes_sign_once(counter: Counter, rise: Expr, rounds: Region) -> bool:
     k, chance = counter.round, counter.chance
-    if rise.is_number or rounds.shows(-rise):
+    if rise.is_number or _never_rises(counter, rise):
         return True
     if rounds.shows(rise - rise.subs(k, k + 1), strict=True):
         return True
@@ -116,13 +135,15 @@ def _keeps_sign(factor: Expr, rounds: Region, k: sympy.Symbol) -> bool:
     return any(all(rounds.shows(sign * end) for end in ends) for sign in (1, -1))
 
 
-def _peak(counter: Counter, rise: Expr) -> Expr | None:
-    """The first round after which the pmf falls."""
-    k, facts, last = counter.round, counter.setting.facts, counter.last
+def _peak(counter: Counter, rise: Expr, last: Expr | None) -> Expr | None:
+    """The first round after which the pmf falls, or else `last`."""
+    k, facts = counter.round, counter.setting.facts
+    if last is not None and not counter.regular and not facts.shows(last - 1):
+        last = sympy.Max(1, last)
     if not rise.free_symbols - {k} and (last is None or last.is_number):
         rounds = range(1, MOST_ROUNDS_TRIED)
         return next((sympy.S(i) for i in rounds if i == last or rise.subs(k, i) < 0), None)
-    if counter.rounds(spare=1).shows(-rise):
+    if _never_rises(counter, rise):
         return sympy.S.One
     if (root := _falling_root(rise, k, facts)) is None:
         if last is None:

@@ -109,7 +109,8 @@ class Walker:
         return path
 
     def _run(self, routine: ir.Routine, first: Path, halts: Callable[[int], bool]) -> list[Path]:
-        done, waiting = [], [first]
+        done: list[Path] = []
+        waiting = [first]
         while waiting:
             for path in self._step(routine, waiting.pop()):
                 self._steps += 1

@@ -37,7 +37,7 @@ def solved_small(program: Program, values: Mapping[str, Value]) -> Solved | None
             if found := unbounded.attempt(program, values, SOLVER_DIGITS):
                 return found
             graph = explore(Machine(program, values), program.goal, MOST_STATES)
-            return graph and FiniteSolved(graph)
+            return FiniteSolved(graph) if graph else None
     except (DiceproofError, Unsupported):
         return None
 

@@ -18,10 +18,9 @@ import sympy
 from sympy import Expr
 
 from symbolic.formulas.algebra import tidy
-from symbolic.formulas.effort import Unsupported
 
 T = TypeVar("T")
-MOST_ROWS = 600
+MOST_ROWS = 150
 _order = lru_cache(maxsize=4096)(sympy.default_sort_key)
 
 
@@ -262,9 +261,9 @@ def _eliminate(
             return rows
         atom = min(atoms, key=lambda a: (not a.is_Symbol, len(sides[a][0]) * len(sides[a][1])))
         lower, upper = sides[atom]
-        if len(lower) * len(upper) > MOST_ROWS:
-            raise Unsupported("one round has too many cases")
         used = {id(row) for row in lower + upper}
+        if len(lower) * len(upper) > MOST_ROWS:
+            lower = []  # Forgetting inequalities only makes the region look larger.
         others = (row for row in rows if id(row) not in used)
         rows = _tightest((*others, *(_combine(a, b, atom) for a in lower for b in upper)))
     return tuple(row for row in rows if not row.terms)

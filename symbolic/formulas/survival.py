@@ -65,7 +65,9 @@ class Survival:
     def factors(self) -> tuple[Expr, list[Expr], list[Expr], Expr]:
         """(c, tops, bottoms, rest), where ratio = c * rest * prod(k + top) / prod(k + bottom)."""
         constant, factors = signed_factors(self.ratio)
-        tops, bottoms, rest = [], [], sympy.S.One
+        tops: list[Expr] = []
+        bottoms: list[Expr] = []
+        rest = sympy.S.One
         for factor, power in factors:
             if not factor.has(self.k):
                 constant *= factor**power
@@ -135,7 +137,14 @@ class Survival:
         return Telescoped(self, weight, certificate, remainder, tidy(boundary), value)
 
     def basic(self, power: int) -> Expr:
-        return sympy.Sum(self.k**power * self.at(self.k), (self.k, 1, self.end))
+        return self.summed(self.k**power)
+
+    def summed(self, weight: Expr) -> Expr:
+        """The unevaluated sum. `Max` keeps sympy's `doit` from splitting a product into surds."""
+        term = self.at(self.k).replace(
+            sympy.Product, lambda factor, limits: sympy.Product(sympy.Max(0, factor), limits)
+        )
+        return sympy.Sum(sympy.powsimp(weight * term, combine="exp"), (self.k, 1, self.end))
 
     def closed(self, power: int) -> tuple[Expr, str] | None:
         """A basic sum in closed form, with the reason, if it has one."""

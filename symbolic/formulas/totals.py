@@ -32,10 +32,10 @@ class Total:
 
 
 def total(term: Survival, weight: Expr) -> Total:
-    k, weight = term.k, tidy(weight)
+    weight = tidy(weight)
     if weight == 0:
         return Total(weight, weight)
-    raw = sympy.Sum(sympy.powsimp(weight * term.at(k), combine="exp"), (k, 1, term.end))
+    raw = term.summed(weight)
     if term.end.is_Integer and (term.end <= FEW_TERMS or not raw.free_symbols):
         return Total(raw, _added_up(term, weight))
     try:

@@ -185,7 +185,7 @@ def _solved(now: Symbol, later: Expr, first: Expr, k: Symbol, at: int, setting: 
 
 def _numbers(state: Mapping[str, Value], wanted: Mapping[str, Expr] | None = None) -> Numbers:
     """The numbers in a state. What is left of a range counts as two."""
-    found = {}
+    found: Numbers = {}
     for name, value in state.items():
         if isinstance(value, Span):
             found |= {f"{name}.first": lifted(value.first), f"{name}.count": lifted(value.count)}

@@ -146,8 +146,8 @@ class _Walk:
         steps = [(Moments.of(self.usual, move), step) for move, step in STEPS.items()]
         recurrence = sum(m.first + m.chance * value(k + step) for m, step in steps)
         lead = (
-            f"Number the positions from 0 to {self.width}, the barriers. Let {value(k)} be the mean "
-            f"still to be earned from position {k}. Between the barriers,"
+            f"Number the positions from 0 to {self.width}, the barriers. Let {value(k)} be the "
+            f"mean still to be earned from position {k}. Between the barriers,"
         )
         lines = (
             (recurrence, "by the first step"),

@@ -158,6 +158,8 @@ COUNTERS = {
         """,
         "n",
     ),
+    "falling_fast": rising("n=9", "k < 4 and roll(d(n)) <= 2 * k + 1", "n"),
+    "cube_payoff": rising("p=0.5", "flip(p)", "p", "k**3"),
     "running_sum": written(
         "n=6",
         """

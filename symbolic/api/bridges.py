@@ -1,0 +1,84 @@
+"""A game's payoff as an object of sympy.stats or of scipy.stats."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from symbolic.api.libraries import GameLike, load_game
+from symbolic.api.methods import solve_program
+from symbolic.language.errors import NoAnswer
+from symbolic.language.ir import Program, Value
+from symbolic.solvers.solved import Infinite
+
+if TYPE_CHECKING:
+    from symbolic.export.payoffs import Payoff
+
+FLOAT_DIGITS = 22
+"""Enough that rounding to a float is almost never in doubt."""
+LISTED_ROUNDS = 400
+
+
+def scipy_distribution(
+    game: GameLike,
+    parameters: Mapping[str, Any] | None = None,
+    /,
+    *,
+    policy: str | None = None,
+    **more_parameters: Any,
+) -> Any:
+    """The payoff as a frozen scipy.stats distribution, under `policy` or else under best play."""
+    from symbolic.export.scipy_stats import frozen_distribution
+
+    game = load_game(game)
+    values = game.bind({**(parameters or {}), **more_parameters})
+    return frozen_distribution(_payoff(game.compile(policy), values, FLOAT_DIGITS), game.name)
+
+
+def random_variable(
+    game: GameLike,
+    *symbols: Any,
+    parameters: Mapping[str, Any] | None = None,
+    policy: str | None = None,
+    name: str | None = None,
+    **more_parameters: Any,
+) -> Any:
+    """The payoff as a sympy.stats random variable. A counter game may keep `symbols` symbolic.
+
+    As everywhere in sympy.stats, variables with different names are independent.
+    """
+    import sympy
+
+    from symbolic.export.sympy_stats import formula_variable, numeric_variable
+
+    game, given = load_game(game), {**(parameters or {}), **more_parameters}
+    if not symbols:
+        program, values = game.compile(policy), game.bind(given)
+        return numeric_variable(name or game.name, lambda digits: _payoff(program, values, digits))
+    from symbolic.api.derive import derive
+
+    found = derive(game, *symbols, parameters=given, policy=policy, prove=False)
+    endless = "mean" in found and found.mean.is_infinite
+    needed = {"pmf", "cdf", "mean" if endless else "variance"}
+    if found.derivation is None or not needed <= found.keys():
+        raise NoAnswer("no formula was found for the law of this game", "Leave no symbols.")
+    x = sympy.Symbol(found.derivation.setting.argument.name)
+    variance = sympy.oo if endless else found.variance
+    laws = (sympy.Lambda(x, found.pmf), sympy.Lambda(x, found.cdf))
+    return formula_variable(name or game.name, *laws, found.mean, variance)
+
+
+def _payoff(program: Program, values: Mapping[str, Value], digits: int) -> Payoff:
+    from symbolic.asymptotics.counter_solved import counter_law
+    from symbolic.export.payoffs import Counted, Listed
+
+    counter = counter_law(program, values, digits)
+    rounds = counter.play.hazard.rounds if counter else 0
+    if counter and (rounds is None or rounds > LISTED_ROUNDS):
+        return Counted(counter)
+    try:
+        return Listed(solve_program(program, values, digits))
+    except Infinite as reason:
+        from symbolic.export.boundless import Boundless
+
+        return Listed(Boundless(program, values, reason))

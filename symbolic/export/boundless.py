@@ -1,0 +1,62 @@
+"""The law of a counter game whose mean is infinite, which the solvers therefore turn away."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+import sympy
+
+from symbolic.formulas.counter import Counter
+from symbolic.formulas.derivation import derive_formulas
+from symbolic.formulas.operators import lowered
+from symbolic.formulas.reference import evaluate
+from symbolic.language.errors import NoAnswer
+from symbolic.language.ir import Program, Value
+from symbolic.language.machine import State
+from symbolic.solvers.solved import Amount, Infinite, Law, Solved
+
+MOST_ROUNDS = 4096
+
+
+class Boundless(Solved):
+    """Its pmf and cdf are those that `derive` finds. They exist only for a monotone payoff."""
+
+    method = "The law is that of a counter game, in closed form."
+
+    def __init__(self, program: Program, values: Mapping[str, Value], reason: Infinite) -> None:
+        try:
+            derivation = derive_formulas(program, values)
+        except NoAnswer:
+            raise reason from None
+        if not isinstance(derivation.structure, Counter) or "pmf" not in derivation.formulas:
+            raise reason
+        self.counter, self.formulas, self.reason = derivation.structure, derivation.formulas, reason
+
+    @property
+    def value(self) -> Amount:  # type: ignore[override]
+        raise self.reason
+
+    def variance(self) -> Amount:
+        raise self.reason
+
+    def strategy(self) -> None:
+        return None
+
+    def best(self, state: State) -> tuple[Value, ...]:
+        return ()
+
+    def law(self, most: int) -> Law:
+        counter, playing = self.counter, Fraction(1)
+        chances = []
+        for at in range(1, min(most, MOST_ROUNDS) + 1):
+            point = {counter.round: sympy.S(at)}
+            payoff, chance = (lowered(evaluate(f, point)) for f in (counter.payoff, counter.chance))
+            chances.append((Fraction(payoff), playing * chance))
+            playing *= 1 - chance
+        return Law(tuple(sorted(pair for pair in chances if pair[1])), playing)
+
+    def at(self, x: Fraction) -> tuple[Amount, Amount]:
+        point = {self.counter.setting.argument: sympy.S(x)}
+        pmf, cdf = (lowered(evaluate(self.formulas[key].expr, point)) for key in ("pmf", "cdf"))
+        return Fraction(pmf), Fraction(cdf)

@@ -1,0 +1,99 @@
+from fractions import Fraction
+
+import pytest
+from sympy import Max, Rational, Symbol, cancel
+
+from symbolic import Game, NoAnswer, derive, solve
+from symbolic.formulas.luck import recognise_luck
+from tests.formulas.reader import derived, value
+from tests.formulas.variants import BUST_ON_ONE, LUCK, pushing
+
+# Worked by hand, at the given values: the step's slope and offset, and the threshold.
+EXPECTED = {
+    "bust_on_one": ("5/6", "10/3", 20),
+    "losses": ("-5/6", "-10/3", 20),
+    "minimum": ("3/4", "9/4", 9),
+    "forced_first": ("5/6", "10/3", 20),
+    "choice_last": ("7/8", "7/2", 28),
+    "flag": ("2/3", "3", 9),
+    "first_roll_free": ("5/6", "5/2", 15),
+    "two_dice": ("25/36", "50/9", 19),
+    "doubles": ("5/6", "35/6", 35),
+    "seven": ("5/6", "35/6", 35),
+    "coin": ("4/5", "12/5", 12),
+    "halves": ("5/6", "5/3", 10),
+    "keep_half": ("11/12", "10/3", 40),
+    "penalty": ("5/6", "5/2", 15),
+    "odd_faces": ("5/7", "19/7", 10),
+    "loaded": ("4/5", "16/5", 16),
+    "setback": ("5/6", "5/2", None),
+    "fee": ("5/6", "7/3", 14),
+}
+
+
+@pytest.mark.parametrize("name", LUCK)
+def test_step_and_threshold_in_every_style(name):
+
+    source, symbols = LUCK[name]
+    found, given = derived(source, *symbols), Game.from_source(source).defaults
+    slope, offset, threshold = EXPECTED[name]
+    for total in (50, 61):
+        step = value(found["step"], **given, total=total, pot=total)
+        assert step == Rational(slope) * total + Rational(offset)
+    assert (value(found["threshold"], **given) if "threshold" in found else None) == threshold
+
+
+def test_the_founding_game():
+    res, faces, minimum = Symbol("res"), Symbol("faces"), Symbol("minimum")
+    fixed = derive("push_your_luck", prove=False)
+    assert fixed.step == Rational(9, 10) * res + Rational(9, 2)
+    assert fixed.gain == Rational(9, 2) - res / 10
+    assert fixed.threshold == 45
+    assert fixed.random_value == Rational(10, 11) * res + Rational(450, 121)
+    assert fixed.mean == Rational(17680409149260396893692813128926718104440139451, 10**45)
+    general = derive("push_your_luck", "faces", "minimum", prove=False)
+    assert cancel(general.step - (faces - 1) * (res / faces + Rational(1, 2))) == 0
+    assert general.threshold == Max(minimum, faces * (faces - 1) / 2)
+    assert derive("push_your_luck", "faces", prove=False).threshold.subs(faces, 3) == 10
+
+
+@pytest.mark.parametrize("faces", [5, 9])
+def test_the_threshold_is_where_the_best_policy_stops(faces):
+    source, _ = LUCK["two_dice"]
+    threshold = value(derived(source, "n")["threshold"], n=faces)
+
+    def worth(at):
+        policy = f'"roll" if total < {at} else "stop"'
+        return solve(source, n=faces, policy=policy, prove=False).value
+
+    assert worth(threshold) == solve(source, n=faces, prove=False).value > worth(threshold - 1)
+
+
+def test_random_play_from_the_start_of_a_game_with_no_minimum():
+    source, _ = LUCK["bust_on_one"]
+    random = solve(source, n=8, policy="uniform", prove=False).value
+    assert value(derived(source, "n")["random_value"], n=8, total=0) == random
+
+
+def test_a_chance_may_be_the_symbol():
+    threshold = derived(LUCK["coin"][0], "p", "prize")["threshold"]
+    assert value(threshold, p=Fraction(3, 10), prize=2) == 5
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        BUST_ON_ONE.replace("face == 1", "face <= total"),
+        BUST_ON_ONE.replace("return 0", "return total // 2"),
+        BUST_ON_ONE.replace("+= face", "= total * total + face"),
+    ],
+)
+def test_a_step_that_is_not_affine_gets_no_step_formula(body):
+
+    game = Game.from_source(pushing("n=6", body, "n")[0])
+    assert recognise_luck(game.compile(), game.bind({}), ["n"]) is None
+
+
+def test_a_game_with_no_structure_is_refused_with_the_reasons():
+    with pytest.raises(NoAnswer, match=r"no closed form was found in p .*push-your-luck"):
+        derive("gambler", "p", target=5)
