@@ -25,10 +25,11 @@ from symbolic.solvers.unbounded.rules import Step, edges_of, forced, mapped, nar
 from symbolic.solvers.unbounded.spread import Spread
 from symbolic.solvers.unbounded.stepper import Stepper
 from symbolic.solvers.unbounded.symbols import Beyond, listed
-from symbolic.solvers.wording import Decision, word_strategy
+from symbolic.solvers.wording import Decision, source_lines, word_strategy
 
 FIRST_STATES = 200
-MOST_STATES = 130_000
+SHARE_OF_LIMIT = 25
+"""The part that is kept has at most the limit on states, over this."""
 MOST_STATES_FOR_TIES = 5000
 """How far to go on, once the value is known, in the hope of deciding every choice."""
 MOVES_PER_STATE = 8
@@ -43,7 +44,7 @@ def enclose(
     """Cut the game off ever later, until the bounds are tight or the states are too many."""
     names = {name for name, _ in sides}
     envelope = find_envelope(stepper.machine, names, fold)
-    nearby, most = Nearby(stepper.machine), min(MOST_STATES, limits().states // 4)
+    nearby, most = Nearby(stepper.machine), 1 + limits().states // SHARE_OF_LIMIT
     states = min(FIRST_STATES, most)
     while True:
         nearby.grow(states, MOVES_PER_STATE * most)
@@ -64,7 +65,6 @@ class EnclosedGame(Solved):
         growing: str,
     ) -> None:
         self.machine, self.steps, self.envelope, self.digits = machine, steps, envelope, digits
-        self.lines: Mapping[int, int] = {}
         self.sense = 1 if machine.program.goal == "max" else -1
         self.size = cache(envelope.size)
         self.below, self.above = self.cut_off(-1), self.cut_off(1)
@@ -161,7 +161,8 @@ class EnclosedGame(Solved):
         ]
         if not choices:
             return None
-        worded = word_strategy(decisions, self.lines) if decisions else Strategy()
+        lines = source_lines(self.machine.program)
+        worded = word_strategy(decisions, lines) if decisions else Strategy()
         scope = "that optimal play reaches" if self.closed else "that the bounds decide"
         note = f"this is shown for the {len(decisions):,} choices {scope}"
         return replace(worded, rules=(*worded.rules, note))

@@ -27,7 +27,8 @@ from symbolic.solvers.unbounded.weights import Moves, Option, Way
 
 Node = State
 
-MOST_NODES = 200_000
+STATES_PER_NODE = 15
+"""The limit on states is shared out so, as a fold is built several times and kept whole."""
 MOVES_PER_NODE = 10
 MOST_TAILS = 20_000
 MOST_FRACTION_BITS = 100_000
@@ -78,7 +79,7 @@ class Fold:
             report("folding the tail", nodes)
         if fractions > MOST_FRACTION_BITS:
             raise Beyond("it takes too many values within a bounded range")
-        if nodes > min(MOST_NODES, limits().states) or len(self.tails) > MOST_TAILS:
+        if nodes * STATES_PER_NODE > limits().states or len(self.tails) > MOST_TAILS:
             raise Beyond("too many states come before its play settles")
 
     def expand(self, node: Node) -> Step:

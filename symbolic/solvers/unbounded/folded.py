@@ -1,6 +1,5 @@
 """An infinite game that has been solved exactly."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -24,6 +23,7 @@ from symbolic.solvers.unbounded.symbols import Beyond, listed
 from symbolic.solvers.unbounded.telling import tell
 from symbolic.solvers.unbounded.values import Values, fold_game, solve_fold
 from symbolic.solvers.unbounded.witness import Witness, witness_of
+from symbolic.solvers.wording import source_lines
 
 SCOUTING_MOVES = 40_000
 SMALL = 400
@@ -34,43 +34,50 @@ class FoldedGame(Solved):
         self.stepper, self.values, self.digits = stepper, values, digits
         self.fold, self.played = values.fold, Played(values)
         self.value = values.value
-        self.lines: Mapping[int, int] = {}
         self.is_small = len(self.fold.steps) <= SMALL and not self.fold.overlaps
         sides, near = self.fold.layout.sides, len(self.fold.steps) - len(self.fold.tails)
         far = " or ".join(sorted({self.fold.in_words(Mark(sign, None)) for _, sign in sides}))
+        how = "solved exactly" if isinstance(self.value, Fraction) else "enclosed"
         self.method = (
-            f"Bellman's equation, solved exactly on {near:,} states, and by formula wherever "
+            f"Bellman's equation, {how} on {near:,} states, and by formula wherever "
             f"{listed(name for name, _ in sides).replace(' and ', ' or ')} is {far}."
         )
 
     @cached_property
     def witness(self) -> Witness | None:
-        return witness_of(self.values)
+        with suppress(Beyond):
+            return witness_of(self.values)
+        return None
 
     def value_at(self, state: State) -> Fraction:
         """The optimal mean of what is still to be earned, however large the state."""
-        return Fraction(self.values.value_at(state))
+        try:
+            return Fraction(self.values.value_at(state))
+        except Beyond as reason:
+            raise NoAnswer(str(reason)) from None
 
     def best(self, state: State) -> tuple[Value, ...]:
         return self.values.best(state)
 
     def strategy(self) -> Strategy | None:
-        return tell(self.values, self.lines)
+        return tell(self.values, source_lines(self.stepper.program))
 
     def variance(self) -> Amount:
         self.require_known_play()
         with suppress(Beyond):
             if any(state and reward != 0 for reward, state in all_edges(self.fold)):
                 return self.mean_of(Surprises(self.values))
-            mean = self.values.value - self.fold.rules.start[0]
-            return self.mean_of(Squares(self.values)) - mean**2
+            least, most = ends(self.mean_of(Squares(self.values)))
+            low, high = (end - self.fold.rules.start[0] for end in ends(self.value))
+            squares = sorted([low**2, high**2])
+            return between(least - squares[1], most - (0 if low < 0 < high else squares[0]))
         try:
             return enclose(self.stepper, self.fold.layout.sides, self.fold, self.digits).variance()
         except Beyond as reason:
             raise NoAnswer(f"the variance is beyond the methods: {reason}") from None
 
-    def mean_of(self, rules: Played) -> Fraction:
-        return solve_fold(fold_game(rules, self.fold.layout), "max", "variance").value
+    def mean_of(self, rules: Played) -> Amount:
+        return solve_fold(fold_game(rules, self.fold.layout), "max", self.digits, "variance").value
 
     def law(self, most: int) -> Law:
         self.require_known_play()
@@ -131,7 +138,7 @@ def _ties_may_be_misordered(fold: Fold, values: Values) -> bool:
         step = fold.steps[node]
         edges = edges_of(step)
         if isinstance(step, Choice):
-            edges = [edges[step.options.index(option)] for option in values.finite.best(node)]
+            edges = [edges[step.options.index(option)] for option in values.options(node)]
             edges = edges if edges[0][1] else edges[:1]
             ties |= len(set(edges)) > 1
         for _, state in edges:

@@ -22,6 +22,8 @@ from symbolic.solvers.unbounded.values import fold_game, solve_fold
 
 TRIAL_STATES = 400
 SHOWN_PLACES = 6
+ROUGH = 100
+"""Bounds that differ by more than one part in this many are no answer."""
 
 
 def solve_unbounded(machine: Machine, sides: frozenset[Side], digits: int | None) -> Solved | None:
@@ -32,12 +34,12 @@ def solve_unbounded(machine: Machine, sides: frozenset[Side], digits: int | None
         fold = fold_game(stepper, Layout(sides))
         if not fold.tails:
             return None
-        return FoldedGame(stepper, solve_fold(fold, machine.program.goal), wanted)
+        return FoldedGame(stepper, solve_fold(fold, machine.program.goal, wanted), wanted)
     except Beyond as reason:
         inexact = reason
     with suppress(Beyond):
         carried = fold_game(stepper, Layout(frozenset((name, 0) for name, _ in sides)))
-        return FoldedGame(stepper, solve_fold(carried, machine.program.goal), wanted)
+        return FoldedGame(stepper, solve_fold(carried, machine.program.goal, wanted), wanted)
     try:
         game = enclose(stepper, sides, fold, wanted)
     except Beyond as unenclosed:
@@ -47,12 +49,13 @@ def solve_unbounded(machine: Machine, sides: frozenset[Side], digits: int | None
             "Limit the rounds or the total in the game itself, or estimate a policy with simulate.",
         ) from None
     lower, upper = ends(game.value)
-    if digits and lower < upper and not game.is_tight:
-        span = f"{_decimal(lower, -1, digits)} and {_decimal(upper, 1, digits)}"
+    is_rough = (upper - lower) * ROUGH > max(abs(lower), abs(upper))
+    if lower < upper and not game.is_tight and (digits or is_rough):
+        span = f"{_decimal(lower, -1, wanted)} and {_decimal(upper, 1, wanted)}"
         raise NoAnswer(
             f"{names} can take infinitely many values, and {len(game.steps):,} states only show "
             f"that the value is between {span}",
-            "Ask for fewer digits.",
+            "Ask for fewer digits, or allow more states with --limit states=N.",
         )
     return game
 

@@ -6,6 +6,7 @@ This only picks the method: no answer depends on it being right.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from heapq import heappop, heappush
@@ -36,6 +37,8 @@ FINEST = 2**100
 """A variable that reaches such a denominator is taken to be halved without end."""
 LONGEST_ROUND = 400
 ROUNDS_TRIED = 2
+SHORTEST_LEAP = 200
+MOST_LEAPS = 3
 
 Moves = Callable[[State], tuple[int, dict[State | None, Value]]]
 
@@ -105,14 +108,13 @@ class Push:
     def __init__(self, stepper: Stepper, moves: Moves, name: str, sign: int) -> None:
         self.stepper, self.machine, self.moves = stepper, stepper.machine, moves
         self.name, self.sign = name, sign
+        self.leaps_left = MOST_LEAPS
 
     def is_endless(self, start: State) -> bool:
-        try:
+        with suppress(DiceproofError):
             for number, visit in enumerate(self.records(start), 1):
                 if number > 2 and number & (number - 1) == 0 and self.can_repeat(visit):
                     return True
-        except DiceproofError:
-            return False
         return False
 
     def height(self, state: State) -> Number | None:
@@ -140,14 +142,22 @@ class Push:
                     heappush(queue, (*rank, next(order), Visit(state, outcome, visit)))
 
     def can_repeat(self, last: Visit) -> bool:
-        """Whether a round that ends at this visit can be played again and again."""
+        """Whether a round that ends at this visit can be played again and again.
+
+        If it can only until a distant test changes its answer, the search leaps to just before.
+        """
         height = self.height(last.state)
         if height is not None and height.denominator > FINEST:
             return True
         for state, moved, outcomes in islice(self.rounds(last), ROUNDS_TRIED):
-            far = _shifted(state, moved, FAR)
-            if self.goes_on(far) and not self.meets_a_bound(state, moved, outcomes):
-                return True
+            if self.goes_on(_shifted(state, moved, FAR)):
+                change = self.first_change(state, moved, outcomes)
+                if not change:
+                    return True
+                if change > SHORTEST_LEAP and self.leaps_left:
+                    self.leaps_left -= 1
+                    if self.is_endless(_shifted(state, moved, change - 2)):
+                        return True
         return False
 
     def rounds(self, last: Visit) -> Iterator[tuple[State, dict[int, Number], list[Value]]]:
@@ -169,8 +179,8 @@ class Push:
         except DiceproofError:
             return False
 
-    def meets_a_bound(self, state: State, moved: dict[int, Number], outcomes: list[Value]) -> bool:
-        """Whether a test in this round changes its answer somewhere along the way out."""
+    def first_change(self, state: State, moved: dict[int, Number], outcomes: list[Value]) -> int:
+        """After how many repeats a test in this round has changed its answer; 0 if never."""
         from symbolic.solvers.unbounded.far import Far, Mark, Region, Widen
         from symbolic.solvers.unbounded.polynomials import VARIABLES
 
@@ -180,10 +190,10 @@ class Push:
             for outcome in outcomes:
                 current = current and self.stepper.follow(current, outcome)[1]
         except Widen as need:
-            return need.reach > 0
+            return need.reach
         except (Beyond, DiceproofError):
-            return False
-        return False
+            return 0
+        return 0
 
 
 def _difference(early: State, late: State) -> dict[int, Number] | None:

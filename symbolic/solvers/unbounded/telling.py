@@ -24,9 +24,7 @@ def tell(values: Values, lines: Mapping[int, int]) -> Strategy | None:
     """
     fold = values.fold
     decisions = {
-        node: Decision(
-            node[0], s.opponent, fold.variables(node), s.options, values.finite.best(node)
-        )
+        node: Decision(node[0], s.opponent, fold.variables(node), s.options, values.options(node))
         for node, s in fold.steps.items()
         if isinstance(s, Choice)
     }

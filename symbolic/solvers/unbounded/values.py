@@ -6,12 +6,12 @@ value at once, and the table is made longer until the check passes.
 """
 
 from collections.abc import Mapping
-from fractions import Fraction
+from functools import cached_property
 
 from symbolic.language.errors import LimitReached, NoAnswer
 from symbolic.language.ir import Goal, Value
 from symbolic.language.machine import Chance, Choice, Edge, State
-from symbolic.solvers.finite import solve_finite
+from symbolic.solvers.finite import FiniteSolved, solve_finite
 from symbolic.solvers.solved import Bounds, Infinite
 from symbolic.solvers.unbounded import polynomials
 from symbolic.solvers.unbounded.arguments import always_ends, justify
@@ -35,25 +35,39 @@ class Mismatch(Widen):
 class Values:
     """A solution of Bellman's equation on a fold. `check` shows that it is the value."""
 
-    def __init__(self, fold: Fold, goal: Goal) -> None:
-        self.fold = fold
+    def __init__(self, fold: Fold, goal: Goal, digits: int) -> None:
+        self.fold, self.goal, self.digits = fold, goal, digits
         self.sense = 1 if goal == "max" else -1
         self.growth = find_growth(fold, self.sense)
-        steps = {node: self.constant_step(node) for node in fold.steps}
-        roots: dict[Edge, int] = dict.fromkeys(((0, node) for node in self.roots()), 1)
-        steps[ROOT] = Chance(len(roots), roots)
+        self.steps = {node: self.constant_step(node) for node in fold.steps}
+        after = (state for node in fold.tails for _, state in edges_of(fold.steps[node]) if state)
+        nodes = [*fold.tails, *(node for state in after for node in fold.places[state])]
+        roots: dict[Edge, int] = {(0, node): 1 for node in nodes} or {(0, None): 1}
+        self.steps[ROOT] = Chance(len(roots), roots)
+        self.far = self.solve_from((0, ROOT))
+        """The tails and all that they lead to: enough for the check, and often small."""
+
+    @cached_property
+    def whole(self) -> FiniteSolved:
+        return self.solve_from(self.constant_edge(self.fold.rules.start))
+
+    def solve_from(self, start: Edge) -> FiniteSolved:
         try:
-            self.finite = solve_finite(fold.system((0, ROOT), steps), goal)
+            solved = solve_finite(self.fold.system(start, self.steps), self.goal, self.digits)
         except LimitReached:
             raise
         except NoAnswer as error:
             raise Beyond("play may go on for ever, or gain without end") from error
+        if len(solved.states) < len(solved.graph.states) - 1:
+            raise Beyond("some options lead to play that never ends")
+        return solved
 
-    def roots(self) -> list[Node]:
-        """Nodes from which all the others are reached, although some options are left out."""
-        fold = self.fold
-        edges = [fold.rules.start, *(e for node in fold.tails for e in edges_of(fold.steps[node]))]
-        return [node for _, state in edges if state for node in fold.places[state]]
+    def solver_of(self, node: Node) -> FiniteSolved:
+        return self.far if node in self.far.graph.numbers else self.whole
+
+    def options(self, node: Node) -> tuple[Value, ...]:
+        """The optimal options, the one that ends the game soonest first."""
+        return self.solver_of(node).best(node)
 
     def constant_step(self, node: Node) -> Step:
         """The step of the finite game: constant terms, and no option whose growth is worse."""
@@ -73,7 +87,7 @@ class Values:
         return bool(growing_part(worth(self.fold, self.growth, edge)) == self.growth[node])
 
     def formula(self, node: Node) -> Poly:
-        value = self.finite.value_at(node)
+        value = self.solver_of(node).value_at(node)
         if isinstance(value, Bounds):
             raise Beyond("the exact values are too large")
         return self.growth.get(node, 0) + constant(value)
@@ -82,6 +96,7 @@ class Values:
         self.argument = justify(self.fold, self.sense, self.growth, self.play)
         self.check_options()
         self.check_overlaps()
+        self.value = self.whole.value
 
     def check_options(self) -> None:
         """Each option that was left out is strictly worse, at every far value."""
@@ -116,7 +131,7 @@ class Values:
     def play(self) -> Mapping[Node, Step]:
         """The steps when the optimal option that ends the game soonest is always taken."""
         return {
-            node: forced(step, self.finite.best(node)[0]) if isinstance(step, Choice) else step
+            node: forced(step, self.options(node)[0]) if isinstance(step, Choice) else step
             for node, step in self.fold.steps.items()
         }
 
@@ -133,11 +148,7 @@ class Values:
         return far.region.number(poly) if far is not None else constant_term(poly)
 
     def best(self, state: State) -> tuple[Value, ...]:
-        return self.finite.best(self.locate(state))
-
-    @property
-    def value(self) -> Fraction:
-        return Fraction(constant_term(self.through(self.fold.rules.start)))
+        return self.options(self.locate(state))
 
 
 def fold_game(rules: Rules, layout: Layout) -> Fold:
@@ -150,7 +161,7 @@ def fold_game(rules: Rules, layout: Layout) -> Fold:
     raise Beyond("the rules treat ever larger values differently")
 
 
-def solve_fold(fold: Fold, goal: Goal, subject: str = "mean") -> Values:
+def solve_fold(fold: Fold, goal: Goal, digits: int, subject: str = "mean") -> Values:
     """Raises `Infinite` if the `subject` is shown to be so, and otherwise `Beyond` on failure."""
     if can_wait_for_any_prize(fold, 1 if goal == "max" else -1):
         raise Infinite(
@@ -161,7 +172,7 @@ def solve_fold(fold: Fold, goal: Goal, subject: str = "mean") -> Values:
     mismatches = 0
     for _ in range(MOST_SOLUTIONS):
         try:
-            values = Values(fold, goal)
+            values = Values(fold, goal, digits)
             values.check()
         except Beyond:
             _refuse_if_infinite(fold, goal, subject)

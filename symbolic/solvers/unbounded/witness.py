@@ -62,6 +62,6 @@ def _tail(values: Values, node: Node, weight: Poly) -> Tail:
         state=tuple(None if isinstance(value, Mark) else value for value in node),
         remainder=values.fold.tails[node].marks[0].remainder or 0,
         value=tuple(powers.get(k, Fraction(0)) for k in range(max(powers, default=0) + 1)),
-        best=values.finite.best(node) if isinstance(values.fold.steps[node], Choice) else (),
+        best=values.options(node) if isinstance(values.fold.steps[node], Choice) else (),
         weight=Fraction(next(polynomials.terms(weight))[1]),
     )

@@ -132,7 +132,7 @@ return 0
 
 
 def test_bounds_that_fall_short_of_the_digits_are_not_passed_off():
-    with using(Limits(states=400)), pytest.raises(NoAnswer, match=r"between 6\.2.*fewer digits"):
+    with using(Limits(states=2500)), pytest.raises(NoAnswer, match=r"between 6\.2.*fewer digits"):
         attempt(*ENCLOSED["negative faces"].compiled(), 40)
 
 
