@@ -18,11 +18,13 @@ from symbolic.solvers.unbounded.stepper import Stepper
 from symbolic.solvers.unbounded.symbols import Beyond, has_symbol
 
 MOST_COMMANDS = 50_000
-RESERVED = """A C E F G I P Pmax Pmin R Rmax Rmin S T U W X at bool ceil clock const ctmc double
-dtmc endinit endinvariant endmodule endobservables endplayer endrewards endsystem false filter
-floor formula func game global init int invariant label log ma max mdp min mod module
-nondeterministic observable observables of player pomdp popta pow prob probabilistic pta rate rewards
-round smg stochastic system true"""
+RESERVED = """
+A C E F G I P Pmax Pmin R Rmax Rmin S T U W X at bool ceil clock const ctmc double dtmc endinit
+endinvariant endmodule endobservables endplayer endrewards endsystem false filter floor formula
+func game global init int invariant label log ma max mdp min mod module nondeterministic
+observable observables of player pomdp popta pow prob probabilistic pta rate rewards round smg
+stochastic system true
+"""
 
 
 class Command(NamedTuple):
