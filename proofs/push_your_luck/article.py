@@ -21,7 +21,7 @@ GAME = "push_your_luck"
 SYMBOLS = ("faces",)
 
 _GAMES = 10_000
-_BATCHES = 20
+_BATCHES = 10
 
 
 def article(study: Study) -> Article:
@@ -47,7 +47,7 @@ def article(study: Study) -> Article:
         _random_play(formulas.random_value.subs(at), random_play),
         playing.law(study),
         _simulation(study),
-        checking.checks(study),
+        checking.checks(study, simulated=False),
     ]
     headlines = {"value": solution["value"], "random play": random_play}
     headlines |= {name: formulas[name] for name in ("step", "threshold")}

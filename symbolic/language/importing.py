@@ -12,9 +12,11 @@ from symbolic.language.ir import Value
 from symbolic.language.numbers import bounded, from_float, parse_decimal
 from symbolic.language.values import Row, Table
 
+_HELD_AS_THEY_ARE = frozenset({int, bool, str, type(None), range, Die, Table})
+
 
 def exact_value(value: Any, role: str) -> Value:
-    if value is None or isinstance(value, bool | str | range | Die | Table):
+    if type(value) in _HELD_AS_THEY_ARE:
         return value
     if isinstance(value, numbers.Rational):
         return bounded(Fraction(int(value.numerator), int(value.denominator)))

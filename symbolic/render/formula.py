@@ -178,7 +178,8 @@ def _times(left: str, right: str) -> str:
     words = left.startswith(r"\mathit") or right.startswith(r"\mathit")
     if right[0].isdigit() or (words and not left.isdigit() and r"\left" not in left + right):
         return r" \cdot "
-    return r"\, " if left.endswith(("}", "!")) and not right.startswith(r"\left") else " "
+    apart = words or left.endswith(("}", "!"))
+    return r"\, " if apart and not right.startswith(r"\left") else " "
 
 
 def _fraction(top: str, bottom: str) -> str:

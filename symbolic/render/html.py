@@ -12,6 +12,16 @@ from symbolic.render import document as doc
 from symbolic.render.layout import fitted
 
 _ROOM = 80
+_FOR_BROWSERS = (
+    (r' xmlns="[^"]*"', ""),
+    (r'<mtext mathvariant="italic">', '<mtext style="font-style:italic">'),
+    (r"<mo>([A-Za-z]{2,})</mo>", r'<mo lspace="0" rspace="0.1em">\1</mo>'),
+    (r'<mo (stretchy="true" fence="true")', r'<mo lspace="0" rspace="0" \1'),
+    (r"<mo>&#x0002F;</mo>", '<mo lspace="0" rspace="0">/</mo>'),
+    (r"<mi>(&#x0039[34];)</mi>", r'<mi mathvariant="normal">\1</mi>'),
+    (r"<mtable", '<mtable displaystyle="true"'),
+)
+"""Browsers implement MathML Core, which spaces and slants these differently from TeX."""
 
 
 def to_html(document: doc.Document, images: Mapping[str, bytes]) -> str:
@@ -36,9 +46,10 @@ def to_article(document: doc.Document, images: Mapping[str, bytes]) -> str:
 
 def mathml(latex: str, display: bool = False) -> str:
     latex = re.sub(r"\\mathit\{((?:\w|\\_)+)\}", r"\\textit{\1}", latex).replace(r"\_", "_")
-    markup = convert(latex).replace(' xmlns="http://www.w3.org/1998/Math/MathML"', "")
-    markup = markup.replace('<mtext mathvariant="italic">', '<mtext style="font-style:italic">')
-    return markup.replace("<math", '<math displaystyle="true"', 1) if display else markup
+    markup = convert(latex.replace(r"\iff", r"\;⟺\;"), display="block" if display else "inline")
+    for pattern, replacement in _FOR_BROWSERS:
+        markup = re.sub(pattern, replacement, markup)
+    return markup
 
 
 class _Writer:

@@ -17,7 +17,7 @@ _PIECE = re.compile(
     rf"(√|\^|\*\*)({_GROUP}|-?{_NUMBER}|\w)|{_NUMBER}|[A-Za-z][A-Za-z0-9_]*|[<>]=|₁₀|.", re.DOTALL
 )
 _PLAIN = set("()[]+-/=<>,! ")
-_ARTICLES = ("a", "A", "I")
+_ENGLISH = ("a", "A", "I", *_FUNCTIONS.keys() - {"log"})
 
 
 def prose(text: str, names: tuple[str, ...] = ()) -> tuple[Span, ...]:
@@ -34,7 +34,7 @@ def _sentence(text: str, names: tuple[str, ...]) -> list[Span]:
     run = ""
     for word in [*re.findall(r"\s+|\S+?(?=[,.;:]?(?:\s|$))|\S", text), "."]:
         inside = run and (word.isspace() or (word == "," and _is_open(run)))
-        if inside or (word.strip(", ") not in ("", *_ARTICLES) and _latex(word, names)):
+        if inside or (word.strip(", ") not in ("", *_ENGLISH) and _latex(word, names)):
             run += word
             continue
         formula = run.rstrip()

@@ -15,6 +15,7 @@ _PREAMBLE = rf"""\documentclass[11pt,a4paper]{{article}}
 \usepackage{{{PACKAGES}}}
 \usepackage[hidelinks]{{hyperref}}
 \allowdisplaybreaks
+\renewcommand\arraystretch{{1.1}}
 """
 _DEFINITIONS = r"""\ifdefined\dpfit\else
 \newtheorem{dptheorem}{Theorem}

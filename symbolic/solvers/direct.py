@@ -137,10 +137,13 @@ def _running(die: Die) -> list[int]:
 
 def native(value: Value) -> Any:
     """A game's value as the Python object that its source expects."""
+    if type(value) is int:
+        return value
     if isinstance(value, tuple):
         return (list if isinstance(value, Row) else tuple)(map(native, value))
     if isinstance(value, Table):
-        return {key: native(item) for key, item in value.pairs}
+        plain = {key: native(item) for key, item in value.pairs}
+        return Counter(plain) if value.counts else plain
     return set(value) if isinstance(value, frozenset) else value
 
 
@@ -158,9 +161,13 @@ def _metered(values: Any) -> Iterator[Any]:
 
 
 def _arithmetic(name: str, on_collections: Callable[..., Any]) -> Callable[..., Any]:
+    on_numbers = ARITHMETIC[name]
+
     def apply(a: Any, b: Any) -> Any:
+        if type(a) is type(b) is int:
+            return on_numbers(a, b)
         if not isinstance(a, list | set | frozenset) and not isinstance(b, list):
-            return ARITHMETIC[name](a, b)
+            return on_numbers(a, b)
         sizes = [len(side) if hasattr(side, "__len__") else side for side in (a, b)]
         check_length(math.prod(sizes) if name == "*" else sum(sizes))
         return on_collections(a, list(b) if name == "+" else b)

@@ -14,9 +14,7 @@ def points(figure, line=0):
 def test_a_law_is_drawn_with_its_chances():
     before = dict(matplotlib.rcParams.copy())
     drawn = points(solve("mlynar", prove=False).law.plot())
-    assert drawn == pytest.approx(
-        list(enumerate([1 / 6, 5 / 18, 5 / 18, 5 / 27, 25 / 324, 5 / 324], 1))
-    )
+    assert drawn == list(enumerate([1 / 6, 5 / 18, 5 / 18, 5 / 27, 25 / 324, 5 / 324], 1))
     assert dict(matplotlib.rcParams.copy()) == before
 
 

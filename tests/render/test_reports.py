@@ -15,7 +15,7 @@ from symbolic.render.tex import PACKAGES
 from tests.support import require, run
 
 STUDIES = ("maximum_dice", "mlynar", "push_your_luck")
-WITHOUT_VALUE = ("endless", "st_petersburg")
+WITHOUT_VALUE = ("chow_robbins", "endless", "st_petersburg")
 SMALLER = {"pig": {"target": 8}, "solitaire_pig": {"target": 20}, "birthday": {"n": 40}}
 GALLERY = sorted(bundled_games().keys() - {*STUDIES, *WITHOUT_VALUE})
 

@@ -25,14 +25,14 @@ _DIGITS = 60
 _LARGE = (10**2, 10**4, 10**6)
 
 
-def checks(study: Study) -> doc.Section | None:
+def checks(study: Study, simulated: bool = True) -> doc.Section | None:
     body: list[doc.Block] = []
     if rows := [*_formula_rows(study), *_threshold_rows(study), *_expansion_rows(study)]:
         lead = "Each formula stands beside the solver's value at that size. Their difference is "
         lead += f"taken at {_DIGITS} digits, or exactly where the formula is rational."
         columns = ("quantity", "at", "formula", "solver", "difference")
         body += [doc.paragraph(lead), doc.Table(columns, rows)]
-    body += _simulation(study)
+    body += _simulation(study) if simulated else []
     return doc.Section("checks", "Numerical checks", body) if body else None
 
 

@@ -61,7 +61,10 @@ def _statement(study: Study, formula: Formula, x: sympy.Symbol, result: Result) 
     }
     known = None if formula.name == "pmf_ratio" else lefts.get(formula.name.partition("_")[0])
     left = text_latex(formula.name.removeprefix("pmf_")) if known is None else latex(known)
-    lead = [*study.prose(f"This is {formula.meaning}. ")] if known is None else []
+    meaning = (
+        f"This {'says' if formula.meaning.startswith('whether') else 'is'} {formula.meaning}. "
+    )
+    lead = [*study.prose(meaning)] if known is None else []
     lead += _reach(study, formula)
     expr = result.exact.subs("mean", mean) if formula.name == "variance_by_mean" else result.exact
     if not isinstance(expr, sympy.Expr):
