@@ -1,0 +1,58 @@
+"""What every game that is defined in Coq has: a name, parameters, and a state for each loop."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+
+from symbolic.export.coq.syntax import Text, call, camel_case
+from symbolic.export.coq.terms import Show
+from symbolic.kernel.games import Play
+from symbolic.kernel.terms import Term, term
+from symbolic.language import ir
+
+
+class Definition(ABC):
+    """A function `name` from the parameters to a game, whose states are in `module`."""
+
+    def __init__(
+        self, name: str, program: ir.Program, parameters: Sequence[str], points: Iterable[int]
+    ) -> None:
+        self.name = name
+        self.module = camel_case(name) + "Rules" + "'" * name.count("'")
+        self.program = program
+        self.parameters = parameters
+        self.aim = "Maximise" if program.goal == "max" else "Minimise"
+        self.labels: dict[int, str] = {}
+        for point in points:
+            label = f"Line{program.code[point].line}" if point else "Start"
+            while label in self.labels.values():
+                label += "'"
+            self.labels[point] = label
+
+    @abstractmethod
+    def source(self) -> str:
+        """The module and the function."""
+
+    @abstractmethod
+    def argument(self, term: Term, show: Show) -> Text:
+        """The value of a parameter."""
+
+    def constructor(self, point: int) -> str:
+        return f"{self.module}.{self.labels[point]}"
+
+    def played(self, play: Play, show: Show) -> Text:
+        """The game with these parameters, from this start."""
+        given = [
+            play.arguments.get(name) or term(self.program.defaults[name]) for name in self.parameters
+        ]
+        game = call(self.name, *(self.argument(each, show) for each in given))
+        if not play.start:
+            return game
+        return call("starting_at", game, call(self.constructor(play.start), *map(show, play.values)))
+
+
+def is_duel(program: ir.Program) -> bool:
+    return any(
+        isinstance(each, ir.Choose) and each.opponent != ir.Const(False) for each in program.code
+    )

@@ -1,0 +1,115 @@
+(** The kernel's table of lemmas, proved. Each has the kernel's name and shape.
+
+    The three entries about [gauss] are in Gauss.v, the only file that needs Coquelicot. *)
+
+From Coq Require Import ZArith Reals Lra Lia Machin.
+From Diceproof Require Import Numbers.
+Local Open Scope R_scope.
+
+(** Name the integers behind whole numbers, and move all that is known of them to [Z]. *)
+Local Ltac integers :=
+  intros; repeat match goal with H : whole _ |- _ => destruct H as [? ->] end;
+  repeat first [rewrite <- plus_IZR in * | rewrite <- minus_IZR in *]; rewrite ?Int_part_IZR;
+  repeat match goal with
+         | H : IZR _ <= IZR _ |- _ => apply le_IZR in H
+         | H : IZR _ < IZR _ |- _ => apply lt_IZR in H
+         end.
+
+Lemma order a b : (a < b <-> ~ b <= a) /\ (a = b <-> a <= b /\ b <= a).
+Proof. repeat split; lra. Qed.
+
+Lemma integer_gap i j : whole i -> whole j -> i < j -> i + 1 <= j.
+Proof. integers. apply IZR_le. lia. Qed.
+
+Lemma induction (P : R -> Prop) low : whole low -> P low ->
+  (forall k, whole k -> low <= k -> P k -> P (k + 1)) -> forall k, whole k -> low <= k -> P k.
+Proof.
+  intros [start ->] base step k [z ->] above. apply le_IZR in above. revert z above.
+  apply Z.le_ind; [now intros ? ? -> | trivial |]. intros z above holds.
+  rewrite succ_IZR. auto using whole_IZR, IZR_le.
+Qed.
+
+Definition if_true := If_true.
+Definition if_false := If_false.
+Definition floor_bounds := Int_part_bounds.
+
+Lemma sum_empty (f : R -> R) low high : whole low -> whole high -> high < low ->
+  Sum (Int_part low) (Int_part high) (fun k => f (IZR k)) = 0.
+Proof. integers. now apply Sum_empty. Qed.
+
+Lemma sum_step (f : R -> R) low high : whole low -> whole high -> low <= high + 1 ->
+  Sum (Int_part low) (Int_part (high + 1)) (fun k => f (IZR k))
+  = Sum (Int_part low) (Int_part high) (fun k => f (IZR k)) + f (high + 1).
+Proof. integers. now apply Sum_step. Qed.
+
+Lemma product_empty (f : R -> R) low high : whole low -> whole high -> high < low ->
+  Product (Int_part low) (Int_part high) (fun k => f (IZR k)) = 1.
+Proof. integers. now apply Product_empty. Qed.
+
+Lemma product_step (f : R -> R) low high : whole low -> whole high -> low <= high + 1 ->
+  Product (Int_part low) (Int_part (high + 1)) (fun k => f (IZR k))
+  = Product (Int_part low) (Int_part high) (fun k => f (IZR k)) * f (high + 1).
+Proof. integers. now apply Product_step. Qed.
+
+Lemma power_zero x : powerRZ x (Int_part 0) = 1.
+Proof. now rewrite Int_part_IZR. Qed.
+
+Lemma power_step x k :
+  whole k -> 0 <= k \/ x <> 0 -> powerRZ x (Int_part (k + 1)) = powerRZ x (Int_part k) * x.
+Proof.
+  intros ? [? | ?]; integers.
+  - rewrite !powerRZ_natural, Z2Nat.inj_add, pow_add, pow_1 by lia. reflexivity.
+  - rewrite powerRZ_add by trivial. simpl. ring.
+Qed.
+
+Lemma factorial_zero : factorial (Int_part 0) = 1.
+Proof. now rewrite Int_part_IZR. Qed.
+
+Lemma factorial_step k :
+  whole k -> 0 <= k -> factorial (Int_part (k + 1)) = factorial (Int_part k) * (k + 1).
+Proof.
+  intros [z ->]. integers. unfold factorial.
+  replace (Z.to_nat (z + 1)) with (S (Z.to_nat z)) by lia.
+  rewrite fact_simpl, mult_INR, Rmult_comm, (INR_IZR_INZ (S _)). do 2 f_equal. lia.
+Qed.
+
+Lemma sqrt_square x : 0 <= x -> 0 <= sqrt x /\ sqrt x * sqrt x = x.
+Proof. auto using sqrt_pos, sqrt_sqrt. Qed.
+
+Definition exp_zero := exp_0.
+Definition exp_add := exp_plus.
+Definition exp_tangent := exp_ineq1_le.
+
+Lemma pi_bounds : 223 / 71 < PI /\ PI < 22 / 7.
+Proof.
+  pose proof (PI_2_3_7_ineq 2) as bounds.
+  unfold tg_alt, PI_2_3_7_tg, Ratan_seq in bounds. cbn in bounds. lra.
+Qed.
+
+Lemma upper_gamma_sum n x : whole n -> 1 <= n ->
+  upper_gamma (Int_part n) x = factorial (Int_part (n - 1)) * exp (- x)
+    * Sum (Int_part 0) (Int_part (n - 1))
+        (fun k => powerRZ x (Int_part (IZR k)) / factorial (Int_part (IZR k))).
+Proof.
+  integers. unfold upper_gamma. f_equal. apply Sum_ext. intros. now rewrite Int_part_IZR.
+Qed.
+
+Lemma limit_from_rate (f : R -> R) limit constant start :
+  (forall n, whole n -> start <= n ->
+     limit - constant / sqrt n <= f n /\ f n <= limit + constant / sqrt n) ->
+  tends_to (fun n => f (IZR n)) limit.
+Proof.
+  intros rate gap positive. set (root := Rabs constant / gap).
+  destruct (archimed (Rmax start (root * root))) as [large%Rmax_Rlt _].
+  exists (Z.to_nat (up (Rmax start (root * root)))). intros n ?.
+  assert (IZR (up (Rmax start (root * root))) <= INR n) by (rewrite INR_IZR_INZ; apply IZR_le; lia).
+  specialize (rate _ (whole_IZR (Z.of_nat n))). rewrite <- INR_IZR_INZ in *.
+  specialize (rate ltac:(lra)).
+  pose proof (sqrt_pos (INR n)). pose proof (sqrt_sqrt _ (pos_INR n)).
+  assert (root * gap = Rabs constant) by (unfold root; field; lra).
+  pose proof (Rabs_pos constant). pose proof (Rle_abs constant).
+  assert (0 <= root < sqrt (INR n)) by (split; nra).
+  assert (constant / sqrt (INR n) * sqrt (INR n) = constant) by (field; lra).
+  assert (constant / sqrt (INR n) < gap) by nra.
+  apply Rabs_def1; lra.
+Qed.

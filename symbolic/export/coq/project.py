@@ -1,0 +1,164 @@
+"""The files of a Coq project that states and proves some kernel theorems."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from importlib.resources import files
+from typing import NamedTuple
+
+from symbolic.export.coq.games import Games
+from symbolic.export.coq.python_games import PythonGame
+from symbolic.export.coq.steps import Steps
+from symbolic.export.coq.syntax import ATOM, camel_case, comment, identifier, wrapped
+from symbolic.export.coq.terms import Headline, Replayed, in_order
+from symbolic.kernel import rules
+from symbolic.kernel.terms import Term, subterms
+from symbolic.kernel.theorem import Theorem
+from symbolic.tactics.steps import discharged, guards
+
+MARK = "Written by `diceproof export`."
+"""Each generated file says so on its first line."""
+
+_STANDARD = "ZArith QArith Qround Qcanon Reals List Bool Lra Classical"
+_REPLAY = "Numbers Games Rounds Bellman Regions Stopping Drafts Finite Replay"
+_TAKEN_ROOTS = ("Coq", "Coquelicot", "Diceproof", "Game", "Tables", "Steps", "Theorems", "Prelude")
+
+_MAKEFILE = f"""\
+# {MARK}
+all: CoqMakefile
+\t$(MAKE) -f CoqMakefile all
+
+install clean: CoqMakefile
+\t$(MAKE) -f CoqMakefile $@
+
+CoqMakefile: _CoqProject
+\tcoq_makefile -f _CoqProject -o CoqMakefile
+
+.PHONY: all install clean
+"""
+
+
+class Stated(NamedTuple):
+    """A theorem to export, with the name and the docstring that it has in Python."""
+
+    name: str
+    proof: Theorem
+    doc: str = ""
+
+
+class Project(NamedTuple):
+    library: str
+    """What a user's file names in `From ... Require Import Theorems.`"""
+    theorems: tuple[str, ...]
+    files: Mapping[str, str]
+
+
+def project(name: str, theorems: Sequence[Stated]) -> Project:
+    """The whole project as text. What cannot be exported raises `NoAnswer`."""
+    library = camel_case(name) + "Game" * (camel_case(name) in _TAKEN_ROOTS)
+    proofs = [discharged(each.proof, each.proof.hypotheses) for each in theorems]
+    closed = list(map(_generalised, proofs))
+    steps = Steps(closed)
+    taken = {each.name for each in steps.games.definitions}
+    names, headlines = [], []
+    for stated, proof, whole in zip(theorems, proofs, closed, strict=True):
+        names.append(identifier(stated.name, taken))
+        taken |= {names[-1], f"{names[-1]}_spec"}
+        replayed = f"theorem_{len(names)}"
+        steps.conclude(replayed, whole, Replayed(steps.games.text, None)(whole.conclusion))
+        headlines += [comment(_refilled(stated.doc))] if stated.doc else []
+        headlines.append(_headline(names[-1], proof.conclusion, f"Steps.{replayed}", steps.games))
+    generated = _theories(library, steps, headlines)
+    sources = {f"theories/{stem}.v": text for stem, text in generated.items()}
+    sources = _prelude(sources.values()) | sources
+    listing = [f"# {MARK}", "-Q prelude Diceproof", f"-Q theories {library}", *sources]
+    build = {"Makefile": _MAKEFILE, "_CoqProject": "\n".join(listing) + "\n"}
+    return Project(library, tuple(names), build | sources)
+
+
+def _generalised(proof: Theorem) -> Theorem:
+    for variable in reversed(in_order(proof.conclusion.free)):
+        proof = rules.generalise(variable, proof)
+    return proof
+
+
+def _refilled(doc: str) -> str:
+    return "\n\n".join(textwrap.fill(" ".join(part.split()), 92) for part in doc.split("\n\n"))
+
+
+def _headline(name: str, statement: Term, replayed: str, games: Games) -> str:
+    """The theorem, and for `quantity = formula`, a corollary that says the quantity exists."""
+    variables = in_order(statement.free)
+    show = Headline(games.text, [each.name for each in games.definitions], variables)
+    bound = "".join(f" ({show.bind(each)})" for each in variables)
+
+    def stated(heading: str, body: str, proof: str) -> str:
+        closed = f"forall{bound}, {body}." if bound else f"{body}."
+        return f"{heading} :\n{wrapped(closed, 2)}\nProof. {proof}. Qed.\n"
+
+    text = stated(f"Theorem {name}", show(statement).text, f"restate ({replayed} 0)")
+    needed, claim = guards(statement)
+    if claim.op != "=" or claim.args[0].op != "game":
+        return text
+    quantity, formula = claim.args
+    if any(part.op == "game" for part in subterms(*needed, formula, *quantity.args)):
+        return text
+    meaning = f"{games.meaning(quantity, show)} {show(formula).at(ATOM)}"
+    spelt_out = " -> ".join([*(show(each).at(98) for each in needed), meaning])
+    return text + "\n" + stated(f"Corollary {name}_spec", spelt_out, f"spell_out {replayed}")
+
+
+def _theories(library: str, steps: Steps, headlines: Sequence[str]) -> dict[str, str]:
+    """Each generated file. Only proofs about the Gaussian integral need Coquelicot."""
+    python = any(isinstance(each, PythonGame) for each in steps.games.definitions)
+    strings = "From Coq Require Import String.\nFrom Diceproof Require Values.\n" * python
+    mentions = any(re.search(r"\b[gG]auss\b", line) for line in steps.lines)
+    gauss = "From Diceproof Require Gauss.\nNotation gauss := Gauss.gauss.\n" * mentions
+    replay = f"From Coq Require Import {_STANDARD}.\nFrom Diceproof Require Import {_REPLAY}.\n"
+    own = f"From {library} Require"
+    definitions = steps.games.source()
+    parts = {
+        "Game": [
+            "The games, from their rules.",
+            f"{strings}From Coq Require Import ZArith QArith Reals.\n"
+            f"From Diceproof Require Import Numbers Games{' Drafts' * python}.\n{gauss}"
+            'Local Set Warnings "-non-full-mutual,-non-recursive".',
+            definitions,
+        ],
+        "Tables": [
+            "Tables of values, which Steps.v checks against Game.v.",
+            f"{strings}{replay}{own} Import Game.",
+            "\n\n".join(steps.tables.modules),
+        ],
+        "Steps": [
+            "The kernel's proofs, rule by rule.",
+            f"{replay}From Diceproof Require Table.\n{own} Import Game Tables.",
+            "\n".join(["Section Steps.", "Variable otherwise : R.", *steps.lines, "End Steps."]),
+        ],
+        "Theorems": [
+            "The theorems. prelude/Games.v says what they mean.",
+            "From Coq Require Export ZArith QArith Reals.\nClose Scope Q_scope.\n"
+            "From Diceproof Require Export Numbers Games.\n"
+            f"From Diceproof Require Import Replay.\n{own} Export Game.\n{own} Steps.",
+            "\n".join(headlines).rstrip(),
+        ],
+    }
+    return {
+        stem: f"(** {MARK} {about} *)\n\n{imports}\nLocal Open Scope R_scope.\n\n{body}\n"
+        for stem, (about, imports, body) in parts.items()
+    }
+
+
+def _prelude(sources: Iterable[str]) -> dict[str, str]:
+    """The files of the prelude that these sources need."""
+    found: dict[str, str] = {}
+    waiting = list(sources)
+    for text in waiting:
+        required = re.findall(r"^From Diceproof Require(?: Import| Export)? (.*)\.$", text, re.M)
+        for name in " ".join(required).split():
+            if (path := f"prelude/{name}.v") not in found:
+                found[path] = files(__package__).joinpath(path).read_text("utf-8")
+                waiting.append(found[path])
+    return dict(sorted(found.items()))

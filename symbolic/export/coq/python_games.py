@@ -1,0 +1,180 @@
+"""A game with any kind of state, defined over Python's values from its compiled rules."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from fractions import Fraction
+
+from symbolic.export.coq.definitions import Definition
+from symbolic.export.coq.expressions import Expressions, Names, bind, constant
+from symbolic.export.coq.syntax import ATOM, Text, binders, call, numeral, refuse, word, wrapped
+from symbolic.export.coq.tables import Key, Leaf, Node, Options, Outcomes
+from symbolic.export.coq.terms import Show
+from symbolic.kernel.games import Play
+from symbolic.kernel.terms import Term
+from symbolic.language import ir, tree
+from symbolic.language.machine import LAWS, Machine
+from symbolic.language.operations import options
+
+
+class PythonGame(Definition):
+    """The definition has a rational parameter for each that is a number."""
+
+    def __init__(self, name: str, play: Play) -> None:
+        program = play.program
+        self.stages = tree.unfold(program)
+        numbers = [
+            each
+            for each, default in program.defaults.items()
+            if each in play.arguments or type(default) in (int, Fraction)
+        ]
+        super().__init__(name, program, numbers, self.stages)
+        self._helpers: dict[str, str] = {}
+
+    def argument(self, term: Term, show: Show) -> Text:
+        return Text(numeral(term.data, "#").text, ATOM if term.data.denominator == 1 and term.data >= 0 else 55)
+
+    def source(self) -> str:
+        names: Names = {}
+        for parameter in self.program.parameters:
+            names = bind(parameter, names)
+        given = [names[each] for each in self.parameters]
+        fixed = [
+            wrapped(f"let {names[each]} : object := {constant(default)} in", 2)
+            for each, default in self.program.defaults.items()
+            if each not in self.parameters
+        ]
+        constructors, branches = [], []
+        for point, stage in self.stages.items():
+            local, variables = _entered(stage.variables, names)
+            constructors.append(f"| {self.labels[point]}{binders(variables, 'object')}")
+            branches.append(f"  | {' '.join([self.labels[point], *variables])} =>")
+            branches += self._round(stage.tree, local, 6)
+        rules = " ".join([f"{self.module}.rules", *(f"(Values.number {each})" for each in given)])
+        return "\n".join([
+            f"Module {self.module}.\nImport Values Values.Python.",
+            *(f"Local Open Scope {each}_scope." for each in ("Z", "string", "python")),
+            "\nInductive state :=",
+            "\n".join(constructors) + ".\n",
+            *self._helper_source(),
+            f"Definition rules{binders(given, 'object')} (here : state) : draft state :=",
+            *fixed,
+            "  match here with",
+            *branches,
+            f"  end.\n\nEnd {self.module}.\n",
+            f"Definition {self.name}{binders(given, 'Q')} : game {self.module}.state :=",
+            wrapped(f"exact_game {self.aim} {self.constructor(0)} ({rules}).", 2),
+        ])  # fmt: skip
+
+    def _helper(self, name: str) -> str:
+        return self._helpers.setdefault(name, f"{word(name)}'{len(self._helpers)}")
+
+    def _round(self, node: tree.Tree, names: Names, indent: int) -> list[str]:
+        def show(expr: ir.Expr) -> Text:
+            return Expressions(lambda name: f"{self._helper(name)} patience")(expr, names)
+
+        match node:
+            case tree.If(test, then, otherwise):
+                return [
+                    wrapped(f"if truth {show(test).at(ATOM)} then", indent),
+                    *self._round(then, names, indent + 2),
+                    wrapped("else", indent),
+                    *self._round(otherwise, names, indent + 2),
+                ]
+            case tree.Go(point, values, reward):
+                leaf = call("earn", show(reward), call(self.labels[point], *map(show, values)))
+                return [wrapped(leaf.text, indent)]
+            case tree.End(payoff):
+                return [wrapped(call("finish", show(payoff)).text, indent)]
+            case tree.Roll(kind=kind, args=args):
+                head = call(kind, *map(show, args if kind == "flip" else _with_die(args)))
+            case tree.Pick(opponent=ir.Const(False)):
+                head = call("choose", show(node.options))
+            case tree.Pick():
+                head = call("choose_by", show(node.opponent), show(node.options))
+            case _:
+                return [wrapped("stuck", indent)]
+        inner = bind(node.name, names)
+        *lines, last = self._round(node.then, inner, indent)
+        return [wrapped(f"{head} (fun {inner[node.name]} =>", indent), *lines, f"{last})"]
+
+    def _helper_source(self) -> list[str]:
+        """The helpers with loops or recursion, as one function for each loop, that share fuel."""
+        done: dict[str, list[str]] = {}
+        while waiting := [name for name in self._helpers if name not in done]:
+            done[waiting[0]] = self._helper_functions(waiting[0])
+        functions = [each for listed in done.values() for each in listed]
+        return ["Fixpoint " + "\nwith ".join(functions) + ".\n"] if functions else []
+
+    def _helper_functions(self, name: str) -> list[str]:
+        helper = self.program.helpers[name]
+        show = Expressions(lambda other: f"{self._helper(other)} fuel")
+
+        def label(point: int) -> str:
+            return self._helper(name) + (f"_from_{point}" if point else "")
+
+        def body(node: tree.Tree, names: Names) -> Text:
+            match node:
+                case tree.If(test, then, otherwise):
+                    branches = f"then {body(then, names)} else {body(otherwise, names)}"
+                    return Text(f"(if truth {show(test, names).at(ATOM)} {branches})")
+                case tree.Go(point, values):
+                    return call(f"{label(point)} fuel", *(show(each, names) for each in values))
+                case tree.End(payoff):
+                    return show(payoff, names)
+            return Text("Error")
+
+        functions = []
+        stages = tree.unfold(replace(self.program, code=helper.code, live=helper.live))
+        for point, stage in stages.items():
+            names, variables = _entered(stage.variables if point else helper.parameters, {})
+            head = f"{label(point)} (fuel : nat){binders(variables, 'object')} {{struct fuel}}"
+            rest = f"match fuel with O => Error | S fuel => {body(stage.tree, names)} end"
+            functions.append(f"{head} : object :=\n{wrapped(rest, 2)}")
+        return functions
+
+    def explorer(self, machine: Machine) -> Callable[[Key], Node]:
+        """What the round from each state can come to, in numbers."""
+
+        def visit(node: tree.Tree, known: Mapping[str, ir.Value]) -> Node:
+            def value(expr: ir.Expr) -> ir.Value:
+                return machine.evaluate(expr, known)
+
+            match node:
+                case tree.If(test, then, otherwise):
+                    return visit(then if value(test) else otherwise, known)
+                case tree.Roll(_, name, kind, args, then):
+                    total, outcomes = LAWS[kind](*map(value, args))
+                    return Outcomes([
+                        (Fraction(weight, total), visit(then, {**known, name: outcome}))
+                        for outcome, weight in outcomes
+                        if weight
+                    ])  # fmt: skip
+                case tree.Pick(name=name, then=then):
+                    offered = options(value(node.options))
+                    return Options([visit(then, {**known, name: each}) for each in offered])
+                case tree.Go(point, values, reward):
+                    return Leaf((point, tuple(map(value, values))), value(reward))
+                case tree.End(payoff):
+                    return Leaf(None, value(payoff))
+            refuse("a game that can fail")
+
+        def expand(key: Key) -> Node:
+            stage = self.stages[key[0]]
+            return visit(stage.tree, dict(zip(stage.variables, key[1], strict=True)))
+
+        return expand
+
+
+def _entered(variables: tuple[str, ...], names: Names) -> tuple[Names, list[str]]:
+    for variable in variables:
+        names = bind(variable, names)
+    return names, [names[each] for each in variables]
+
+
+def _with_die(args: tuple[ir.Expr, ...]) -> tuple[ir.Expr, ...]:
+    """The arguments of a roll or a pool, with dice notation read as a die."""
+    *count, die = args
+    is_notation = isinstance(die, ir.Const) and isinstance(die.value, str)
+    return (*count, ir.Op("d", (die,))) if is_notation else args

@@ -1,0 +1,167 @@
+"""The kernel's table for a finite game, restated for the states at which Coq's rounds begin.
+
+Nothing here is trusted: prelude/Finite.v checks every row against the definition of the game.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+from symbolic.export.coq.syntax import refuse
+from symbolic.language import progress
+from symbolic.language.ir import Value
+from symbolic.language.numbers import Number
+
+MOST_LEAVES = 500_000
+MOST_SWEPT_LEAVES = 3_000_000
+SMALLER = "Try a smaller size."
+
+Key = tuple[int, tuple[Value, ...]]
+"""The point at which a round begins, and the values of its variables."""
+
+
+class Leaf(NamedTuple):
+    """The next state, or None at the end of the game."""
+
+    key: Key | None
+    reward: Number
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    branches: list[tuple[Fraction, Node]]
+
+
+@dataclass(frozen=True)
+class Options:
+    branches: list[Node]
+
+
+Node = Leaf | Outcomes | Options
+
+
+class Entry(NamedTuple):
+    """As `entry` in prelude/Finite.v."""
+
+    value: Number
+    ceiling: Number
+    rank: int
+
+
+def leaves(node: Node) -> Iterator[Leaf]:
+    if isinstance(node, Leaf):
+        yield node
+    elif isinstance(node, Options):
+        for branch in node.branches:
+            yield from leaves(branch)
+    else:
+        for _, branch in node.branches:
+            yield from leaves(branch)
+
+
+def _best(node: Node, score: Callable[[Leaf], Number]) -> Number:
+    if isinstance(node, Leaf):
+        return score(node)
+    if isinstance(node, Options):
+        return max(_best(branch, score) for branch in node.branches)
+    return sum(chance * _best(branch, score) for chance, branch in node.branches)
+
+
+def _best_leaves(node: Node, score: Callable[[Leaf], Number]) -> tuple[Number, set[Key | None]]:
+    """The best mean score, and where the options that attain it can lead."""
+    if isinstance(node, Leaf):
+        return score(node), {node.key}
+    if isinstance(node, Options):
+        found = [_best_leaves(branch, score) for branch in node.branches]
+        top = max(worth for worth, _ in found)
+        return top, {key for worth, keys in found if worth == top for key in keys}
+    weighted = [(chance, *_best_leaves(branch, score)) for chance, branch in node.branches]
+    mean = sum(chance * worth for chance, worth, _ in weighted)
+    return mean, {key for _, _, keys in weighted for key in keys}
+
+
+class Table:
+    """The states that play reaches from the start, up to the `exits`."""
+
+    def __init__(
+        self,
+        expand: Callable[[Key], Node],
+        value_at: Callable[[Key], Number],
+        exits: Mapping[Key, Number],
+    ) -> None:
+        self.rounds: dict[Key, Node] = {}
+        self.values: dict[Key | None, Number] = {None: 0}
+        self.size = 0
+        waiting: list[Key | None] = [(0, ())]
+        for key in waiting:
+            if key is None or key in self.values:
+                continue
+            self.values[key] = exits[key] if key in exits else value_at(key)
+            if key not in exits:
+                self.rounds[key] = expand(key)
+                waiting += [leaf.key for leaf in leaves(self.rounds[key])]
+                progress.report("listing rounds for Coq", len(self.rounds))
+            if len(waiting) > MOST_LEAVES:
+                refuse(f"a game whose rounds can go more than {MOST_LEAVES:,} ways in all", SMALLER)
+        self.size = len(waiting)
+
+    def solitary(self, sign: int) -> dict[Key, Entry]:
+        """The rows of a game for one, whose goal has this sign."""
+        ranks = self._ranks(sign)
+        every = [leaf for node in self.rounds.values() for leaf in leaves(node)]
+        last = max([0, *(math.ceil(sign * leaf.reward) for leaf in every if leaf.key is None)])
+        on_the_way = any(leaf.key and sign * leaf.reward > 0 for leaf in every)
+        guess = {key: last + on_the_way * max(0, sign * v) for key, v in self.values.items()}
+        ceilings = self._raised(guess, lambda reward: max(0, sign * reward), lambda _: 0)
+        return {k: Entry(v, ceilings[k], ranks.get(k, 0)) for k, v in self.values.items() if k}
+
+    def duel(self) -> dict[Key, Entry]:
+        """The rows of a game for two."""
+        ceilings = self._raised(
+            dict.fromkeys(self.values, 0), abs, lambda key: 1 + abs(self.values[key])
+        )
+        return {key: Entry(value, ceilings[key], 1) for key, value in self.values.items() if key}
+
+    def _ranks(self, sign: int) -> dict[Key | None, int]:
+        """The fewest rounds in which best play can end the game or reach an exit."""
+        earlier: dict[Key | None, list[Key]] = {key: [] for key in self.values}
+        for key, node in self.rounds.items():
+            _, later = _best_leaves(node, lambda leaf: sign * (leaf.reward + self.values[leaf.key]))
+            for each in later:
+                earlier[each].append(key)
+        queue = [key for key in self.values if key not in self.rounds]
+        ranks = dict.fromkeys(queue, 0)
+        for reached in queue:
+            fresh = [key for key in earlier[reached] if key not in ranks]
+            ranks |= dict.fromkeys(fresh, ranks[reached] + 1)
+            queue += fresh
+        return ranks
+
+    def _raised(
+        self,
+        guess: Mapping[Key | None, Number],
+        count: Callable[[Number], Number],
+        own: Callable[[Key], Number],
+    ) -> dict[Key | None, Number]:
+        """Bounds that pay for `own` at each state and for `count` of each reward.
+
+        A bound that falls short is raised to pay twice over, so that the sweeps come to an end.
+        """
+        bounds = {**guess, None: 0}
+
+        def needed(key: Key, times: int) -> Number:
+            later = _best(self.rounds[key], lambda leaf: times * count(leaf.reward) + bounds[leaf.key])
+            return times * own(key) + later
+
+        for _ in range(2 + MOST_SWEPT_LEAVES // self.size):
+            settled = True
+            for key in reversed(self.rounds):
+                if needed(key, 1) > bounds[key]:
+                    bounds[key], settled = math.ceil(needed(key, 2)), False
+            if settled:
+                return bounds
+        refuse("a game in which rewards can be collected for so many rounds", SMALLER)
