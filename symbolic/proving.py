@@ -20,6 +20,7 @@ from symbolic.kernel.terms import (
     factorial,
     floor,
     forall,
+    gauss,
     if_else,
     iff,
     implies,
@@ -32,6 +33,7 @@ from symbolic.kernel.terms import (
     term,
     upper_gamma,
 )
+from symbolic.tactics.analysis import converges, exp_lipschitz, exp_monotone, within
 from symbolic.tactics.arithmetic import arith
 from symbolic.tactics.closed_sums import closed_sum
 from symbolic.tactics.failure import Unproved
@@ -46,10 +48,11 @@ if TYPE_CHECKING:
 
 __all__ = [
     "PI", "Payoff", "Proof", "Rounds", "Term", "Theorem", "Unproved", "all_of", "arith", "assume",
-    "calc", "cite", "closed_sum", "equal", "exp", "factorial", "floor", "forall", "from_sympy",
-    "if_else", "iff", "implies", "induct", "integer", "payoff", "product_over", "real", "rewrite",
-    "shift", "split", "sqrt", "sum_arith", "sum_over", "telescope", "tends_to", "term", "theorem",
-    "to_sympy", "upper_gamma", "use",
+    "calc", "cite", "closed_sum", "converges", "equal", "exp", "exp_lipschitz", "exp_monotone",
+    "factorial", "floor", "forall", "from_sympy", "gauss", "if_else", "iff", "implies", "induct",
+    "integer", "payoff", "product_over", "real", "rewrite", "shift", "split", "sqrt", "sum_arith",
+    "sum_over", "telescope", "tends_to", "term", "theorem", "to_sympy", "upper_gamma", "use",
+    "within",
 ]  # fmt: skip
 
 _WITH_SYMPY = {"telescope": "gosper", "from_sympy": "translate", "to_sympy": "translate"}

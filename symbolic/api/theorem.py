@@ -107,10 +107,11 @@ class Theorem:
         return sympy.Implies(needed, to_sympy(self.conclusion), evaluate=False)
 
     def latex(self) -> str:
-        from symbolic.tactics.translate import to_latex
+        from symbolic.render.formula import conditions_latex, latex
+        from symbolic.tactics.translate import to_sympy
 
-        needed = r",\ ".join(map(to_latex, self.hypotheses))
-        return to_latex(self.conclusion) + (rf" \qquad ({needed})" if needed else "")
+        needed = conditions_latex(map(to_sympy, self.hypotheses))
+        return latex(to_sympy(self.conclusion)) + (rf" \qquad ({needed})" if needed else "")
 
     def certificate(self) -> str:
         """The proof as the text that `diceproof check` replays."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
 from symbolic.kernel import algebra, rules
+from symbolic.kernel.propositions import CONNECTIVES
 from symbolic.kernel.terms import (
     INTEGER,
     Term,
@@ -12,7 +13,6 @@ from symbolic.kernel.terms import (
     floor,
     fun,
     if_else,
-    subterms,
     term,
 )
 from symbolic.language.errors import BadInput, NoAnswer
@@ -28,6 +28,7 @@ from symbolic.tactics.steps import (
     new_index,
     proofs_of,
     reflexivity,
+    replaced,
 )
 from symbolic.tactics.sums import over, parts_of, split, sum_arith
 
@@ -150,30 +151,43 @@ def _closed(whole: Term, facts: Facts) -> Proof:
     varying = [each for each in varying if each is not k or k in algebra.denominators(form)]
     if not varying:
         return _polynomial(whole, k, rules.discharge(in_range.conclusion, summand), facts)
-    for test in (atom.args[0] for atom in reversed(varying) if atom.op == "if"):
-        if k not in test.free:
+    tests = (atom.args[0] for atom in reversed(varying) if atom.op == "if")
+    for test in (part for each in tests for part in _comparisons(each, k)):
+        if k not in test.free and not (attempt(test, *facts) or attempt(~test, *facts)):
             return _by_cases(test, whole, facts)
-        for cut in _breakpoints(test, k):
+        for cut in breakpoints(test, k):
             if attempt((cut < low) | (high <= cut), *facts) is None:
                 return _parted(whole, cut, facts)
     raise NoAnswer(f"found no closed form for {whole}: {form} is not a polynomial in {k}")
 
 
-def _breakpoints(test: Term, k: Term) -> Iterator[Term]:
-    """The indices after which a comparison within the test may change its truth."""
-    for part in subterms(test):
-        if part.op not in ("=", "<=", "<") or k not in part.free:
-            continue
-        ring = Ring()
-        parts = ring.read(algebra.gap(part)).by_power(ring.symbol(k, k))
-        slope = parts[1].constant() if parts.keys() <= {0, 1} and 1 in parts else None
-        root = parts.get(0, Poly()).scaled(-1 / Fraction(slope or 1))
-        if slope is None or k in ring.write(root).free:
-            continue
-        if part.op == "=" or (part.op == "<=") == (slope > 0):
-            yield _below(ring, root)
-        if part.op == "=" or (part.op == "<=") != (slope > 0):
-            yield _whole_part(ring.write(root))
+def _comparisons(test: Term, k: Term) -> Iterator[Term]:
+    """The comparisons that settle a test, with each choice that depends on k made both ways."""
+    inner = next((atom for atom in atoms(test) if atom.op == "if" and k in atom.free), None)
+    if inner is not None:
+        for part in (inner.args[0], *(replaced(test, {inner: each}) for each in inner.args[1:])):
+            yield from _comparisons(part, k)
+    elif k not in test.free or test.op in ("=", "<=", "<"):
+        yield test
+    else:
+        for part in test.args if test.op in CONNECTIVES else ():
+            yield from _comparisons(part, k)
+
+
+def breakpoints(test: Term, k: Term) -> Iterator[Term]:
+    """The indices after which a comparison that is linear in k may change its truth."""
+    if k not in test.free or test.op not in ("=", "<=", "<"):
+        return
+    ring = Ring()
+    parts = ring.read(algebra.gap(test)).by_power(ring.symbol(k, k))
+    slope = parts[1].constant() if parts.keys() <= {0, 1} and 1 in parts else None
+    root = parts.get(0, Poly()).scaled(-1 / Fraction(slope or 1))
+    if slope is None or k in ring.write(root).free:
+        return
+    if test.op == "=" or (test.op == "<=") == (slope > 0):
+        yield _below(ring, root)
+    if test.op == "=" or (test.op == "<=") != (slope > 0):
+        yield _whole_part(ring.write(root))
 
 
 def _whole_part(number: Term) -> Term:

@@ -42,8 +42,7 @@ class Law:
     def on_support(self, expr: sympy.Expr) -> Term:
         """A formula in x, at the payoff of round k."""
         paid = expr.xreplace({self.undo.round: self.counter.round})
-        paid = paid.subs(self.argument, self.counter.payoff)
-        return from_sympy(paid.replace(lambda e: e.is_Add, sympy.expand_mul))
+        return from_sympy(paid.xreplace({self.argument: self.counter.payoff}))
 
     def support(self, index: Term) -> list[Term]:
         """That the round follows the common rule, and that no last round pays the same."""
@@ -53,7 +52,7 @@ class Law:
 
     @cached_property
     def at_round(self) -> Proof:
-        """The pmf at the payoff of round k is the chance to reach it, times that of ending there."""
+        """The pmf at the payoff of round k is the chance to reach it, times that to end there."""
         game, k, paid = self.game, self.k, self.rounds.pays(self.k)
         claim = equal(game.payoff.pmf(paid), game.chance(k) * game.reach(k))
         facts = self.rounds.pmf_at(paid, k), game.ending, *game.given
@@ -79,7 +78,7 @@ class Law:
 
     def pmf(self, expr: sympy.Expr) -> Proof:
         """A formula for the pmf at every real x. Where it is not 0, x is the payoff of a round."""
-        if expr.has(sympy.Sum):
+        if expr.has(sympy.Sum) and self.game.last is not None:
             return self._by_sums(self.rounds.pmf(self.x), expr)
         m, stand_in = self.nearest, sympy.Function("at_round")
         usual = [
@@ -110,7 +109,7 @@ class Law:
 
     def cdf(self, expr: sympy.Expr) -> Proof:
         """A formula for the cdf at every real x."""
-        if expr.has(sympy.Sum):
+        if expr.has(sympy.Sum) and self.game.last is not None:
             return self._by_sums(self.rounds.cdf(self.x), expr)
         rising = self.undo.sign > 0
         m = self.nearest if rising else from_sympy(regions.ceiling(self.undo.round) - 1)

@@ -31,7 +31,7 @@ from symbolic.tactics.translate import from_sympy
 
 
 class Mode:
-    """`peak` is a variable for the round of the mode, which the fact `named` ties to the formula."""
+    """`peak` is a variable for the mode's round, which the fact `named` ties to the formula."""
 
     def __init__(self, law: Law, expr: sympy.Expr) -> None:
         self.law, self.game, self.k, self.given = law, law.game, law.k, law.game.given
@@ -94,7 +94,7 @@ class Mode:
 
     @cached_property
     def _peak_has_mass(self) -> Proof:
-        """The pmf falls after the peak, or the peak is the last round, which surely ends the game."""
+        """The pmf falls after the peak, or that is the last round, which surely ends the game."""
         k, peak, game = self.k, self.peak, self.game
         needed = [k >= 1, *game.up_to_last(k)]
         signed = by_factors(game.chance(k) >= 0, k, *self.given, *map(rules.assume, needed))
@@ -112,7 +112,7 @@ class Mode:
         return [k >= 1, k < self.peak] if rising else [k >= self.peak, *self.game.up_to_last(k + 1)]
 
     def _step(self, rising: bool) -> Proof:
-        """The sign of the next round's chance less this one's, over the chance to reach this one."""
+        """The sign of the next round's chance less this one's, per chance to reach this one."""
         k, needed = self.k, self._range(rising)
         known = [*self.given, *map(rules.assume, needed), self._within]
         if self.counts is None:
@@ -143,7 +143,7 @@ class Mode:
         return induct(claim, k, peak + 1, neighbours, first, unfold=False)
 
     def _counted(self, index: Term) -> list[Proof]:
-        """Where the formula counts the rounds after which the pmf rises: they are the first ones."""
+        """If the formula counts the rounds after which the pmf rises: they are the first."""
         if self.counts is None:
             return []
         count = instance(self._count, {self.k: self.counts.args[2], self.j: index})

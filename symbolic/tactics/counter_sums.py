@@ -13,8 +13,8 @@ from itertools import combinations_with_replacement
 
 import sympy
 
+from symbolic.formulas.algebra import tidy
 from symbolic.formulas.effort import Unsupported
-from symbolic.formulas.pieces import tidy
 from symbolic.formulas.sums import geometric_parts
 from symbolic.formulas.survival import Survival
 from symbolic.formulas.telescoping import reduce_sum
@@ -113,7 +113,9 @@ class Moments:
         return self.prove(1, expr)
 
     def _coefficients(self, poly: sympy.Expr) -> list[Term]:
-        return [from_sympy(c) for c in reversed(sympy.Poly(poly, self.counter.round).all_coeffs())]
+        return [
+            from_sympy(tidy(c)) for c in sympy.Poly(poly, self.counter.round).all_coeffs()[::-1]
+        ]
 
     def _parts(self, weight: sympy.Expr) -> list[Part]:
         k, ratio, parts = self.counter.round, self.counter.term.ratio, []

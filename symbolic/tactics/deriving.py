@@ -4,29 +4,35 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
+
+import sympy
 
 from symbolic.formulas.counter import Counter
 from symbolic.formulas.effort import Unsupported
 from symbolic.formulas.formula import Derivation, Formula
 from symbolic.formulas.luck import Luck
 from symbolic.kernel import rules
-from symbolic.kernel.terms import IllFormed, equal
+from symbolic.kernel.terms import IllFormed, Term, equal, implies
+from symbolic.kernel.theorem import Rejected
 from symbolic.kernel.work import metered
 from symbolic.language.errors import NoAnswer
-from symbolic.tactics.arithmetic import arith
+from symbolic.tactics.arithmetic import arith, attempt
 from symbolic.tactics.counter_law import Law
 from symbolic.tactics.counter_mode import Mode
 from symbolic.tactics.counter_sums import Moments
-from symbolic.tactics.counters import Counted
+from symbolic.tactics.counters import Counted, payoff_of
+from symbolic.tactics.definitions import atoms
 from symbolic.tactics.endless import Endless
+from symbolic.tactics.ladders import prove_mean
 from symbolic.tactics.luck_formulas import prove_luck
 from symbolic.tactics.special import exponent_laws
-from symbolic.tactics.steps import Proof
-from symbolic.tactics.translate import from_sympy
+from symbolic.tactics.steps import Proof, instance
+from symbolic.tactics.translate import Names, from_sympy
 
-MOST_WORK = 3_000_000
+MOST_WORK = 700_000
 """The work allowed for one formula, in the kernel's units. The search is metered too."""
+MOST_WORK_IN_ALL = 2_000_000
 
 
 def prove_formulas(derivation: Derivation) -> dict[str, Proof]:
@@ -34,20 +40,75 @@ def prove_formulas(derivation: Derivation) -> dict[str, Proof]:
     if isinstance(derivation.structure, Luck):
         return prove_luck(derivation)
     proved: dict[str, Proof] = {}
-    with suppress(NoAnswer):
+    with suppress(NoAnswer), metered("the search for proofs", MOST_WORK_IN_ALL):
         prover = prover_of(derivation)
-        for name in derivation.formulas:
+        for name in sorted(
+            derivation.formulas, key=lambda name: not name.startswith(("mean", "var"))
+        ):
             with suppress(NoAnswer):
                 proved[name] = prover(name)
     return proved
 
 
+def prove_claim(derivation: Derivation, claim: sympy.Basic) -> Proof:
+    """Prove a relation in `mean`, `variance`, `pmf` and `cdf`, or raise `NoAnswer`.
+
+    A symbol that is no parameter ranges over the payoffs that have a chance.
+    """
+    with metered("the search for a proof", MOST_WORK_IN_ALL):
+        prover, payoff = prover_of(derivation), payoff_of(derivation.setting)
+        names: Names = {
+            "mean": payoff.mean,
+            "variance": payoff.variance,
+            "pmf": payoff.pmf,
+            "cdf": payoff.cdf,
+        }
+        own = {name: from_sympy(symbol) for name, symbol in derivation.setting.symbols.items()}
+        with _bounded():
+            goal = from_sympy(claim, {**names, **own})
+        ranging = sorted(goal.free - set(own.values()), key=str)
+        goal = implies(*(payoff.pmf(each) > 0 for each in ranging), goal)
+        conditions = next(iter(derivation.formulas.values())).conditions
+        known = [rules.assume(from_sympy(each)) for each in conditions]
+        for name, values in _relevant(goal, derivation):
+            with suppress(NoAnswer):
+                known.append(instance(prover(name), values))
+                laws = exponent_laws(goal, *(fact.conclusion for fact in known))
+                with _bounded():
+                    if proof := attempt(goal, *known, *laws):
+                        return proof
+        with _bounded():
+            return arith(goal, *known)
+
+
+def _relevant(goal: Term, derivation: Derivation) -> Iterator[tuple[str, dict[Term, Term]]]:
+    """The formulas for the goal's quantities, the simplest first, and where to use them."""
+    x, found = from_sympy(derivation.setting.argument), [a for a in atoms(goal) if a.op == "game"]
+    quantities = {atom.data.quantity for atom in found}
+    wanted = [
+        (a.data.quantity, {x: a.args[-1]}) for a in found if a.data.quantity in ("pmf", "cdf")
+    ]
+    wanted += [("variance_by_mean", {})] * ("variance" in quantities)
+    wanted += [("mean", {})] * ("value" in quantities)
+    wanted += [("variance", {})] * ("variance" in quantities)
+    return (pair for pair in wanted if pair[0] in derivation.formulas)
+
+
 def prover_of(derivation: Derivation) -> Callable[[str], Proof]:
     """A function that proves a formula by its name, or raises `NoAnswer` with the reason."""
     if not isinstance(derivation.structure, Counter):
-        raise NoAnswer("no tactic")
+        return partial(_by_drift, derivation)
     with _bounded():
-        return _CounterProver(derivation, derivation.structure).prove
+        return _CounterProver(derivation, derivation.structure.simplest()).prove
+
+
+def _by_drift(derivation: Derivation, name: str) -> Proof:
+    formula = derivation.formulas[name]
+    if name != "mean" or formula.exceptions:
+        raise NoAnswer(f"there is no tactic for the {name} of such a game")
+    with _bounded():
+        given = [rules.assume(from_sympy(each)) for each in formula.conditions]
+        return prove_mean(payoff_of(derivation.setting).mean, from_sympy(formula.expr), given)
 
 
 @contextmanager
@@ -56,7 +117,7 @@ def _bounded() -> Iterator[None]:
     try:
         with metered("the search for this proof", MOST_WORK):
             yield
-    except (IllFormed, Unsupported) as error:
+    except (IllFormed, Rejected, Unsupported) as error:
         raise NoAnswer(f"the formula is beyond the kernel's terms: {error}") from None
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from symbolic.kernel import rules
-from symbolic.kernel.terms import INTEGER, Like, Term, fun, make, substitute, term
+from symbolic.kernel.terms import INTEGER, Like, Term, fits, fun, make, substitute, term
 from symbolic.language.errors import BadInput
 from symbolic.tactics.arithmetic import arith, linear
 from symbolic.tactics.steps import (
@@ -27,6 +27,9 @@ def by_name(proof: Proof, values: Mapping[str, Like]) -> dict[Term, Like]:
     for name in values.keys() - free.keys():
         cure = f"Its variables are {', '.join(sorted(free))}" if free else "It has none"
         raise BadInput(f"the theorem has no variable {name!r}", cure)
+    for name, value in values.items():
+        if not fits(term(value).sort, free[name].sort):
+            raise BadInput(f"{name} is of the sort {free[name].sort}, and {term(value)} is not")
     return {free[name]: value for name, value in values.items()}
 
 

@@ -164,7 +164,7 @@ class Rounds:
         if self.last_pays is None:
             return reflexivity(whole)
         goal = equal(whole, self.total(observe) + self._leftover(observe)[0])
-        return sum_arith(goal, *self.given)
+        return sum_arith(goal, *self.given, arith(self.first <= self.last, *self.given, degree=3))
 
     @cached_property
     def x(self) -> Term:

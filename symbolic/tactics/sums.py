@@ -132,7 +132,11 @@ def _offsets(whole: Term, low: Term, high: Term) -> tuple[Number, Number] | None
     first, last = (
         Ring().read(a - b).constant() for a, b in zip(whole.args[1:], (low, high), strict=True)
     )
-    if first is None or last is None or abs(first) > MOST_SPARE or abs(last) > MOST_SPARE:
+    if (
+        first is None
+        or last is None
+        or not all(-MOST_SPARE <= end <= MOST_SPARE for end in (first, last))
+    ):
         return None
     return first, last
 

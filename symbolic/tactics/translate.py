@@ -10,7 +10,7 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from symbolic.kernel import terms
-from symbolic.kernel.games import Play
+from symbolic.kernel.games.plays import START, Play
 from symbolic.kernel.terms import INTEGER, REAL, Term, if_else
 from symbolic.language.errors import NoAnswer
 
@@ -59,16 +59,27 @@ def to_sympy(whole: Term) -> sympy.Basic:
         case "variable":
             return sympy.Symbol(whole.data[0])
         case "game":
-            name = f"{whole.data.quantity}_{Play.of(whole).program.name}"
-            return sympy.Function(name)(*map(to_sympy, whole.args))
+            return _game_to_sympy(whole)
         case "sum" | "product" | "forall" | "tends_to":
             return _binder_to_sympy(whole)
     return _TO_SYMPY[whole.op](*map(to_sympy, whole.args))
 
 
-def to_latex(whole: Term) -> str:
-    """A comparison keeps its sides where they are, and is not evaluated."""
-    return str(sympy.latex(to_sympy(whole)))
+def _game_to_sympy(whole: Term) -> sympy.Basic:
+    """The function's name holds what the arguments do not: policy, start and parameters."""
+    play, about = Play.of(whole), whole.data
+    program, own = play.program, whole.args[len(about.parameters) :]
+    given = {
+        name: arg for name, arg in zip(about.parameters, whole.args, strict=False) if name != START
+    }
+    words = [f"{about.quantity}_{program.name}"]
+    if about.policy is not None:
+        words.append(f"policy {about.policy}")
+    if play.start:
+        words.append(f"from line {program.code[play.start].line}")
+    if list(given) != list(program.defaults)[: len(given)]:
+        words.append(f"given {' '.join(given)}")
+    return sympy.Function(", ".join(words))(*map(to_sympy, [*given.values(), *own]))
 
 
 def _binder_to_sympy(whole: Term) -> sympy.Basic:
@@ -93,6 +104,11 @@ def _greatest(*parts: Term) -> Term:
     return reduce(lambda a, b: if_else(a <= b, b, a), parts)
 
 
+def _step(x: Term, at_zero: Term) -> Term:
+    top = at_zero if at_zero is terms.ONE else if_else(x > 0, 1, at_zero)
+    return if_else(x >= 0, top, 0)
+
+
 def _harmonic(last: Term, power: Term = terms.ONE) -> Term:
     j = terms.fresh("j", INTEGER, last, power)
     return terms.sum_over(j, 1, last, 1 / (j if power is terms.ONE else j**power))
@@ -108,6 +124,7 @@ _FROM_SYMPY: Mapping[Any, Callable[..., Term]] = {
     sympy.ceiling: lambda x: -terms.floor(-x),
     sympy.Mod: lambda a, b: a - b * terms.floor(a / b),
     sympy.Abs: lambda x: if_else(x < 0, -x, x),
+    sympy.Heaviside: _step,
     sympy.Min: _least,
     sympy.Max: _greatest,
     sympy.factorial: terms.factorial,

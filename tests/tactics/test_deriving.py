@@ -1,0 +1,103 @@
+"""What `derive` finds is proved, for games in many styles; a wrong formula or claim is not."""
+
+from dataclasses import replace
+from fractions import Fraction
+from functools import cache
+
+import pytest
+import sympy
+
+from symbolic import load_game
+from symbolic.formulas.derivation import derive_formulas
+from symbolic.language.errors import NoAnswer
+from symbolic.tactics.deriving import prove_claim, prove_formulas, prover_of
+from symbolic.tactics.translate import from_sympy
+from tests.formulas.variants import COUNTERS, OTHERS
+from tests.tactics.oracle import check_instances
+
+GAMES = {
+    **COUNTERS,
+    **OTHERS,
+    "birthday": ("birthday", ["n"]),
+    "coupons": ("coupons", ["n"]),
+    "exploding": ("exploding", ["faces"]),
+}
+CHANCES = [Fraction(1, 3), Fraction(3, 4)]
+SIZES = range(1, 6)
+RANGES = {"n": SIZES, "m": SIZES, "gamma": SIZES, "faces": SIZES, "p": CHANCES, "q": CHANCES}
+
+
+@cache
+def derived(name):
+    source, symbols = GAMES[name][:2]
+    game = load_game(source)
+    return derive_formulas(game.compile(), game.bind({}), symbols)
+
+
+def check(proof, formula):
+    assert set(proof.hypotheses) <= set(map(from_sympy, formula.conditions))
+    if not (formula.expr.has(sympy.uppergamma) or proof.conclusion.op == "tends_to"):
+        check_instances(proof, **RANGES)
+
+
+@pytest.mark.parametrize("name", ["birthday", "countdown", "higher_of_two", "constant"])
+def test_every_formula_of_a_counter_game_is_proved(name):
+    derivation = derived(name)
+    proved = prove_formulas(derivation)
+    assert proved.keys() == derivation.formulas.keys()
+    for key, proof in proved.items():
+        check(proof, derivation.formulas[key])
+
+
+@pytest.mark.parametrize(
+    ("name", "key"),
+    [
+        ("capped_rounds", "cdf"),
+        ("power_payoff", "variance"),
+        ("running_sum", "mean"),
+        ("odd_payoff", "pmf"),
+        ("coupons", "mean"),
+        ("successes", "mean"),
+        ("exploding", "mean"),
+        ("duel", "mean"),
+    ],
+)
+def test_formulas_of_other_shapes_are_proved(name, key):
+    check(prover_of(derived(name))(key), derived(name).formulas[key])
+
+
+@pytest.mark.parametrize(
+    ("name", "key"),
+    [("birthday", "mean"), ("birthday", "mode"), ("birthday", "pmf_factorial"), ("duel", "mean")],
+)
+def test_a_wrong_formula_is_left_unproved(name, key):
+    derivation = derived(name)
+    wrong = replace(derivation.formulas[key], expr=derivation.formulas[key].expr + 1)
+    assert prove_formulas(replace(derivation, formulas={key: wrong})) == {}
+
+
+def test_a_game_that_the_kernel_cannot_follow_is_left_unproved():
+    assert prove_formulas(derived("pattern")) == {}
+
+
+n, k = sympy.symbols("n k", integer=True)
+mean, variance = sympy.symbols("mean variance")
+pmf, cdf = sympy.symbols("pmf cdf", cls=sympy.Function)
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        sympy.Eq(variance + mean * (mean + 1), 2 * n),
+        sympy.Eq(cdf(n), 1),
+        sympy.Eq(pmf(k), k * sympy.factorial(n - 1) / (sympy.factorial(n - k) * n**k)),
+    ],
+    ids=str,
+)
+def test_a_true_claim_is_proved(claim):
+    check_instances(prove_claim(derived("plain"), claim), **RANGES)
+
+
+def test_a_false_claim_is_not():
+    with pytest.raises(NoAnswer):
+        prove_claim(derived("plain"), sympy.Eq(variance, 2 * n - mean**2))
