@@ -11,7 +11,7 @@ from symbolic.language.ir import Value
 from symbolic.language.limits import METER
 from symbolic.language.numbers import Number
 from symbolic.language.operations import make_die, options
-from symbolic.language.values import Unset, show, size
+from symbolic.language.values import Unset, show, size, whole
 
 State = tuple[Value, ...]
 """The point of a roll or a choice, then the values of `program.live[point]`."""
@@ -137,6 +137,9 @@ class Machine:
         state = (point, *values)
         METER.used = 0
         try:
+            for name, value in self.variables(state).items():
+                if name in self._runner.integers:  # The generated code counts on it.
+                    whole(value, f"`{name}`")
             return self._runner.settle(0, state)
         except FAULTS as error:
             raise self._placed(error, state) from None

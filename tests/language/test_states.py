@@ -104,3 +104,12 @@ def test_a_tree_has_one_stage_for_each_loop_with_helpers_written_out():
     test = loop.tree.then.test
     assert test == ir.Op(">", (ir.Var(loop.tree.name), ir.Op("*", (ir.Const(2), ir.Var("k")))))
     assert loop.tree.then.otherwise == tree.End(ir.Var("k"))
+
+
+def test_a_variable_that_is_always_whole_cannot_be_entered_with_a_fraction():
+    body = "x = 2\nwhile x + x not in range(3) and flip(1 / 2):\n    x += 1\nreturn 1"
+    program = Game.from_source(source(body)).compile()
+    machine, (head,) = Machine(program, {}), tree.loop_heads(program)
+    assert machine.enter(head, [1]) == (1, None)
+    with pytest.raises(BadInput, match="`x` must be a whole number"):
+        machine.enter(head, [Fraction(1, 2)])
