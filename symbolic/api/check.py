@@ -15,7 +15,7 @@ from symbolic.kernel.lemmas import LEMMAS
 from symbolic.kernel.terms import Term, implies, subterms
 from symbolic.kernel.theorem import Theorem, steps
 from symbolic.language import ir
-from symbolic.language.errors import BadInput, DiceproofError, LimitReached
+from symbolic.language.errors import BadInput, DiceproofError, LimitReached, printable
 from symbolic.language.limits import limits
 
 MOST_CHARACTERS_SHOWN = 10_000_000
@@ -173,11 +173,7 @@ def _describe_claim(theorem: Theorem, labels: Mapping[str, str]) -> CheckedClaim
 
 
 def _game_text(name: str, source: str) -> str:
-    """The source, with control characters spelt out so that none can act on the terminal."""
-    lines = [
-        "".join(each if each.isprintable() else ascii(each)[1:-1] for each in line.expandtabs())
-        for line in source.rstrip("\n").split("\n")
-    ]
+    lines = map(printable, source.rstrip("\n").split("\n"))
     rows = (f"{number:4} | {line}".rstrip() for number, line in enumerate(lines, 1))
     return "\n".join([f"Game {name}", *rows])
 

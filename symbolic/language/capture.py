@@ -18,9 +18,8 @@ _ADVICE = "Put the game in a file or a notebook, or pass its text to Game.from_s
 
 def capture(function: Callable[..., Any], goal: str) -> tuple[str, tuple[int, ...]]:
     """A game file for `function`, and the line that each of its lines came from."""
-    collector = _Collector()
+    collector = _Collector(function.__name__)
     decorator = "@game" if goal == "max" else f"@game(goal={goal!r})"
-    collector.seen.add(function.__name__)
     collector.add_function(function, function.__name__, decorator)
     first = function.__code__.co_firstlineno
     heading = ["from symbolic import game", *sorted(collector.imports), *collector.constants]
@@ -29,8 +28,9 @@ def capture(function: Callable[..., Any], goal: str) -> tuple[str, tuple[int, ..
 
 
 class _Collector:
-    def __init__(self) -> None:
-        self.seen: set[str] = set()
+    def __init__(self, game: str) -> None:
+        self.game = game
+        self.seen: dict[str, Any] = {}
         self.imports: set[str] = set()
         self.constants: list[str] = []
         self.functions: list[tuple[str, int]] = []
@@ -64,14 +64,25 @@ class _Collector:
             except ValueError:
                 outside.pop(name, None)
         defaults = parameters(node)
+        free = _free_names(*node.body) - defaults.keys() - assigned_names(*node.body)
+        used = []
         for name, given in inspect.signature(function).parameters.items():
             if isinstance(default := defaults[name], ast.Name):
-                outside[default.id] = given.default
-        free = _free_names(*node.body) - defaults.keys() - assigned_names(*node.body)
-        for name in sorted(free | _free_names(*filter(None, defaults.values()))):
-            if name in outside and name not in self.seen:
-                self.seen.add(name)
-                self.add(name, outside[name])
+                used.append((default.id, given.default))
+            elif default:
+                free |= _free_names(default)
+        used += [(name, outside[name]) for name in free if name in outside]
+        for name, value in sorted(used, key=lambda pair: pair[0]):
+            self.use(name, value)
+
+    def use(self, name: str, value: Any) -> None:
+        """The file has one namespace, where Python has one for each module and closure."""
+        if name in self.seen and self.seen[name] is not value and self.seen[name] != value:
+            cause = f"`{name}` means two different things in this game and its helpers"
+            raise BadInput(cause, "Rename one of them.")
+        if name not in self.seen and name != self.game:
+            self.seen[name] = value
+            self.add(name, value)
 
     def add(self, name: str, value: Any) -> None:
         if isinstance(value, ModuleType):
@@ -82,7 +93,9 @@ class _Collector:
         elif callable(value) and isinstance(plain := inspect.unwrap(value), FunctionType):
             if plain is not value and not hasattr(value, "cache_info"):
                 raise BadInput(f"the helper `{name}` has a decorator, which a game cannot follow")
-            self.add_function(plain, name)
+            if plain is not value:
+                self.imports.add("import functools")
+            self.add_function(plain, name, "@functools.cache" * (plain is not value))
         else:
             self.constants.append(f"{name} = {literal(exact_value(value, f'`{name}`'))}")
 

@@ -62,6 +62,9 @@ class Compiler:
         calls = {name: _calls(function) for name, function in script.functions.items()}
         while more := {name for name in calls.keys() - self.effects if calls[name] & self.effects}:
             self.effects |= more
+        for name in sorted(script.cached & self.effects):
+            cause = f"`{name}` is cached, so Python would roll or choose only on its first call"
+            refuse(script.functions[name], cause, "Remove the decorator.")
 
     def has_effect(self, node: ast.AST) -> bool:
         return bool(_calls(node) & self.effects) or writes(node)

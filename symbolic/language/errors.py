@@ -3,6 +3,11 @@
 from typing import ClassVar
 
 
+def printable(line: str) -> str:
+    """The line with its control characters spelt out, so that none can act on a terminal."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in line.expandtabs())
+
+
 class DiceproofError(Exception):
     """A failure that is reported as one message, without a traceback."""
 
@@ -20,7 +25,8 @@ class DiceproofError(Exception):
     def __str__(self) -> str:
         place = ", ".join(filter(None, [self.file, f"line {self.line}" if self.line else None]))
         text = f"{place}: {self.cause}" if place else self.cause
-        return f"{text.removesuffix('.')}. {self.cure}" if self.cure else text
+        text = f"{text.removesuffix('.')}. {self.cure}" if self.cure else text
+        return "\n".join(map(printable, text.split("\n")))
 
 
 class FalseClaim(DiceproofError):

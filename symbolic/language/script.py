@@ -20,6 +20,8 @@ class Script:
     imports: dict[str, str] = field(default_factory=dict)
     constants: dict[str, ast.expr] = field(default_factory=dict)
     functions: dict[str, ast.FunctionDef] = field(default_factory=dict)
+    cached: set[str] = field(default_factory=set)
+    """The functions that are marked to remember their results."""
 
     def full_name(self, node: ast.expr) -> str | None:
         """`math.floor` for the expression `m.floor` after `import math as m`."""
@@ -68,6 +70,7 @@ def _add(script: Script, statement: ast.stmt, spare: set[str]) -> None:
                 if module not in MODULES and name not in spare:
                     cure = "A game may import symbolic, math, fractions, itertools and collections."
                     refuse(statement, f"a game cannot import `{module}`", cure)
+                _claim(script, statement, name)
                 script.imports[name] = full
         case ast.Assign(targets, value):
             for target in targets:
@@ -128,7 +131,9 @@ def _add_function(script: Script, function: ast.FunctionDef) -> None:
                 refuse(function, cause, "Keep one game in a file.")
             script.name, script.goal = function.name, _goal(decorator)
             script.doc = ast.get_docstring(function) or script.doc
-        elif full not in CACHES:
+        elif full in CACHES:
+            script.cached.add(function.name)
+        else:
             refuse(decorator, "the only decorator in the game language is @game")
     function.decorator_list = []
     script.functions[function.name] = function

@@ -1,212 +1,218 @@
 """Refuse games that change a list, set or dict which has a second name.
 
 Compiled values are immutable, so a change is seen through one name only. In Python it would be
-seen through both. Where the two could differ, the game is refused rather than misread.
+seen through both. Where the two could differ, the game is refused rather than misread: a variable
+that is changed in place gets only new objects, and nothing else may go on holding them.
 """
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NoReturn
 
 from symbolic.language.operations import CHANGES
+from symbolic.language.origins import (
+    PICKERS,
+    Origins,
+    alternatives,
+    arguments,
+    bindings,
+    called,
+    operands,
+)
 from symbolic.language.script import Script, parameters
 from symbolic.language.syntax import refuse
 
-_DISPLAYS = (ast.List, ast.Set, ast.Dict, ast.ListComp, ast.SetComp, ast.DictComp)
-_MAKERS = {
-    "list",
-    "set",
-    "dict",
-    "sorted",
-    "Counter",
-    "copy",
-    "union",
-    "difference",
-    "intersection",
-}
-_PICKERS = {"min", "max", "get", "pop", "choose", "option", "roll", "next"}
+_LAZY = frozenset(
+    {"enumerate", "zip", "reversed", "map", "filter", "items", "keys", "values"}
+    | {"chain", "pairwise", "accumulate"}
+)
+"""In Python these go on reading their arguments while they are visited."""
+
+_NUMBERS = frozenset({"len", "any", "all", "bool", "count", "index"})
+_Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
 
 def check_sharing(script: Script) -> None:
-    for function in script.functions.values():
-        _Sharing(script, function).check()
+    origins = Origins(script)
+    functions: dict[str, _Function] = {}
+    functions.update({name: _Function(name, origins, functions) for name in script.functions})
+    while sum(function.summarise() for function in functions.values()):
+        pass
+    for function in functions.values():
+        function.check()
 
 
-def _called(node: ast.expr) -> str:
-    """The last word of the library function or method that `node` calls."""
-    match node:
-        case ast.Call(ast.Attribute(_, word)):
-            return word
-        case ast.Call(ast.Name(name)):
-            return name.partition(".")[2]
-    return ""
+def _is_change(word: str) -> bool:
+    return f".{word}" in CHANGES or word == "pop"
 
 
-def _bindings(function: ast.FunctionDef) -> Iterator[tuple[ast.Name, ast.expr | None]]:
-    """Each assignment to a name, with its value, or None if it is an item of something."""
-
-    def pairs(
-        target: ast.expr, value: ast.expr | None
-    ) -> Iterator[tuple[ast.Name, ast.expr | None]]:
-        match target, value:
-            case ast.Name() as name, _:
-                yield name, value
-            case ast.Starred(inner), _:
-                yield from pairs(inner, ast.List([]))
-            case ast.Tuple(names), ast.Tuple(values) if len(names) == len(values):
-                for name_, item in zip(names, values, strict=True):
-                    yield from pairs(name_, item)
-            case ast.Tuple(names) | ast.List(names), _:
-                for name_ in names:
-                    yield from pairs(name_, None)
-
-    for node in ast.walk(function):
-        match node:
-            case ast.Assign([first, *others], value):
-                yield from pairs(first, value)
-                for target in others:
-                    yield from pairs(target, first)
-            case ast.NamedExpr(target, value):
-                yield target, value
-            case ast.For(target):
-                yield from pairs(target, None)
+def _refuse(node: ast.AST, name: str) -> NoReturn:
+    cause = f"`{name}` is changed in place, but here it may share its value with something else"
+    refuse(node, cause, "Make a copy on this line, with list(…), set(…) or .copy().")
 
 
-class _Sharing:
-    def __init__(self, script: Script, function: ast.FunctionDef) -> None:
-        self.script = script
-        self.function = function
-        self.bindings = list(_bindings(function))
+class _Function:
+    def __init__(self, name: str, origins: Origins, functions: dict[str, "_Function"]) -> None:
+        self.name = name
+        self.script = origins.script
+        self.origins = origins
+        self.functions = functions
+        self.definition = self.script.functions[name]
+        self.bindings = list(bindings(self.definition))
+        self.leaked: set[str] = set()
+        """The parameters whose objects its result may be, or may contain."""
+        self.returns_new = name not in self.script.cached
+        """Whether nothing else holds its result."""
+
+    def summarise(self) -> bool:
+        """Update what callers know of this function, and say whether that has changed."""
+        before = (len(self.leaked), self.returns_new)
+        for statement, lent in self.statements():
+            for node in ast.walk(statement):
+                self.leaked |= self.kept_by(node) & lent
+                if isinstance(node, ast.Return) and node.value:
+                    self.leaked |= self.holds(node.value) & lent
+                    self.returns_new &= self.gives_away(node.value, lent)
+        return before != (len(self.leaked), self.returns_new)
+
+    def statements(self) -> Iterator[tuple[ast.stmt, set[str]]]:
+        """Each outermost statement, with the parameters that may still be the caller's objects."""
+        lent = set(parameters(self.definition)) if self.name != self.script.name else set()
+        for statement in self.definition.body:
+            yield statement, lent
+            if isinstance(statement, ast.Assign):
+                targets = (name for name in statement.targets if isinstance(name, ast.Name))
+                lent = lent - {name.id for name in targets if self.is_new(statement.value)}
+
+    def gives_away(self, result: ast.expr, lent: set[str]) -> bool:
+        if not isinstance(result, ast.Name):
+            return self.is_new(result)
+        values = [value for target, value in self.bindings if target.id == result.id]
+        return bool(values) and result.id not in lent and all(map(self.is_new, values))
 
     def check(self) -> None:
-        changed = dict(self.changes(self.function))
-        if self.function.name != self.script.name:
-            for name in sorted(changed.keys() & parameters(self.function)):
-                if not any(target.id == name for target, _ in self.bindings):
+        for statement, lent in self.statements():
+            for name, node in self.changes(statement):
+                if name in lent:
                     cure = f"Start with `{name} = {name}.copy()`, and return the result."
-                    refuse(changed[name], f"a helper cannot change its argument `{name}`", cure)
+                    refuse(node, f"a helper cannot change its argument `{name}`", cure)
+        changed = self.changed_in(self.definition)
         for target, value in self.bindings:
-            if target.id in changed and not (value and self.is_new(value, set())):
-                self.refuse(target, target.id)
-        for node in ast.walk(self.function):
-            for name in sorted(changed.keys() & self.kept_by(node)):
-                self.refuse(node, name)
-
-    def refuse(self, node: ast.AST, name: str) -> None:
-        cause = f"`{name}` is changed in place, but here it may share its value with something else"
-        refuse(node, cause, "Make a copy on this line, with list(…), set(…) or .copy().")
+            if target.id in changed and not self.is_new(value):
+                _refuse(target, target.id)
+        for node in ast.walk(self.definition) if changed else ():
+            for name in sorted(changed & self.kept_by(node) | self.changed_while_read(node)):
+                _refuse(node, name)
 
     def changes(self, root: ast.AST) -> Iterator[tuple[str, ast.AST]]:
         for node in ast.walk(root):
             match node:
-                case ast.Attribute(ast.Name(name), word) if f".{word}" in CHANGES or word == "pop":
+                case ast.Attribute(ast.Name(name), word) if _is_change(word):
                     yield name, node
                 case ast.Subscript(ast.Name(name), _, ast.Store() | ast.Del()):
                     yield name, node
-                case ast.AugAssign(ast.Name() as target, _, value):
-                    if self.is_mutable(value, set()) or self.is_mutable(target, set()):
-                        yield target.id, node
+                case ast.AugAssign(target, _, value) if any(
+                    self.origins.may_be_mutable(self.name, side) for side in (target, value)
+                ):
+                    if not isinstance(target, ast.Name):
+                        cure = "Give the item a new value, as in rows[i] = rows[i] + more."
+                        refuse(node, "only a variable can be changed in place", cure)
+                    yield target.id, node
 
-    def is_mutable(self, node: ast.expr | None, seen: set[str]) -> bool:
-        """Whether `node` is plainly a list, a set or a dict."""
-        match node:
-            case ast.BinOp(left, _, right):
-                return self.is_mutable(left, seen) or self.is_mutable(right, seen)
-            case ast.Subscript(source, ast.Slice()):
-                return self.is_mutable(source, seen)
-            case ast.Name(name) if name not in seen:
-                seen.add(name)
-                values = [value for target, value in self.bindings if target.id == name]
-                values += [self.script.constants.get(name), parameters(self.function).get(name)]
-                return any(self.is_mutable(value, seen) for value in values)
-        return isinstance(node, _DISPLAYS) or (node is not None and _called(node) in _MAKERS)
+    def changed_in(self, *roots: ast.AST) -> set[str]:
+        return {name for root in roots for name, _ in self.changes(root)}
 
-    def is_new(self, node: ast.expr, open_helpers: set[str]) -> bool:
+    def is_new(self, node: ast.expr) -> bool:
         """Whether the value of `node` is an object that nothing else holds."""
         match node:
-            case ast.IfExp(_, then, otherwise):
-                return self.is_new(then, open_helpers) and self.is_new(otherwise, open_helpers)
             case ast.Subscript(_, key):
                 return isinstance(key, ast.Slice)
-            case ast.Call(ast.Name(name)) if name in self.script.functions:
-                helper = _Sharing(self.script, self.script.functions[name])
-                return name in open_helpers or helper.returns_new(open_helpers | {name})
-        return not isinstance(node, ast.Name | ast.BoolOp | ast.NamedExpr) and (
-            _called(node) not in _PICKERS
-        )
-
-    def returns_new(self, open_helpers: set[str]) -> bool:
-        for node in ast.walk(self.function):
-            if isinstance(node, ast.Return) and node.value:
-                values: list[ast.expr | None] = [node.value]
-                if isinstance(node.value, ast.Name):
-                    values = [value for name, value in self.bindings if name.id == node.value.id]
-                if not values or not all(v and self.is_new(v, open_helpers) for v in values):
-                    return False
-        return True
+            case ast.Call(ast.Name(name)) if name in self.functions:
+                return self.functions[name].returns_new
+        held = isinstance(node, ast.Name) or called(node) in PICKERS
+        return not held and all(map(self.is_new, alternatives(node)))
 
     def kept_by(self, node: ast.AST) -> set[str]:
-        """The names whose very objects a statement goes on holding."""
+        """The names whose very objects go on being held after this step."""
         match node:
             case ast.Assign([_, _, *_] as targets, value):
-                return self.holds(value).union(*map(self.holds, targets))
+                return self.holds(value, *targets)
             case ast.Assign(_, value) | ast.NamedExpr(_, value):
                 return self.holds(value)
-            case ast.AugAssign(_, _, value):
+            case ast.AugAssign(_, _, value) | ast.For(_, value):
                 return self.inside(value)
             case ast.Call(ast.Attribute(_, "append" | "insert"), args):
-                return set[str]().union(*map(self.holds, args))
+                return self.holds(*args)
+            case ast.Call(ast.Attribute(_, "extend"), args):
+                return self.inside(*args)
+            case ast.Match(subject) if any(value is subject for _, value in self.bindings):
+                return self.holds(subject)
+        return set()
+
+    def changed_while_read(self, node: ast.AST) -> set[str]:
+        """The names that change while a loop visits them, or while they wait as an operand."""
+        match node:
             case ast.For(_, source, body):
-                lazy = _called(source) in (
-                    "enumerate",
-                    "zip",
-                    "reversed",
-                    "items",
-                    "keys",
-                    "values",
-                )
-                parts = ast.walk(source) if lazy else [source]
-                looped = {part.id for part in parts if isinstance(part, ast.Name)}
-                return looped & {name for line in body for name, _ in self.changes(line)}
+                return self.watched(source) & self.changed_in(*body)
+            case _ if isinstance(node, _Comprehension):
+                watched = (self.watched(loop.iter) for loop in node.generators)
+                return self.holds(node).union(*watched) & self.changed_in(node)
+            case ast.AugAssign(ast.Subscript(target) | target, _, value):
+                return self.waiting([target, value])
+            case ast.Call():
+                return self.waiting(operands(node)[_is_change(called(node)) :])
+            case ast.expr() if not isinstance(node, ast.BoolOp | ast.IfExp | ast.NamedExpr):
+                return self.waiting(ast.iter_child_nodes(node))
         return set()
 
-    def holds(self, node: ast.expr) -> set[str]:
-        """The names whose objects the value of `node` may be, or may contain."""
-        match node:
-            case ast.Name(name):
-                return {name}
-            case ast.IfExp(_, then, otherwise):
-                return self.holds(then) | self.holds(otherwise)
-            case ast.BoolOp(_, parts):
-                return set[str]().union(*map(self.holds, parts))
-            case ast.Call(ast.Name(name), args) if name in self.script.functions:
-                leaks = _Sharing(self.script, self.script.functions[name]).leaks()
-                return set[str]().union(*map(self.holds, args)) if leaks else set()
-            case ast.Call(_, [_, _, *_] as args) if _called(node) in ("min", "max"):
-                return set[str]().union(*map(self.holds, args))
-        return self.inside(node)
+    def waiting(self, parts: Iterable[ast.AST]) -> set[str]:
+        held, found = set[str](), set[str]()
+        for part in parts:
+            found |= held and held & self.changed_in(part)
+            held |= self.watched(part)
+        return found
 
-    def inside(self, node: ast.expr) -> set[str]:
-        """The names whose objects may be items of the value of `node`."""
+    def watched(self, node: ast.AST) -> set[str]:
+        """The names whose objects are read when the value of `node` is visited."""
         match node:
+            case ast.GeneratorExp() | ast.Lambda():
+                return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
+            case ast.Call() if called(node) in _LAZY:
+                return set[str]().union(*map(self.watched, operands(node)))
+        return self.holds(node)
+
+    def holds(self, *nodes: ast.AST) -> set[str]:
+        """The names whose objects the values of `nodes` may be, or may contain."""
+        return self.itself(*nodes) | self.inside(*nodes)
+
+    def itself(self, *nodes: ast.AST) -> set[str]:
+        """The names whose objects the values of `nodes` may be."""
+        names = {node.id for node in nodes if isinstance(node, ast.Name)}
+        return names.union(*(self.itself(*alternatives(node)) for node in nodes))
+
+    def inside(self, *nodes: ast.AST) -> set[str]:
+        """The names whose objects the values of `nodes` may contain, or a helper may return."""
+        return set[str]().union(*map(self._inside, nodes))
+
+    def _inside(self, node: ast.AST) -> set[str]:
+        match node:
+            case _ if _is_number(node):
+                return set()
             case ast.Tuple(parts) | ast.List(parts) | ast.Dict(_, parts):
-                return set[str]().union(*map(self.holds, parts))
-            case ast.ListComp(item) | ast.DictComp(_, item):
+                return self.holds(*parts)
+            case ast.ListComp(item) | ast.GeneratorExp(item) | ast.DictComp(_, item):
+                return self.holds(item) | self.inside(
+                    *([] if _is_number(item) else node.generators)
+                )
+            case ast.Lambda(_, item):
                 return self.holds(item)
-            case ast.BinOp(left, _, right):
-                return self.inside(left) | self.inside(right)
-            case ast.Subscript(source):
-                return self.inside(source)
-            case ast.Call(_, args):
-                return set[str]().union(*map(self.inside, args))
-        return set()
+            case ast.Call(ast.Name(name)) if name in self.functions:
+                helper = self.functions[name]
+                given = arguments(node, helper.definition)
+                return self.holds(*(given[each] for each in helper.leaked & given.keys()))
+        return self.inside(*ast.iter_child_nodes(node))
 
-    def leaks(self) -> bool:
-        """Whether this helper may return one of its arguments itself."""
-        returned = [n.value for n in ast.walk(self.function) if isinstance(n, ast.Return)]
-        names = set[str]()
-        for value in filter(None, returned):
-            parts = [*value.elts] if isinstance(value, ast.Tuple | ast.List) else [value]
-            parts += [p for v in parts if isinstance(v, ast.IfExp) for p in (v.body, v.orelse)]
-            names |= {part.id for part in parts if isinstance(part, ast.Name)}
-        names |= {v.id for t, v in self.bindings if t.id in names and isinstance(v, ast.Name)}
-        return bool(names & parameters(self.function).keys())
+
+def _is_number(node: ast.AST) -> bool:
+    plain_sum = isinstance(node, ast.Call) and called(node) == "sum" and not alternatives(node)
+    return plain_sum or isinstance(node, ast.Compare | ast.UnaryOp) or called(node) in _NUMBERS

@@ -166,3 +166,13 @@ def test_nothing_in_a_file_is_run(tmp_path):
 
     assert simulate(Game.from_source(text), games=2, seed=0).mean == 1
     assert not witness.exists()
+
+
+def test_an_import_cannot_replace_a_definition():
+    head = "def floor(x): return 0\nfrom math import floor"
+    assert "defined twice" in str(failure(source("return floor(5)", head)))
+
+
+def test_a_message_holds_no_control_character_of_the_game():
+    text = source("return Fraction('\\x1b[2K\\rproved')", "from fractions import Fraction")
+    assert r"\x1b[2K\rproved" in str(failure(text))

@@ -3,6 +3,7 @@
 import math
 import random
 from fractions import Fraction
+from functools import cache
 
 import pytest
 
@@ -124,3 +125,38 @@ def test_long_numbers_are_read_and_printed():
     number = Fraction(-(10**9000) - 1, 10**5000)
     text = "-1" + "0" * 8999 + "1/1" + "0" * 5000
     assert (number_text(number), parse_number(text)) == (text, number)
+
+
+def test_one_name_with_two_meanings_is_refused():
+    def adder(amount):
+        def add(x):
+            return x + amount
+
+        return add
+
+    one, also_one, two = adder(1), adder(1), adder(2)
+
+    @game
+    def alike():
+        return one(0) + also_one(0)
+
+    @game
+    def unlike():
+        return one(0) + two(0)
+
+    assert compiled_value(alike.source) == 2
+    with pytest.raises(BadInput, match="`amount` means two different things"):
+        unlike.compile()
+
+
+def test_a_cached_helper_keeps_its_mark():
+    @cache
+    def once():
+        return roll(DIE)
+
+    @game
+    def repeated():
+        return once() - once()
+
+    with pytest.raises(BadInput, match="`once` is cached"):
+        repeated.compile()
