@@ -189,6 +189,9 @@ def _library() -> dict[str, Any]:
     def through(operation: str) -> Callable[..., Any]:
         return lambda *args: native(OPERATIONS[operation](*exact_value(args, "an argument")))
 
+    def rounded(value: Any, ndigits: Any = 0) -> Any:
+        return FUNCTIONS["round"](value, ndigits)
+
     eager = (all, any, bool, dict, frozenset, list, max, min, next, set, sorted, sum, tuple)
     lazy = (enumerate, filter, map, reversed, zip)
     iterators = ("accumulate", "chain", "combinations", "combinations_with_replacement")
@@ -200,7 +203,7 @@ def _library() -> dict[str, Any]:
         table |= {f"{module}.{name}": FUNCTIONS[name] for name in names}
     return table | {
         "builtins.len": lambda value: length(value) if isinstance(value, range) else len(value),
-        "builtins.round": lambda value, ndigits=0: FUNCTIONS["round"](value, ndigits),
+        "builtins.round": rounded,
         "builtins.float": FUNCTIONS["Fraction"],
         "builtins.pow": ARITHMETIC["**"],
         "math.pow": ARITHMETIC["**"],
@@ -259,6 +262,13 @@ class _Exact(ast.NodeTransformer):
         return ast.copy_location(call(f"run.{OPERATORS[type(node.op)]}", *operands), node)
 
     def visit_MatchValue(self, node: ast.MatchValue) -> ast.AST:
+        """A pattern cannot hold a fraction or a bare name, but it can hold an attribute."""
+        signed = node.value
+        value = getattr(getattr(signed, "operand", signed), "value", None)
+        if isinstance(value, Fraction):
+            name = f"run.number{len(self.namespace)}"
+            self.namespace[name] = -value if isinstance(signed, ast.UnaryOp) else value
+            node.value = ast.Attribute(ast.Name(name, ast.Load()), "real", ast.Load())
         return node
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:

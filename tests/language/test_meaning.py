@@ -77,6 +77,8 @@ BODIES = [
     "m = 1 << roll(DIE) | 1\nreturn (m & 5) ^ (m >> 1)",
     "match roll(d(4)):\n    case 1 | 2:\n        return 5\n    case f if f > 3:\n        return f"
     "\n    case _:\n        return 0",
+    "match roll(DIE) / 2 - 1:\n    case -0.5:\n        return 1\n    case 0.5:\n        return 5"
+    "\nreturn 0",
     "best = None\nif flip(1 / 2):\n    best = roll(DIE)\nreturn 7 if best is None else best",
     "if flip(1 / 2):\n    x = 1\nelse:\n    return 0\nreturn (*pool(2, DIE), x)[1]",
     "return roll(d({1: 2, 6: 1})) * choose((-1, 1), opponent=flip(1 / 3))",
@@ -206,3 +208,7 @@ def test_a_set_is_visited_in_ascending_order():
 )
 def test_the_random_module_is_read_as_dice(draw, mean):
     assert compiled_value(source(f"return {draw}", "import random")) == mean
+
+
+def test_a_counter_stays_one_as_a_parameter():
+    check_agreement(source("return c[roll(DIE)]", HEAD, "c=Counter([1, 1])"))
