@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from itertools import combinations, pairwise
 
 from symbolic.kernel import algebra, rules
 from symbolic.kernel.propositions import CONNECTIVES
-from symbolic.kernel.terms import REAL, ZERO, Term, equal, fits, subterms
+from symbolic.kernel.terms import REAL, ZERO, Term, equal, fits
 from symbolic.tactics.polynomials import Number, Poly
 from symbolic.tactics.steps import Proof, congruence
 
@@ -23,12 +24,16 @@ def _is_open(part: Term) -> bool:
 
 def atoms(*wholes: Term) -> list[Term]:
     """The numbers that arithmetic does not look into, those in another's arguments first."""
-    found = []
-    for part in subterms(*wholes, enter=_is_open):
-        if fits(part.sort, REAL) and not _is_open(part):
-            inside = part.args[:1] if part.op == "if" else part.args
-            found += [*atoms(*inside), part]
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(atom for whole in wholes for atom in _atoms(whole)))
+
+
+@lru_cache(maxsize=1 << 14)
+def _atoms(whole: Term) -> tuple[Term, ...]:
+    if _is_open(whole):
+        return tuple(atoms(*whole.args))
+    if not fits(whole.sort, REAL):
+        return ()
+    return (*atoms(*(whole.args[:1] if whole.op == "if" else whole.args)), whole)
 
 
 def is_plain(whole: Term) -> bool:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
 from math import gcd, lcm
 
 from symbolic.kernel import algebra, rules
@@ -61,6 +62,8 @@ class Poly(dict[int, Number]):
         return half * half * self if power % 2 else half * half
 
     def scaled(self, factor: Number, shift: int = 0) -> Poly:
+        if factor in (1, -1):
+            return Poly((key + shift, v if factor == 1 else -v) for key, v in self.items())
         return Poly.collect((key + shift, value * factor) for key, value in self.items())
 
     def constant(self) -> Number | None:
@@ -74,9 +77,16 @@ class Poly(dict[int, Number]):
         above = gcd(*(value.numerator for value in self.values()))
         return Fraction(above or 1, lcm(*(value.denominator for value in self.values())))
 
+    def primitive(self) -> Poly:
+        """This, divided by its content."""
+        below = lcm(*(value.denominator for value in self.values()))
+        whole = {key: v.numerator * (below // v.denominator) for key, v in self.items()}
+        common = gcd(*whole.values())
+        return Poly((key, value // common) for key, value in whole.items())
+
     def direction(self) -> frozenset[tuple[int, Number]]:
         """What this has in common with its positive multiples."""
-        return frozenset(self.scaled(1 / self.content()).items())
+        return frozenset(self.primitive().items())
 
     def symbols(self) -> set[int]:
         return {symbol for key in self for symbol in powers(key)}
@@ -278,7 +288,4 @@ class Ring:
 
 
 def product(factors: Iterable[Poly]) -> Poly:
-    total = Poly.number(1)
-    for factor in factors:
-        total *= factor
-    return total
+    return reduce(operator.mul, list(factors) or [Poly.number(1)])

@@ -13,6 +13,8 @@ from fractions import Fraction
 from math import lcm
 from typing import Generic, TypeVar
 
+from gmpy2 import mpq
+
 from symbolic.kernel.work import spend
 
 Key = TypeVar("Key", bound=Hashable)
@@ -37,18 +39,21 @@ def decide(columns: Sequence[Vector[Key]], target: Vector[Key]) -> Multipliers |
     sign = {key: -1 if target.get(key, 0) < 0 else 1 for key in keys}
     scales = [lcm(*(value.denominator for value in column.values())) for column in columns]
     whole = [
-        [(row[key], int(value * scale) * sign[key]) for key, value in column.items()]
+        [
+            (row[key], value.numerator * (scale // value.denominator) * sign[key])
+            for key, value in column.items()
+        ]
         for column, scale in zip(columns, scales, strict=True)
     ]
-    basis = _Basis([abs(Fraction(target.get(key, 0))) for key in keys])
+    basis = _Basis([abs(mpq(target.get(key, 0))) for key in keys])
     while basis.shortfall():
         spend(len(columns) + sum(map(len, basis.inverse)))
         prices = basis.prices()
         entering = _most_useful(whole, prices)
         if entering is None:
-            return Separation({key: -sign[key] * prices.get(row[key], Fraction()) for key in keys})
+            return Separation({key: _exact(-sign[key] * prices.get(row[key], 0)) for key in keys})
         basis.enter(entering, whole[entering])
-    return Multipliers({j: value * scales[j] for j, value in basis.solution().items()})
+    return Multipliers({j: _exact(value) * scales[j] for j, value in basis.solution().items()})
 
 
 def multipliers(columns: Sequence[Vector[Key]], target: Vector[Key]) -> dict[int, Fraction] | None:
@@ -58,6 +63,10 @@ def multipliers(columns: Sequence[Vector[Key]], target: Vector[Key]) -> dict[int
     if isinstance(found, Separation):
         return None
     return {kept[j]: weight for j, weight in found.weights.items()}
+
+
+def _exact(value: mpq) -> Fraction:
+    return Fraction(int(value.numerator), int(value.denominator))
 
 
 def _usable(columns: Sequence[Vector[Key]], target: Vector[Key]) -> list[int]:
@@ -83,7 +92,7 @@ def _usable(columns: Sequence[Vector[Key]], target: Vector[Key]) -> list[int]:
 
 
 def _most_useful(
-    columns: Sequence[Sequence[tuple[int, int]]], prices: Mapping[int, Fraction]
+    columns: Sequence[Sequence[tuple[int, int]]], prices: Mapping[int, mpq]
 ) -> int | None:
     """The column that lowers the shortfall fastest for its size, if any lowers it."""
     scale = lcm(*(price.denominator for price in prices.values()))
@@ -101,20 +110,20 @@ def _most_useful(
 class _Basis:
     """The first phase of the revised simplex method. A row's slack is held as the column None."""
 
-    def __init__(self, target: list[Fraction]) -> None:
+    def __init__(self, target: list[mpq]) -> None:
         self.values = target
         self.columns: list[int | None] = [None] * len(target)
-        self.inverse = [{i: Fraction(1)} for i in range(len(target))]
+        self.inverse = [{i: mpq(1)} for i in range(len(target))]
 
     def shortfall(self) -> bool:
         return any(v for j, v in zip(self.columns, self.values, strict=True) if j is None)
 
-    def solution(self) -> dict[int, Fraction]:
+    def solution(self) -> dict[int, mpq]:
         pairs = zip(self.columns, self.values, strict=True)
         return {j: value for j, value in pairs if j is not None and value}
 
-    def prices(self) -> dict[int, Fraction]:
-        total: dict[int, Fraction] = defaultdict(Fraction)
+    def prices(self) -> dict[int, mpq]:
+        total: dict[int, mpq] = defaultdict(mpq)
         for j, row in zip(self.columns, self.inverse, strict=True):
             if j is None:
                 for i, value in row.items():
@@ -123,8 +132,7 @@ class _Basis:
 
     def enter(self, position: int, column: Sequence[tuple[int, int]]) -> None:
         rates = [
-            sum((row[i] * value for i, value in column if i in row), Fraction())
-            for row in self.inverse
+            sum((row[i] * value for i, value in column if i in row), mpq()) for row in self.inverse
         ]
         leaving = self.leaving(rates)
         pivot = {i: value / rates[leaving] for i, value in self.inverse[leaving].items()}
@@ -140,7 +148,7 @@ class _Basis:
                         del row[i]
         self.inverse[leaving], self.values[leaving], self.columns[leaving] = pivot, step, position
 
-    def leaving(self, rates: Sequence[Fraction]) -> int:
+    def leaving(self, rates: Sequence[mpq]) -> int:
         """The ratio test. Ties are broken lexicographically, so the method cannot cycle."""
         ratios = {r: self.values[r] / rate for r, rate in enumerate(rates) if rate > 0}
         tied = _least(ratios)
@@ -151,6 +159,6 @@ class _Basis:
         return tied[0]
 
 
-def _least(scores: Mapping[int, Fraction]) -> list[int]:
+def _least(scores: Mapping[int, mpq]) -> list[int]:
     least = min(scores.values())
     return [r for r, score in scores.items() if score == least]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -153,8 +154,11 @@ class Constraints:
         poly = next(filter(self._is_whole, (row.written, row.poly)), None)
         if poly is None:
             return None
+        whole = poly.varying().primitive()
+        if not row.strict and whole == poly.varying() and poly.get(0, 0).denominator == 1:
+            return None
         scale = 1 / poly.varying().content()
-        whole, bound = poly.varying().scaled(scale), -poly.get(0, 0) * scale
+        bound = -poly.get(0, 0) * scale
         least = floor(bound) + 1 if row.strict else ceil(bound)
         if least == bound:
             return None
@@ -317,13 +321,14 @@ def _both_signs(zeros: Sequence[Zero]) -> list[Zero]:
 
 def _strongest(rows: Iterable[Row]) -> list[Row]:
     """One row for each that differ by a constant or a positive factor alone."""
-    best: dict[object, tuple[tuple[Fraction, bool], Row]] = {}
+    alike: dict[object, list[Row]] = defaultdict(list)
     for row in rows:
-        varying = row.poly.varying()
-        key, slack = varying.direction(), (row.poly.get(0, 0) / varying.content(), not row.strict)
-        if key not in best or slack < best[key][0]:
-            best[key] = slack, row
-    return [row for _, row in best.values()]
+        alike[row.poly.varying().direction()].append(row)
+    return [group[0] if len(group) == 1 else min(group, key=_slack) for group in alike.values()]
+
+
+def _slack(row: Row) -> tuple[Fraction, bool]:
+    return row.poly.get(0, 0) / row.poly.varying().content(), not row.strict
 
 
 def _independent(rows: Sequence[Row]) -> list[Row]:
