@@ -8,8 +8,9 @@ Source: a Riddler puzzle from FiveThirtyEight.
 
 from pathlib import Path
 
-from symbolic import solve
+from symbolic import NoAnswer, solve
 from symbolic.proving import Proof, Theorem, arith, equal
+from symbolic.tactics.steps import proof_of
 
 HIGHEST = Path(__file__).parent / "games" / "maximum_dice.py"
 ANY_SUBSET = HIGHEST.with_stem("maximum_dice_any_subset")
@@ -18,18 +19,26 @@ ANY_SUBSET = HIGHEST.with_stem("maximum_dice_any_subset")
 def value_eq(dice: int) -> Theorem:
     """The theorem that gives the optimal mean for this many six-sided dice."""
     doc = f"The optimal mean with {_counted(dice)}."
-    return Theorem(lambda: solve(HIGHEST, dice=dice).theorem, f"value_eq_{dice}", doc)
+    return Theorem(lambda: _solved(HIGHEST, dice), f"value_eq_{dice}", doc)
 
 
 def any_subset_eq(dice: int) -> Theorem:
     """The theorem that, with this many dice, the freedom to freeze any of them adds nothing."""
 
     def proof() -> Proof:
-        free, bound = (solve(game, dice=dice).theorem for game in (ANY_SUBSET, HIGHEST))
+        free, bound = _solved(ANY_SUBSET, dice), _solved(HIGHEST, dice)
         return arith(equal(free.conclusion.args[0], bound.conclusion.args[0]), free, bound)
 
     doc = f"With {_counted(dice)}, freezing any subset is worth no more than freezing the highest."
     return Theorem(proof, f"any_subset_eq_{dice}", doc)
+
+
+def _solved(game: Path, dice: int) -> Proof:
+    """`value = number`, with the number that the solver finds."""
+    solution = solve(game, dice=dice)
+    if solution.theorem is None:
+        raise NoAnswer(solution.unproved, "`many_dice.values` computes it without a proof.")
+    return proof_of(solution.theorem)
 
 
 def _counted(dice: int) -> str:

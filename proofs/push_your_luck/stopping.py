@@ -13,6 +13,7 @@ from pathlib import Path
 from symbolic import load_game, solve
 from symbolic.proving import Proof, Term, all_of, arith, assume, equal, integer, theorem
 from symbolic.tactics.luck import Luck
+from symbolic.tactics.steps import proof_of
 
 GAME = load_game(Path(__file__).parent / "games" / "push_your_luck.py")
 
@@ -36,7 +37,7 @@ def gain_eq() -> Proof:
 
 @theorem
 def stop_optimal_iff() -> Proof:
-    """No strategy that rolls again beats stopping, just when the total has reached the threshold."""
+    """Stopping is optimal, among all strategies, just when the total has reached the threshold."""
     return luck.stopping_is_optimal(threshold)
 
 
@@ -62,8 +63,7 @@ def random_value_eq() -> Proof:
 @cache
 def solved(policy: str | None = None) -> Proof:
     """`mean = number`, for the game as its file gives it: ten faces, and a minimum of ten."""
-    proof: Proof = solve(GAME, policy=policy).theorem
-    return proof
+    return proof_of(solve(GAME, policy=policy).theorem)
 
 
 def stopping_at(offset: int) -> Proof:

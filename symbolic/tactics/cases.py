@@ -48,10 +48,10 @@ class Stage(NamedTuple):
     tree: Round
 
 
-def stages(play: Play, suffix: str = "") -> dict[int, Stage]:
+def stages(play: Play, alias: str | None = None) -> dict[int, Stage]:
     """The rounds that play can reach. A variable is an integer unless it is given a real.
 
-    Each variable is named as in the game, with the suffix.
+    Variables are named as in the game, or else by the alias with one more underscore each.
     """
     reals: set[tuple[int, str]] = set()
     while True:
@@ -62,7 +62,10 @@ def stages(play: Play, suffix: str = "") -> dict[int, Stage]:
             if point == play.start:
                 reals |= _reals(play, point, play.values)
             variables = tuple(
-                variable(n + suffix, REAL if (point, n) in reals else INTEGER) for n in names
+                variable(
+                    alias + "_" * i if alias else name, REAL if (point, name) in reals else INTEGER
+                )
+                for i, name in enumerate(names)
             )
             found[point] = Stage(variables, round_at(play, point, variables))
             for node in nodes(found[point].tree):

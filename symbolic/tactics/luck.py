@@ -153,8 +153,8 @@ class Luck:
         """That the game is worth no more to the player than stopping now."""
         return game <= self.payoff if self.program.goal == "max" else game >= self.payoff
 
-    def positions(self, game: Term) -> Positions:
-        return Positions(game, self.total, self.facts, self.rising)
+    def positions(self, game: Term, *facts: Proof) -> Positions:
+        return Positions(game, self.total, [*self.facts, *facts], self.rising)
 
     def stopped(self, tree: Round) -> Round:
         return decided(tree, repeat(self.stops))
@@ -199,7 +199,8 @@ class Luck:
         Stopping at the next choice attains one bound. The other puts each choice at the payoff of
         stopping plus the slack, and each other position at its mean of those.
         """
-        ahead = self.positions(game)
+        enough = SLACK > 0, self.gain <= (1 - self.survival) * SLACK
+        ahead = self.positions(game, *map(rules.assume, enough))
         choices = [position for position, tree in ahead.trees.items() if count_picks(tree)]
         paid = {
             at: self.signed(substitute(self.payoff, {self.total: ahead.now(at)})) for at in choices
@@ -213,7 +214,6 @@ class Luck:
             strict=True,
         )
         rule = games.value_bounds(game, self.stopping_claims(ahead), tuple(bounds), -losses)
-        enough = SLACK > 0, self.gain <= (1 - self.survival) * SLACK
         return discharged(self.met(rule, *map(rules.assume, enough)), enough)
 
     def within(self, enclosed: Proof, slack: Term, *facts: Proof) -> Proof:
@@ -231,12 +231,19 @@ class Luck:
         return if_else(self.signed(earned) < 0, 0, self.signed(earned))
 
     def losses(self, ahead: Positions) -> Term:
-        """At least as much as the player loses by stopping, or by a fixed payoff."""
+        """At least the mean that the player loses by stopping, by fixed payoffs and by fees."""
         fixed = set().union(*(argument.free for argument in ahead.play.arguments.values()))
-        leaves = (node for tree in ahead.trees.values() for node in nodes(tree))
-        paid = dict.fromkeys(node.payoff for node in leaves if isinstance(node, End))
-        lowest = substitute(self.payoff, {self.total: least(self.total, ZERO)})
-        return add(self.help(-lowest), *(self.help(-each) for each in paid if each.free <= fixed))
+        leaves = [node for tree in ahead.trees.values() for node in nodes(tree)]
+
+        def lost(amounts: Iterable[Term]) -> Term:
+            parts = (self.help(-each) for each in dict.fromkeys(amounts) if each.free <= fixed)
+            return right_side(simplified(add(*parts), *self.facts))
+
+        lowest = self.help(-substitute(self.payoff, {self.total: least(self.total, ZERO)}))
+        once = lowest + lost(leaf.payoff for leaf in leaves if isinstance(leaf, End))
+        fees = lost(leaf.reward for leaf in leaves if isinstance(leaf, Go))
+        whole = once if fees is ZERO else once + fees / (1 - self.survival)
+        return right_side(simplified(whole, *self.facts))
 
 
 def _itself(anything: _T) -> _T:

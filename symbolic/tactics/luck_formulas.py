@@ -20,7 +20,7 @@ from symbolic.tactics.solving import numeric_arguments, prove_solved
 from symbolic.tactics.steps import Proof, discharged
 from symbolic.tactics.translate import from_sympy
 
-MOST_WORK = 6_000_000
+MOST_WORK = 3_000_000
 """The work allowed for one formula, in the kernel's units."""
 
 

@@ -31,12 +31,12 @@ from symbolic.kernel.terms import Term, all_of, any_of, equal, if_else, real, su
 from symbolic.language.errors import NoAnswer
 from symbolic.tactics.cases import stages
 from symbolic.tactics.closed_sums import right_side
+from symbolic.tactics.definitions import atoms
 from symbolic.tactics.evaluation import evaluate
-from symbolic.tactics.rounds import settle
-from symbolic.tactics.steps import Proof
+from symbolic.tactics.rounds import STATE, settle
+from symbolic.tactics.steps import Proof, replaced
 
 MOST_POSITIONS = 12
-NOW = "#now"
 
 
 class Position(NamedTuple):
@@ -54,7 +54,7 @@ class Positions:
 
     def __init__(self, game: Term, total: Term, facts: Sequence[Proof], rising: bool) -> None:
         self.play, self.total, self.facts, self.rising = games.Play.of(game), total, facts, rising
-        self.stages = stages(self.play, NOW)
+        self.stages = stages(self.play, STATE)
         self.start = Go(self.play.start, self.play.values, term(0))
         self.trees: dict[Position, Round] = {}
         queue = [self.of(self.start)]
@@ -85,7 +85,7 @@ class Positions:
     def now(self, position: Position) -> Term:
         """The variable for the total at this position."""
         variables = zip(self.stages[position.point].variables, position.constants, strict=True)
-        return next((name for name, constant in variables if constant is None), real(NOW))
+        return next((name for name, constant in variables if constant is None), real("total#"))
 
     def is_final(self, position: Position) -> bool:
         return all(isinstance(node, Test | End) for node in nodes(self.trees[position]))
@@ -141,27 +141,15 @@ class Positions:
 
     def affine(self, count: Count, extra: Formulas | None = None) -> Formulas:
         """The same in a game without choices that does return, if it is affine in the total."""
-        import sympy
-
-        from symbolic.tactics.translate import from_sympy, to_sympy
-
         unknowns = {at: (real(f"a#{n}"), real(f"b#{n}")) for n, at in enumerate(self.trees)}
         guesses = {at: a * self.now(at) + b for at, (a, b) in unknowns.items()}
-        errors = {
-            at: self.step(at, tree, guesses, count) + (extra[at] if extra else 0) - guesses[at]
-            for at, tree in self.trees.items()
-        }
-        lines = [
-            to_sympy(substitute(e, {self.now(at): u})) for at, e in errors.items() for u in (0, 1)
-        ]
-        wanted = list(chain.from_iterable(unknowns.values()))
-        plain = not any(line.has(sympy.Piecewise) for line in lines)
-        solutions = list(sympy.linsolve(lines, list(map(to_sympy, wanted)))) if plain else []
-        if not solutions:
-            raise NoAnswer("the mean is not one affine function of the total")
-        names = {each.data[0]: each for error in errors.values() for each in error.free}
-        values = (from_sympy(sympy.factor(each), names) for each in solutions[0])
-        solution = dict(zip(wanted, values, strict=True))
+        errors = []
+        for at, tree in self.trees.items():
+            error = self.step(at, tree, guesses, count) + (extra[at] if extra else 0) - guesses[at]
+            if any(self.now(at) in atom.free and atom.args for atom in atoms(error)):
+                raise NoAnswer("the mean is not one affine function of the total")
+            errors += [substitute(error, {self.now(at): total}) for total in (0, 1)]
+        solution = _solved(errors, list(chain.from_iterable(unknowns.values())))
         return {position: substitute(guess, solution) for position, guess in guesses.items()}
 
     def points(self) -> dict[int, list[Position]]:
@@ -210,3 +198,21 @@ def _pruned(tree: Round) -> Round:
     if isinstance(tree, Test) and not tree.test.free:
         return _pruned(tree.then if evaluate(tree.test, {}) else tree.otherwise)
     return mapped(tree, _pruned)
+
+
+def _solved(zeros: Sequence[Term], unknowns: Sequence[Term]) -> dict[Term, Term]:
+    """The values of the unknowns that make these linear terms vanish."""
+    import sympy
+
+    from symbolic.tactics.translate import from_sympy, to_sympy
+
+    opaque = [atom for atom in atoms(*zeros) if atom.args and atom.free.isdisjoint(unknowns)]
+    named = {atom: real(f"c#{n}") for n, atom in enumerate(opaque)}
+    names = {each.data[0]: each for zero in zeros for each in zero.free}
+    names |= {name.data[0]: atom for atom, name in named.items()}
+    lines = [to_sympy(replaced(zero, named)) for zero in zeros]
+    plain = not any(line.has(sympy.Piecewise) for line in lines)
+    for values in sympy.linsolve(lines, list(map(to_sympy, unknowns))) if plain else ():
+        found = (from_sympy(sympy.factor(each), names) for each in values)
+        return dict(zip(unknowns, found, strict=True))
+    raise NoAnswer("no affine function of the total solves the game's equations")

@@ -28,20 +28,29 @@ from symbolic.kernel.terms import (
     make,
     multiply,
     substitute,
+    sum_over,
     term,
 )
+from symbolic.language.errors import NoAnswer
 from symbolic.tactics.arithmetic import arith, attempt
 from symbolic.tactics.closed_sums import closed_sum, expand_sum, right_side
+from symbolic.tactics.definitions import atoms
 from symbolic.tactics.steps import (
     Fact,
     Proof,
     congruence,
+    discharged,
     instance,
     negation,
+    new_index,
     proofs_of,
     reflexivity,
     shape,
 )
+from symbolic.tactics.sums import sum_arith
+
+STATE = "state#"
+"""The name under which a quantifier is opened. The next one has an underscore more."""
 
 MOST_FACES = 200
 """A die with more faces is summed in closed form, not face by face."""
@@ -77,13 +86,13 @@ class _Setting:
             self.verdicts[fact.conclusion] = self.verdicts[negation(fact.conclusion)] = fact
 
     def supposing(self, *suppositions: Term) -> _Setting:
-        return _Setting([*self.facts, *map(rules.assume, suppositions)], self.degree)
+        return type(self)([*self.facts, *map(rules.assume, suppositions)], self.degree)
 
     def prove(self, goal: Term) -> Proof:
         match goal.op, goal.args:
             case "forall", (function,):
                 supposed = (each for fact in self.facts for each in fact.hypotheses)
-                name = fresh("k", function.data, function, *supposed)
+                name = fresh(STATE, function.data, function, *supposed)
                 return rules.generalise(name, self.prove_for(name, function(name)))
             case "and", parts:
                 return rules.tautology(goal, *map(self.prove, parts))
@@ -159,12 +168,13 @@ class _Setting:
         if test.op not in ("=", "<=", "<"):
             return None
         simple, equations = self.settled(test)
-        verdict = _by_numbers(simple) or self.by_facts(simple)
+        verdict = self.verdicts.get(simple) or _by_numbers(simple) or self.by_facts(simple)
         return verdict and _restored(verdict, equations)
 
     def by_facts(self, test: Term) -> Proof | None:
         if self.facts and test.free:
-            for degree, claim in product(range(1, min(self.degree, 2) + 1), (test, ~test)):
+            highest = 1 if algebra.denominators(test) else min(self.degree, 2)
+            for degree, claim in product(range(1, highest + 1), (test, ~test)):
                 if proof := attempt(claim, *self.facts, degree=degree):
                     return proof
         return None
@@ -197,12 +207,16 @@ class _Setting:
     def further(self, equation: Proof) -> Proof:
         return _chain(equation, self.settle(right_side(equation)))
 
+    def pivot(self, test: Term) -> Term:
+        """What to take cases on, when the facts leave this test open."""
+        return test
+
     def settle_if(self, whole: Term) -> Proof | None:
-        test = whole.args[0]
-        if (verdict := self.decide(test)) is not None:
+        if (verdict := self.decide(whole.args[0])) is not None:
             return self.further(_branch(whole, verdict))
+        test = self.pivot(whole.args[0])
         cases = [rules.assume(test), rules.assume(~test)]
-        found = [self.supposing(case.conclusion).further(_branch(whole, case)) for case in cases]
+        found = [self.supposing(c.conclusion).settle(whole) or reflexivity(whole) for c in cases]
         simple = if_else(test, *map(right_side, found))
         if simple is whole:
             return None
@@ -215,7 +229,43 @@ class _Setting:
     def settle_sum(self, whole: Term) -> Proof:
         if _small(whole.args[2] - whole.args[1] + 1):
             return self.further(expand_sum(whole))
-        return closed_sum(whole, *self.facts)
+        try:
+            return _closed(whole, self.facts)
+        except NoAnswer:
+            if (plainer := self.with_plain_tests(whole)) is None:
+                raise
+        return _chain(plainer, _closed(right_side(plainer), self.facts))
+
+    def with_plain_tests(self, whole: Term) -> Proof | None:
+        """The same sum, with cases in place of any test within a test, as a sorted pool has."""
+        function, low, high = whole.args
+        k = new_index("k", self.facts, whole)
+        inside = _Untangling(self.supposing(low <= k, k <= high).facts, self.degree)
+        if (summand := inside.settle(function(k))) is None:
+            return None
+        general = discharged(summand, [low <= k, k <= high])
+        goal = equal(whole, sum_over(k, low, high, right_side(summand)))
+        return sum_arith(goal, *self.facts, why=lambda at, _: [instance(general, {k: at})])
+
+
+class _Untangling(_Setting):
+    def pivot(self, test: Term) -> Term:
+        if test.op not in ("=", "<=", "<"):
+            return test
+        simple = self.settled(test)[0]
+        return next((atom.args[0] for atom in atoms(simple) if atom.op == "if"), simple)
+
+
+def _closed(whole: Term, facts: Sequence[Proof]) -> Proof:
+    """A formula is found by closing a sum, and the same sum comes back in its obligation."""
+    if all(fact.rule == "assume" for fact in facts):
+        return _closed_supposing(whole, tuple(fact.conclusion for fact in facts))
+    return closed_sum(whole, *facts)
+
+
+@lru_cache(maxsize=64)
+def _closed_supposing(whole: Term, suppositions: tuple[Term, ...]) -> Proof:
+    return closed_sum(whole, *map(rules.assume, suppositions))
 
 
 _FACE = integer("face#any")

@@ -1,0 +1,81 @@
+"""The formulas of push-your-luck games are proved with their parameters symbolic."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+import pytest
+
+from symbolic.formulas.derivation import derive_formulas
+from symbolic.kernel import games
+from symbolic.kernel.terms import subterms
+from symbolic.language.errors import NoAnswer
+from symbolic.language.game import Game
+from symbolic.tactics.evaluation import evaluate
+from symbolic.tactics.failure import Unproved
+from symbolic.tactics.luck_formulas import LuckProver, prove_luck
+from symbolic.tactics.steps import guards
+from tests.formulas.variants import LUCK, pushing
+from tests.tactics.solver_oracle import by_solver
+
+
+def derived(text, symbols):
+    game = Game.from_source(text)
+    return derive_formulas(game.compile(), game.bind({}), symbols)
+
+
+def holds_by_the_solver(theorem, total):
+    """The theorem's hypotheses hold at the defaults and this total, and so does its conclusion."""
+    about = next(part for part in subterms(theorem.conclusion) if part.op == "game")
+    defaults = games.Play.of(about).program.defaults
+    point = {v: Fraction(defaults.get(v.data[0], total)) for v in theorem.conclusion.free}
+    needed, conclusion = guards(theorem.conclusion)
+    return all(evaluate(claim, point, by_solver) for claim in (*needed, conclusion))
+
+
+@pytest.mark.parametrize(
+    ("name", "formulas"),
+    [
+        ("choice_last", "step gain threshold"),
+        ("coin", "step gain threshold random_value"),
+        ("flag", "step gain"),
+        ("losses", "threshold"),
+        ("fee", "threshold"),
+        ("penalty", "step"),
+        ("two_dice", "step"),
+        ("setback", "step gain"),
+    ],
+)
+def test_formulas_are_proved_and_agree_with_the_solver(name, formulas):
+    derivation = derived(*LUCK[name])
+    prover = LuckProver(derivation.structure)
+    for formula in formulas.split():
+        theorem = prover.prove(derivation.formulas[formula])
+        assert not theorem.hypotheses
+        assert holds_by_the_solver(theorem, 13) and holds_by_the_solver(theorem, 40)
+
+
+def test_a_wrong_formula_is_not_proved():
+    derivation = derived(*LUCK["loaded"])
+    prover = LuckProver(derivation.structure)
+    assert prove_luck(derivation).keys() == derivation.formulas.keys()
+    for name in ("step", "gain", "threshold", "random_value"):
+        for error in (-1, 1):
+            formula = derivation.formulas[name]
+            with pytest.raises(Unproved):
+                prover.prove(replace(formula, expr=formula.expr + error))
+
+
+def test_a_threshold_below_the_minimum_is_not_proved():
+    body = "if flip(1 / 2):\n    return 0\ntotal += 3"
+    derivation = derived(*pushing("", body, "", "total < 9 or choose([0, 1])"))
+    prover, formula = LuckProver(derivation.structure), derivation.formulas["threshold"]
+    assert formula.expr == 9
+    assert holds_by_the_solver(prover.prove(formula), 9)
+    with pytest.raises(Unproved):
+        prover.prove(replace(formula, expr=formula.expr - 6))
+
+
+def test_a_sum_without_a_closed_form_is_left_unproved():
+    derivation = derived(*LUCK["odd_faces"])
+    with pytest.raises(NoAnswer, match="no closed form"):
+        LuckProver(derivation.structure).prove(derivation.formulas["step"])
