@@ -77,8 +77,9 @@ def ratio_increases() -> Finding:
     return Finding(
         "h increases",
         "computed",
-        f"h(n + 1) > h(n) for every n ≥ 1. From n = {rise.start} on, this follows from the expansion "
-        f"and the bound on its error. Up to n = {exact_to}, the squares were compared as fractions.",
+        f"h(n + 1) > h(n) for every n ≥ 1. From n = {rise.start} on, this follows from the "
+        f"expansion and the bound on its error. Up to n = {exact_to}, the squares were compared "
+        "as fractions.",
         (
             *expansion_chain(h(n), series, "dividing the expansion of the mean by its scale"),
             Chain(f"So from {rise.start} on,", h(n + 1) - h(n), steps),
@@ -134,8 +135,8 @@ def distance_constant() -> Finding:
     return Finding(
         "The distance to Rayleigh's law",
         "computed",
-        f"√n·d(n) tends to {lead.constant.evalf(20)}…, which has a closed form. Below, F is the cdf "
-        "of the gain and R is Rayleigh's.",
+        f"√n·d(n) tends to {lead.constant.evalf(20)}…, which has a closed form. Below, F is the "
+        "cdf of the gain and R is Rayleigh's.",
         (
             Chain(
                 "At a step of F,", gap, (Step(at_step, "by the expansion of the survival", "->"),)

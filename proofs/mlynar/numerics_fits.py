@@ -1,4 +1,4 @@
-"""The paper's numerical experiments, repeated on enclosed values, with the reason for each outcome."""
+"""The paper's numerical experiments, repeated on enclosed values, and explained."""
 
 import math
 import statistics
@@ -83,8 +83,8 @@ def cutoff() -> Finding:
         "enclosed",
         f"The paper stops the sum for g(n) at {float(PAPER_CUTOFF)}√n. At k = x√n the term is near "
         f"Rayleigh's tail, which falls to a double's precision, {epsilon:.1e}, at "
-        f"x = {float(reach):.2f}. The table encloses the share of the sum that is dropped. Its last "
-        "column is an experiment: the last term that changes a running sum of doubles.",
+        f"x = {float(reach):.2f}. The table encloses the share of the sum that is dropped. Its "
+        "last column is an experiment: the last term that changes a running sum of doubles.",
         columns=("n", "share dropped", "last term that counts, over √n"),
         rows=tuple(
             (f"10^{p}", interval(shares[p], 3), f"{last[p]:.2f}" if p in last else "")
@@ -120,9 +120,9 @@ def distance_fit() -> Finding:
     return Finding(
         "The fit of the distance",
         "conjectured",
-        f"Least squares of log d(n) against log(c/√n), at the powers of ten from 10^{FIT_DECADES[0]} "
-        f"to 10^{FIT_DECADES[-1]}, gives c = {fitted:.4f}, or {fitted:.2f} as in the paper. The "
-        f"limit of √n·d(n) is {limit:.5f}.",
+        "Least squares of log d(n) against log(c/√n), at the powers of ten from "
+        f"10^{FIT_DECADES[0]} to 10^{FIT_DECADES[-1]}, gives c = {fitted:.4f}, or {fitted:.2f} as "
+        f"in the paper. The limit of √n·d(n) is {limit:.5f}.",
         columns=("n", "√n·d(n)"),
         rows=tuple((f"10^{power}", f"{value:.6f}") for power, value in points.items()),
         values={"constant": fitted},

@@ -93,7 +93,7 @@ def ratio_series() -> Series:
 def deficit_series() -> Series:
     series = ratio_series()
     terms = tuple((-coefficient, power) for coefficient, power in series.terms[1:])
-    return replace(series, terms=terms, omitted=-series.omitted)
+    return replace(series, terms=terms, omitted=series.omitted and -series.omitted)
 
 
 def deficit_bounds(n: int) -> tuple[float, float]:

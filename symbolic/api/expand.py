@@ -79,7 +79,7 @@ class Expanded(Results):
         if expansions.variance is not None:
             results["variance"] = Expansion(expansions.variance, status)
         if expansions.law is not None:
-            results |= _law_results(expansions.law)
+            results |= _law_results(expansions.law, expansions.symbol)
         super().__init__(results)
         self.expansions = expansions
         self.notes = expansions.notes
@@ -96,16 +96,17 @@ class Expanded(Results):
         return "\n".join([*lines, *self.notes])
 
 
-def _law_results(law: LimitLaw) -> dict[str, Result]:
+def _law_results(law: LimitLaw, size: sympy.Symbol) -> dict[str, Result]:
+    plain = {size: sympy.Symbol(size.name)}  # without assumptions, to equal the user's own
     results = {
-        "scale": Result(Status.COMPUTED, _plain(law.scale)),
+        "scale": Result(Status.COMPUTED, law.scale.xreplace(plain)),
         "limit_cdf": _cdf_result(law),
         "limit_mean": Result(Status.COMPUTED, law.mean),
         "limit_variance": Result(Status.COMPUTED, law.variance),
     }
     if law.centred is not None:
-        results["centre"] = Result(Status.COMPUTED, _plain(law.centred.centre))
-        results["centred_scale"] = Result(Status.COMPUTED, _plain(law.centred.scale))
+        results["centre"] = Result(Status.COMPUTED, law.centred.centre.xreplace(plain))
+        results["centred_scale"] = Result(Status.COMPUTED, law.centred.scale.xreplace(plain))
         results["centred_cdf"] = _cdf_result(law.centred)
     return results
 
@@ -114,11 +115,6 @@ def _cdf_result(law: LimitLaw) -> Result:
     note = f"{law.name} law" + ("" if law.cdf.has(sympy.Piecewise) else f", for {law.x} ≥ 0")
     extra = {"name": law.name, "support": list(map(formula_text, law.support))}
     return Result(Status.COMPUTED, law.cdf, note=note, chains=law.chains, extra=extra)
-
-
-def _plain(expr: sympy.Expr) -> sympy.Expr:
-    """With symbols that have no assumptions, so that they equal the user's own."""
-    return expr.xreplace({each: sympy.Symbol(each.name) for each in expr.free_symbols})
 
 
 def expand(

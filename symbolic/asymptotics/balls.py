@@ -3,20 +3,21 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
+from typing import TypeAlias
 
 from flint import arb, ctx, fmpq
 
 from symbolic.language.errors import NoAnswer
 from symbolic.solvers.solved import Amount, Bounds
 
-Number = fmpq | arb
+Number: TypeAlias = fmpq | arb
 """An exact number, or a ball around one."""
 
 GUARD_BITS = 48
 MOST_EXTRA_BITS = 1 << 14
 """How much precision cancellation may take, beyond twice what was asked for."""
-SMALLEST_EXPONENT = -(1 << 19)
-"""A bound below 2 to this power is too long to write as a fraction, and is rounded outwards."""
+MOST_EXPONENT = 1 << 19
+"""A bound beyond 2 to this power, or its inverse, is too long to write and is rounded outwards."""
 
 
 @contextmanager
@@ -59,9 +60,14 @@ def amount(number: Number) -> Amount:
         return fraction(number)
     if not number.is_finite():
         return Bounds(None, None)
-    if not number.is_zero() and magnitude(number) < SMALLEST_EXPONENT:
-        tiny = Fraction(1, 1 << -SMALLEST_EXPONENT)
-        return Bounds(Fraction(0) if number >= 0 else -tiny, tiny)
+    if magnitude(number) < -MOST_EXPONENT:
+        tiny = Fraction(1, 1 << MOST_EXPONENT)
+        return Bounds(Fraction(0) if number >= 0 else -tiny, Fraction(0) if number <= 0 else tiny)
+    if magnitude(number) > MOST_EXPONENT:
+        huge = 1 << MOST_EXPONENT
+        return Bounds(
+            Fraction(huge) if number > huge else None, Fraction(-huge) if number < -huge else None
+        )
     with precision(max(number.bits(), 32) + GUARD_BITS):
         return Bounds(fraction(number.lower().fmpq()), fraction(number.upper().fmpq()))
 

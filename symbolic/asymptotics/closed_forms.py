@@ -55,7 +55,7 @@ def expand_ratio(ratio: Ratio, size: Symbol, terms: int) -> Series:
     length = (terms + 1) * ratio.bottom.length() + ratio.top.length()
     found = laurent(ratio, length)
     if len(found) <= terms:
-        return Series(size, tuple(found), None)
+        return Series(size, tuple(found), -sympy.oo)
     return Series(size, tuple(found[:terms]), found[terms][1], found[terms][0])
 
 

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 FEW_ROUNDS = 400
 """Games this short are left to the finite solver, whose table the kernel can check."""
 DEFAULT_DIGITS = 30
-BRIEF_BITS = 4096
 
 
 def attempt(
@@ -42,7 +41,7 @@ def counter_law(
     if not _has_one_plain_loop(program):
         return None
     from symbolic.asymptotics.sizes import recognise_play
-    from symbolic.asymptotics.stopping import CounterSolved
+    from symbolic.asymptotics.stopping import BRIEF_BITS, CounterSolved
 
     play = recognise_play(program, values)
     return None if play is None else CounterSolved(play, digits, BRIEF_BITS)

@@ -18,7 +18,7 @@ POINT_MASS = "point mass"
 
 @dataclass(frozen=True)
 class Duration:
-    """`lasts(t)` is P(X >= t) for t from 0 to `end`, and `atom` is the chance of being cut off there.
+    """`lasts(t)` is P(X >= t) for t from 0 to `end`, where the game may be cut off.
 
     `mean_of(f)` is the mean of the polynomial f(X), counting 0 for a game that is cut off.
     """

@@ -14,7 +14,7 @@ from symbolic.formulas.effort import Unsupported
 FUNCTIONS: Mapping[type, Callable[..., arb]] = {
     sympy.Add: lambda *parts: reduce(add, parts),
     sympy.Mul: lambda *parts: reduce(mul, parts),
-    sympy.Pow: lambda base, power: base**power,
+    sympy.Pow: pow,
     sympy.exp: arb.exp,
     sympy.log: arb.log,
     sympy.gamma: arb.gamma,

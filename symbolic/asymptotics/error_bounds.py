@@ -43,7 +43,7 @@ def with_constant(
     series: Series, modelling: Modelling, conditions: tuple[sympy.Basic, ...], truth: Truth | None
 ) -> Series:
     """The series with a constant for its error, or unchanged if none is found."""
-    if series.omitted is None or not (2 * series.order).is_Integer:
+    if series.omitted is None or series.omitted.free_symbols or not (2 * series.order).is_Integer:
         return series
     order = int(-2 * series.order)
     length = 4 * (order + max(0, int(2 * series.terms[0][1]))) + 12
@@ -122,7 +122,7 @@ class LinearModels:
         for order in (1, 2):
             weight = sympy.expand(counter.payoff**order * counter.chance)
             certificate, rest = reduce_sum(weight, 1 - counter.chance, k)
-            ending = counter.last_payoff**order - certificate.subs(k, counter.last)
+            ending = sympy.S(counter.last_payoff) ** order - certificate.subs(k, counter.last)
             found.append((sympy.cancel(certificate.subs(k, 1)), sympy.cancel(rest), ending))
         return found
 
@@ -142,7 +142,7 @@ class LinearModels:
         if not (size.low < 0 and offset.over(offset.low) >= 0 and room.over(room.low) > 0):
             raise Unsupported("the chance of stopping does not rise slowly from a small value")
         whole = _survival_integral(offset, size, length)
-        last = _last_survival(of(self.counter.last - 1), size, length)
+        last = _last_survival(of(self.counter.last) - 1, size, length)
         plain = whole + (whole * last).size()
         return [of(a) + of(b) * plain + (of(c) * last).size() for a, b, c in self.reductions]
 
@@ -157,7 +157,8 @@ def _survival_integral(offset: Model, size: Model, length: int) -> Model:
             relative = around_zero(error / (1 - error * size.span**order))
             if not error * size.span**order < 1:
                 break
-            return (total + total * Model(order, [relative], size.span)) * root
+            whole: Model = total + total * Model(order, [relative], size.span)
+            return whole * root
         if degree > 3 * length:
             break
     raise Unsupported("the series for the integral does not settle")

@@ -3,7 +3,7 @@
 That sum is G, the integral of exp(-t) (1 + t/size)^(size - offset) over t > 0, up to a term
 smaller than the survival at the last round. With t = z sqrt(size), the integrand is exp(-z²/2)
 times a function that solves a first-order differential equation. Its Taylor polynomial leaves a
-residual of three terms, whose integral bounds the relative error. docs/asymptotics.md has the proof.
+residual of three terms, whose integral bounds the relative error. docs/asymptotics.md says why.
 
 The numbers may be balls, for one size, or Taylor models, for all large sizes at once.
 """

@@ -96,7 +96,7 @@ def root_bound(poly: fmpq_poly) -> int:
 def first_negative(poly: fmpq_poly, start: int, end: int | None) -> int | None:
     """The least whole number in [start, end) where `poly` is below 0, by bisection.
 
-    An interval is passed over when mapping it onto the positive axis leaves no negative coefficient.
+    An interval is passed over if mapping it onto the positive axis leaves no negative coefficient.
     """
     if end is None:
         end = max(start, root_bound(poly)) + 1
@@ -128,9 +128,10 @@ def telescope(going: Ratio, weight: Ratio) -> tuple[fmpq_poly, Ratio]:
     potential = fmpq_poly([])
     if not left.is_zero():
         return potential, weight
+    rise = max((going.bottom - going.top).degree(), going.bottom.degree() - 1)
     for power in range(numerator.degree() + 1, -1, -1):
         image = going.bottom * ROUND**power - going.top * (ROUND + 1) ** power
-        if not image.is_zero():
+        if image.degree() == power + rise >= 0:  # else its leading term has cancelled
             factor = numerator[image.degree()] / image.leading_coefficient()
             numerator -= factor * image
             potential += factor * ROUND**power

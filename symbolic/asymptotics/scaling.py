@@ -56,7 +56,7 @@ class Quotient:
         return Ratio.of(*(_graded(part, power, 1).parts[0] for part in (self.top, self.bottom)))
 
     def graded(self, power: Rational, length: int, what: str) -> Graded:
-        """Its series after x n^power rounds, in e = n^(-1/q), where q is the power's denominator."""
+        """Its series after x n^power rounds, in e = n^(-1/q), where the power is p/q."""
         top, bottom = (_graded(part, power, length) for part in (self.top, self.bottom))
         if bottom.parts[0].degree() > 0:
             raise Unsupported(f"the denominator of {what} changes as much as the round does")

@@ -23,14 +23,14 @@ def big_o(size: Expr, symbol: Symbol) -> Expr:
 class Series:
     """The first non-zero terms of an expansion. `omitted` is the next one, if one was found.
 
-    The error is O(symbol**order), or 0 if `order` is None. If `constant` is known, the error is at
-    most constant * symbol**order at every size from `start` on. `checks` lists sizes, each with the
-    true error there as a multiple of the omitted term.
+    The error is O(symbol**order), and the order is -oo if there is none. If `constant` is known,
+    the error is at most constant * symbol**order at every size from `start` on. `checks` lists
+    sizes, each with the true error there as a multiple of the omitted term.
     """
 
     symbol: Symbol
     terms: tuple[Term, ...]
-    order: Rational | None
+    order: Rational
     omitted: Expr | None = None
     constant: Rational | None = None
     start: int | None = None
@@ -57,7 +57,7 @@ class Series:
 
     @property
     def remainder(self) -> Expr:
-        if self.order is None:
+        if self.is_exact:
             return sympy.S.Zero
         size = self.symbol**self.order
         if self.omitted is not None and self.omitted.has(self.symbol):  # a logarithm
@@ -65,9 +65,13 @@ class Series:
         return big_o(size, self.symbol)
 
     @property
+    def is_exact(self) -> bool:
+        return bool(self.order.is_infinite)
+
+    @property
     def is_open(self) -> bool:
         """Whether the terms gave out, though they are not known to be the whole formula."""
-        return self.omitted is None and self.order is not None
+        return self.omitted is None and not self.is_exact
 
     def renamed(self, symbol: Symbol) -> Series:
         change = {self.symbol: symbol}

@@ -61,7 +61,8 @@ def as_rational(number: sympy.Rational) -> fmpq:
     return fmpq(int(number.p), int(number.q))
 
 
-def as_sympy(value: fmpq | fmpq_poly, variable: Symbol | None = None) -> Expr:
+def as_sympy(value: fmpq | fmpq_poly, variable: Expr = sympy.S.Zero) -> Expr:
+    """A rational, or a polynomial at `variable`."""
     if isinstance(value, fmpq):
         return sympy.Rational(int(value.p), int(value.q))
     return sympy.Add(*(as_sympy(c) * variable**i for i, c in enumerate(value.coeffs())))

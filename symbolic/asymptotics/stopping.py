@@ -20,19 +20,22 @@ from symbolic.asymptotics.balls import (
 from symbolic.asymptotics.hazard import EXACT_BITS
 from symbolic.asymptotics.play import Play
 from symbolic.asymptotics.ratios import Ratio
+from symbolic.asymptotics.sums import MARCHED
 from symbolic.language.errors import NoAnswer
 from symbolic.language.ir import Value
 from symbolic.language.machine import State
-from symbolic.solvers.solved import Amount, Law, Solved
+from symbolic.solvers.solved import Amount, Bounds, Law, Solved
 
 LAW_EXACT_BITS = 1 << 15
 """The chances that a law lists stay exact up to about this size."""
+BRIEF_BITS = 1 << 12
+"""Where many chances are needed quickly, only those of this size stay exact."""
+FEW_DIGITS = 100
+FEW_FOR_BLOCKS = 10**6
 MOST_ROUND_BITS = 1 << 14
 
 
 class CounterSolved(Solved):
-    is_small = True
-
     def __init__(self, play: Play, digits: int, exact_bits: int = EXACT_BITS) -> None:
         self.play = play
         self.digits = digits
@@ -50,6 +53,13 @@ class CounterSolved(Solved):
         with precision(bits):
             return f"The game is a counter with a chance of stopping: {self.moment(1, bits)[1]}."
 
+    @cached_property
+    def is_small(self) -> bool:  # type: ignore[override]
+        """Only many digits by long blocks take long."""
+        rounds = self.play.hazard.rounds
+        few_rounds = rounds is not None and rounds <= FEW_FOR_BLOCKS
+        return self.digits <= FEW_DIGITS or few_rounds or MARCHED not in self.method
+
     def strategy(self) -> None:
         return None
 
@@ -65,7 +75,7 @@ class CounterSolved(Solved):
 
     def at(self, x: Fraction) -> tuple[Amount, Amount]:
         point = rational(x)
-        return amount(self.pmf(point)), amount(self.cdf(point))
+        return _as_chance(self.pmf(point)), _as_chance(self.cdf(point))
 
     def pmf(self, x: fmpq) -> Number:
         return self._chance(self.play.rounds_paying(x), self.play.final == x)
@@ -93,8 +103,12 @@ class CounterSolved(Solved):
                     more = self.play.chance(later, self.play.final == payoff, self.exact_bits)
                     chances[payoff] += more
                     rest -= more
-        listed = sorted((payoff, chance) for payoff, chance in chances.items() if not chance == 0)
-        return Law(tuple((fraction(x), amount(chance)) for x, chance in listed), amount(rest))
+        listed = sorted(
+            (payoff, chance) for payoff, chance in chances.items() if not _is_zero(chance)
+        )
+        return Law(
+            tuple((fraction(x), _as_chance(chance)) for x, chance in listed), _as_chance(rest)
+        )
 
     def _first_rounds(self, most: int) -> tuple[dict[fmpq, Number], int, Number]:
         """The chances of the first payoffs, the rounds that this takes, and the survival there."""
@@ -130,9 +144,10 @@ class CounterSolved(Solved):
     def quantile(self, chance: Fraction) -> Fraction:
         """The least payoff whose cdf is at least `chance`, to within the digits asked for."""
         play, wanted = self.play, rational(chance)
+        brief = CounterSolved(play, self.digits, BRIEF_BITS)
 
         def enough(payoff: fmpq) -> bool:
-            return not self.cdf(payoff) < wanted
+            return not brief.cdf(payoff) < wanted
 
         found = [play.final] if play.hazard.rounds is not None and enough(play.final) else []
         for first, end, rising in self._monotone:
@@ -157,6 +172,20 @@ class CounterSolved(Solved):
         else:
             stretches.append((start, rounds, False))
         return [stretch for stretch in stretches if stretch[0] != stretch[1]]
+
+
+def _as_chance(chance: Number) -> Amount:
+    found = amount(chance)
+    if not isinstance(found, Bounds):
+        return found
+    low, high = Fraction(0), Fraction(1)
+    return Bounds(
+        max(found.lower or low, low), high if found.upper is None else min(found.upper, high)
+    )
+
+
+def _is_zero(chance: Number) -> bool:
+    return bool(chance == 0)  # for a ball, != would ask whether it is surely not 0
 
 
 def _before(end: int | None) -> int | None:

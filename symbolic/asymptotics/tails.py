@@ -25,8 +25,8 @@ def tail_bound(hazard: Hazard, weight: Ratio, start: int) -> arb:
     """A bound on the size of the tail, which is infinite where none is known yet.
 
     The weight's bottom is a whole number, so at least 1, or at least its value here if it rises.
-    So the weight is at most height * j^power. A chance of at least (power + 2)/j from here on makes S(j) fall like
-    j^-(power + 2), and the sum of (start/j)² is at most start + 1.
+    So the weight is at most height * j^power. A chance of at least (power + 2)/j from here on
+    makes S(j) fall like j^-(power + 2), and the sum of (start/j)² is at most start + 1.
     """
     top, bottom = whole_parts(weight)
     height, power = arb(sum(map(abs, top.coeffs()))), top.degree()
@@ -53,7 +53,7 @@ def series_start(hazard: Hazard, weight: Ratio, bits: int) -> int | None:
 def power_tail(hazard: Hazard, weight: Ratio, start: int, bits: int) -> arb:
     """The tail of terms t(j) that fall like a power of j, as a series of inverse factorials.
 
-    With f(m) = gamma(j)/gamma(j + m), what is left to sum is always t(j) f(m + 1) rest(j)/bottom(j).
+    With f(m) = gamma(j)/gamma(j + m), what is left to sum is t(j) f(m + 1) rest(j)/bottom(j).
     Each step takes out a multiple of the telescoping difference of t(j) f(m), which lowers the
     degree of the rest. Past every root t(j) falls, and the sum of f(m + 1) is f(m)/m.
     """
@@ -79,5 +79,5 @@ def _term_ratio(hazard: Hazard, weight: Ratio) -> Ratio:
 
 
 def _largest_quotient(top: fmpq_poly, bottom: fmpq_poly) -> fmpq:
-    """A bound on |top/bottom| on the positive axis, where the bottom's coefficients are positive."""
+    """A bound on |top/bottom| on the positive axis, for a bottom with positive coefficients."""
     return max(abs(top[i]) / bottom[i] for i in range(bottom.length()))

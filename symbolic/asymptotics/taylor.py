@@ -52,7 +52,8 @@ class Model:
         order = min(self.order, other.order)
         low = min(self.low, other.low, order)
         left, right = (each.cut(order) for each in (self, other))
-        total = sum(arb_poly(list(m.parts)).left_shift(m.low - low) for m in (left, right))
+        first, second = (arb_poly(list(m.parts)).left_shift(m.low - low) for m in (left, right))
+        total = first + second
         while low < order and total[0].is_zero():
             low, total = low + 1, total.right_shift(1)
         return Model(low, [total[i] for i in range(order - low + 1)], self.span)

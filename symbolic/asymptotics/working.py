@@ -133,7 +133,7 @@ class Working:
 def expansion_chain(left: Expr, series: Series, reason: str) -> tuple[Chain, ...]:
     """The expansion, and its explicit bound if it has one."""
     size, parts = series.symbol, series.parts
-    if series.order is not None:
+    if not series.is_exact:
         parts = [*parts, series.remainder]
     expanded = sympy.Add(*parts, evaluate=False)
     chains = [Chain(f"As {size} grows,", left, (Step(expanded, reason),))]

@@ -53,20 +53,22 @@ def _power(base: Number, exponent: Number) -> Number:
     times = whole(moderate(exponent))
     if (base == 0 and exponent < 0) or (base < 0 and times is None):
         raise Undefined
-    if isinstance(base, fmpq) and isinstance(exponent, fmpq):
-        if base.height_bits() * abs(exponent.p) <= MOST_EXACT_BITS and exponent.q <= MOST_FACTORS:
-            root = base if times is not None else _exact_root(base, int(exponent.q))
-            if root is not None:
-                return root ** int(exponent.p)
+    if (exact := _exact_power(base, exponent)) is not None:
+        return exact
     if times is not None and times.bit_length() > 64:  # repeated squaring would be slow
         sign = -1 if base < 0 and times % 2 else 1
         return fmpq(0) if base == 0 else sign * (abs(arb(base)).log() * times).exp()
     return arb(base) ** (arb(exponent) if times is None else times)
 
 
-def _exact_root(number: fmpq, degree: int) -> fmpq | None:
-    root = fmpq(number.p.root(degree), number.q.root(degree))
-    return root if root**degree == number else None
+def _exact_power(base: Number, exponent: Number) -> fmpq | None:
+    if not (isinstance(base, fmpq) and isinstance(exponent, fmpq)):
+        return None
+    times, degree = int(exponent.p), int(exponent.q)
+    if base.height_bits() * abs(times) > MOST_EXACT_BITS or degree > MOST_FACTORS:
+        return None
+    root = base if degree == 1 else fmpq(base.p.root(degree), base.q.root(degree))
+    return root**times if root**degree == base else None
 
 
 def _floor(number: Number) -> Number:

@@ -1,7 +1,6 @@
 """A claim as a sympy relation, for the tactics. Only the part that they can prove is translated."""
 
 import ast
-import operator
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
@@ -21,12 +20,19 @@ RELATIONS = {
     ast.Gt: sympy.Gt,
     ast.GtE: sympy.Ge,
 }
-ARITHMETIC = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
+FUNCTIONS = ("factorial", "floor", "exp", "sqrt", "gamma", "uppergamma", "binomial", "harmonic")
+CONSTANTS = {"pi": sympy.pi, "E": sympy.E, "e": sympy.E}
 
 
-def as_relations(claim: Claim, parameters: Mapping[str, Any]) -> list[sympy.Basic]:
-    """The relations that together make the claim. `parameters` has each one's symbol or value."""
-    point = {claim.point: sympy.Symbol(claim.point, integer=True)} if claim.point else {}
+def as_relations(claim: Claim, parameters: Mapping[str, Any], whole: bool) -> list[sympy.Basic]:
+    """The relations that together make the claim.
+
+    `parameters` has each one's symbol or value, and `whole` says that every payoff is an integer.
+    """
+    if claim.symbol in (*MOMENTS, *CHANCES):
+        raise Unsupported("the symbol has the name of one of the game's quantities")
+    kind = {"integer": True} if whole else {"real": True}
+    point = {claim.point: sympy.Symbol(claim.point, **kind)} if claim.point else {}
     return _Translator(claim.symbol, {**parameters, **point}).relations(claim.tree)
 
 
@@ -51,27 +57,65 @@ class _Translator:
             case ast.Name(name) if name in self.names:
                 return sympy.S(self.names[name])
             case ast.UnaryOp(op, operand):
-                return self.number(operand) * (-1 if isinstance(op, ast.USub) else 1)
+                value = self.number(operand)
+                return _negated(value) if isinstance(op, ast.USub) else value
             case ast.BinOp(left, op, right):
                 return self.operation(op, self.number(left), self.number(right))
-            case ast.Call(ast.Name(name), [*args, ast.Name(size)]) if size == self.symbol:
-                if name in MOMENTS:
-                    return sympy.Symbol(name)
-                if name in CHANCES:
-                    return sympy.Function(name)(self.number(args[0]))
-        match node:
-            case ast.Call(ast.Name("factorial" | "floor" as name), [arg]):
-                return getattr(sympy, name)(self.number(arg), evaluate=False)
+            case ast.Name(name) if name in CONSTANTS:
+                return CONSTANTS[name]
+            case ast.Call(ast.Name(name), args):
+                return self.call(name, args)
+        raise Unsupported("the claim has a part that the tactics do not take")
+
+    def call(self, name: str, args: list[ast.expr]) -> Expr:
+        match name, args:
+            case "mean" | "variance", [ast.Name(size)] if size == self.symbol:
+                return sympy.Symbol(name)
+            case "pmf" | "cdf", [point, ast.Name(size)] if size == self.symbol:
+                return sympy.Function(name)(self.number(point))
+            case "sum" | "prod", [ast.Name(index), first, end, term]:
+                bound = sympy.Symbol(index, integer=True)
+                body = _Translator(self.symbol, {**self.names, index: bound}).number(term)
+                ends = (bound, self.number(first), self.number(end) - 1)
+                return (sympy.Sum if name == "sum" else sympy.Product)(body, ends)
+            case _ if name in FUNCTIONS:
+                return getattr(sympy, name)(*map(self.number, args), evaluate=False)
         raise Unsupported("the claim uses a function that the tactics do not take")
 
     def operation(self, op: ast.operator, left: Expr, right: Expr) -> Expr:
-        if type(op) in ARITHMETIC:
-            return ARITHMETIC[type(op)](left, right)
-        if isinstance(op, ast.Div) and right != 0:
-            return left / right
-        small = right.is_Integer and abs(right) <= MOST_POWER
-        if isinstance(op, ast.Pow) and left.is_Rational and right.is_Integer:
-            small = max(left.p.bit_length(), left.q.bit_length()) * abs(right) <= MOST_BITS
-        if isinstance(op, ast.Pow) and (small or (right.is_integer and not right.is_number)):
-            return left**right
+        """Only numbers are combined. What else sympy would simplify is for the kernel to check."""
+        numbers = left.is_Rational and right.is_Rational
+        match op:
+            case ast.Add():
+                return sympy.Add(left, right, evaluate=numbers)
+            case ast.Sub():
+                return self.operation(ast.Add(), left, _negated(right))
+            case ast.Mult():
+                return sympy.Mul(left, right, evaluate=numbers)
+            case ast.Div():
+                return self.operation(ast.Mult(), left, self.inverse(right))
+            case ast.Pow() if _is_modest_power(left, right):
+                return sympy.Pow(left, right, evaluate=numbers)
         raise Unsupported("the claim uses an operation that the tactics do not take")
+
+    def inverse(self, expr: Expr) -> Expr:
+        """Factor by factor, which is how the formulas are written."""
+        if expr.is_Mul:
+            return sympy.Mul(*map(self.inverse, expr.args), evaluate=False)
+        if expr.is_Pow:
+            return sympy.Pow(expr.base, -expr.exp, evaluate=False)
+        return self.operation(ast.Pow(), expr, sympy.S.NegativeOne)
+
+
+def _negated(expr: Expr) -> Expr:
+    return sympy.Mul(-1, expr, evaluate=expr.is_Rational)
+
+
+def _is_modest_power(base: Expr, exponent: Expr) -> bool:
+    if not exponent.is_number:
+        return bool(exponent.is_integer)
+    if not exponent.is_Integer or (base == 0 and exponent < 0):
+        return False
+    if base.is_Rational:
+        return bool(max(base.p.bit_length(), base.q.bit_length()) * abs(exponent) <= MOST_BITS)
+    return bool(abs(exponent) <= MOST_POWER)

@@ -1,0 +1,63 @@
+"""Hand a claim that has survived its tests to the tactics."""
+
+from collections.abc import Mapping
+
+import sympy
+
+from symbolic.api.theorem import Theorem
+from symbolic.asymptotics.claims.parsing import Claim
+from symbolic.asymptotics.claims.relations import as_relations
+from symbolic.formulas.counter import Counter
+from symbolic.formulas.derivation import derive_formulas
+from symbolic.formulas.effort import Unsupported, within
+from symbolic.formulas.formula import Derivation
+from symbolic.formulas.setting import Setting
+from symbolic.kernel.terms import ZERO, Term
+from symbolic.language.errors import BadInput, NoAnswer
+from symbolic.language.ir import Program, Value
+from symbolic.tactics.deriving import prove_claim
+from symbolic.tactics.translate import to_sympy
+
+PROOF_SECONDS = 20
+
+
+def claim_theorems(
+    claim: Claim, program: Program, values: Mapping[str, Value]
+) -> tuple[Theorem, ...]:
+    """A theorem for each relation in the claim, or none unless all are proved."""
+    try:
+        with within(PROOF_SECONDS):
+            # Translating comes first, so that no derivation is spent on what the tactics refuse.
+            as_relations(claim, Setting(program, values, (claim.symbol,)).parameters, True)
+            derivation = derive_formulas(program, values, (claim.symbol,))
+            relations = as_relations(claim, derivation.setting.parameters, _pays_whole(derivation))
+            return tuple(Theorem.of(prove_claim(derivation, each), "claim") for each in relations)
+    except (Unsupported, NoAnswer, BadInput):  # BadInput: the kernel has no term for some part
+        return ()
+
+
+def conditions_of(theorems: tuple[Theorem, ...]) -> list[sympy.Basic]:
+    """The hypotheses about the size alone."""
+    about_size = (
+        to_sympy(hypothesis)
+        for theorem in theorems
+        for hypothesis in theorem.hypotheses
+        if not _is_about_payoff(hypothesis)
+    )
+    return list(dict.fromkeys(about_size))
+
+
+def _is_about_payoff(hypothesis: Term) -> bool:
+    """Whether it says that the claim's point has a chance, as the claim itself supposes."""
+    match hypothesis.op, hypothesis.args:
+        case "<", (zero, chance) if zero is ZERO and chance.op == "game":
+            return bool(chance.data.quantity == "pmf" and chance.args[-1].op == "variable")
+    return False
+
+
+def _pays_whole(derivation: Derivation) -> bool:
+    counter = derivation.structure
+    if not isinstance(counter, Counter):
+        return False
+    payoffs = (counter.payoff, counter.last_payoff)
+    return all(sympy.S(each).is_integer for each in payoffs if each is not None)
