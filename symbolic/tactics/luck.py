@@ -14,7 +14,7 @@ from itertools import repeat
 from typing import TypeVar
 
 from symbolic.kernel import games, rules
-from symbolic.kernel.games.expressions import least, size_of
+from symbolic.kernel.games.expressions import size_of
 from symbolic.kernel.games.rounds import End, Go, Pick, Round, count_picks, decided, nodes
 from symbolic.kernel.terms import (
     FALSE,
@@ -239,7 +239,7 @@ class Luck:
             parts = (self.help(-each) for each in dict.fromkeys(amounts) if each.free <= fixed)
             return right_side(simplified(add(*parts), *self.facts))
 
-        lowest = self.help(-substitute(self.payoff, {self.total: least(self.total, ZERO)}))
+        lowest = self.help(-self.payoff)
         once = lowest + lost(leaf.payoff for leaf in leaves if isinstance(leaf, End))
         fees = lost(leaf.reward for leaf in leaves if isinstance(leaf, Go))
         whole = once if fees is ZERO else once + fees / (1 - self.survival)

@@ -13,7 +13,6 @@ from itertools import chain
 from typing import NamedTuple
 
 from symbolic.kernel import games, rules
-from symbolic.kernel.games.expressions import least
 from symbolic.kernel.games.rounds import (
     Coin,
     End,
@@ -50,7 +49,7 @@ Count = Callable[[Term], Term]
 
 
 class Positions:
-    """`total` is the start's. If it is `rising`, a total that can still change is at least that."""
+    """`total` is the start's. If it is `rising`, every later total is at least that."""
 
     def __init__(self, game: Term, total: Term, facts: Sequence[Proof], rising: bool) -> None:
         self.play, self.total, self.facts, self.rising = games.Play.of(game), total, facts, rising
@@ -87,17 +86,13 @@ class Positions:
         variables = zip(self.stages[position.point].variables, position.constants, strict=True)
         return next((name for name, constant in variables if constant is None), real("total#"))
 
-    def is_final(self, position: Position) -> bool:
-        return all(isinstance(node, Test | End) for node in nodes(self.trees[position]))
-
     def constants(self, position: Position) -> list[Term]:
         pairs = zip(self.stages[position.point].variables, position.constants, strict=True)
         return [equal(constant, name) for name, constant in pairs if constant is not None]
 
     def bounds(self, position: Position) -> list[Term]:
-        """A roll that ends the game may wipe out the total on its way."""
-        lowest = least(self.total, term(0)) if self.is_final(position) else self.total
-        return [self.now(position) >= lowest] if self.rising and None in position.constants else []
+        bounded = self.rising and None in position.constants
+        return [self.now(position) >= self.total] if bounded else []
 
     def at(self, formulas: Formulas, leaf: Go) -> Term:
         position = self.of(leaf)

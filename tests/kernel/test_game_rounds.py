@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 
 from symbolic.kernel import games
-from symbolic.kernel.games.rounds import always, mean, round_at
+from symbolic.kernel.games.rounds import Coin, End, Go, always, mean, nodes, round_at
 from symbolic.kernel.terms import TRUE, integer, make, real
 from symbolic.kernel.theorem import Rejected
 from symbolic.language.errors import BadInput, NoAnswer
@@ -57,6 +57,7 @@ def agree(text, policy=None):
         "return roll(d(a))",
         "return roll(d(range(b, a + 1)))",
         "return roll(d(range(4, 7))) * a",
+        "return roll(d(range(a))) + sum(range(5, 0, -2)) + range(1, 4)[a]",
         "return roll(d([a, a, b]))",
         "return roll(d({1: 2, 6: 1})) + roll('2d4') * a",
         "return flip(b / a) + flip(1)",
@@ -123,6 +124,33 @@ def test_random_expressions_agree_with_the_machine():
 def test_what_terms_cannot_say_is_refused(body, argument):
     with pytest.raises(NoAnswer, match="cannot reason symbolically"):
         round_at(games.Play.of(game_of(body, "a=1", a=argument)), 0, ())
+
+
+def test_a_round_follows_a_counter_over_any_range():
+    game = game_of(
+        "for i in range(n, 0, -1):\n    if flip(1 / i):\n        return i\nreturn 0",
+        "n=3",
+        n=integer("n"),
+    )
+    opening = round_at(games.Play.of(game), 0, ())
+    assert isinstance(opening, Go) and integer("n") in opening.values
+
+
+def test_a_round_goes_past_a_flag_only_to_the_end():
+    body = """
+        k, done = 1, False
+        while not done:
+            if flip(1 / 2):
+                done = True
+            else:
+                k *= 2
+        return {}
+    """
+    for payoff, first in [("k", End), ("k + roll(d(2))", Go), ("1 / k", Go)]:
+        game = game_of(body.format(payoff))
+        tree = round_at(games.Play.of(game), head_of(game), (integer("a"), integer("b")))
+        [coin] = [node for node in nodes(tree) if isinstance(node, Coin)]
+        assert (type(coin.then), type(coin.otherwise)) == (first, Go)
 
 
 def test_a_throw_cannot_capture_a_parameter():

@@ -7,7 +7,7 @@ the result depends on a test, the evaluator asks its path, and the caller follow
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
@@ -52,6 +52,15 @@ class Sized:
 
 
 @dataclass(frozen=True)
+class Span:
+    """A range whose ends are integer terms."""
+
+    start: Term
+    stop: Term
+    step: int = 1
+
+
+@dataclass(frozen=True)
 class Listed:
     """A die by its faces, each with a positive weight."""
 
@@ -71,12 +80,16 @@ def lift(value: ir.Value) -> Symbolic:
     if isinstance(value, Die) and not value.uneven:
         return Sized(lift(value.total), lift(value.faces[0] - 1))
     if isinstance(value, Die):
-        return Listed(tuple(zip(lift(value.faces), value.weights, strict=True)))
-    if isinstance(value, tuple | range):
-        if length(value) > MOST_ITEMS:
-            unsupported(f"more than {MOST_ITEMS} items")
-        return tuple(map(lift, value))
-    return value
+        return Listed(tuple(zip(lift_all(value.faces), value.weights, strict=True)))
+    if isinstance(value, range):
+        return Span(lift(value.start), lift(value.stop), value.step)
+    return lift_all(value) if isinstance(value, tuple) else value
+
+
+def lift_all(values: Sequence[ir.Value]) -> tuple[Symbolic, ...]:
+    if length(values) > MOST_ITEMS:
+        unsupported(f"more than {MOST_ITEMS} items")
+    return tuple(map(lift, values))
 
 
 def number(value: Symbolic) -> Term:
@@ -99,6 +112,8 @@ def fixed(value: Symbolic) -> int:
 
 
 def items(value: Symbolic) -> tuple[Symbolic, ...]:
+    if isinstance(value, Span):
+        return lift_all(range(fixed(value.start), fixed(value.stop), value.step))
     if not isinstance(value, tuple):
         unsupported(f"a {type(value).__name__} in place of a sequence")
     return value
@@ -212,10 +227,6 @@ class Path:
                     if (held := self.holds(truth(result))) == (op == "or"):
                         return lift(held) if result.sort is PROPOSITION else result
                 return self.evaluate(args[-1], scope)
-            case ir.Op("d", (ir.Op("range", (first, beyond)),)):
-                low, high = (whole(self.evaluate(end, scope)) for end in (first, beyond))
-                self.need(low < high)
-                return Sized(high - low, low - 1)
             case ir.Op("in", (item, collection)):
                 return among(self.evaluate(item, scope), self.members(collection, scope))
             case ir.Op("option", (item, collection)):
@@ -272,6 +283,9 @@ class Path:
             case "d", [Term() as size]:
                 self.need(whole(size) >= 1)
                 return Sized(size)
+            case "d", [Span(low, high, 1)]:
+                self.need(low < high)
+                return Sized(high - low, low - 1)
             case "d", [tuple(faces)] if faces:
                 return Listed(tuple((face, 1) for face in faces))
         return self.collect(op, args)
@@ -280,8 +294,12 @@ class Path:
         match op, args:
             case "()" | "[]", _:
                 return tuple(args)
-            case "range", [_] | [_, _]:
-                return lift(range(*map(fixed, args)))
+            case "range", [stop]:
+                return Span(terms.ZERO, whole(stop))
+            case "range", [start, stop, *step]:
+                stride = fixed(step[0]) if step else 1
+                self.need(lift(stride != 0))
+                return Span(whole(start), whole(stop), stride)
             case "min" | "max", [_, *more]:
                 values = args if more else items(args[0])
                 self.need(lift(bool(values)))
@@ -302,8 +320,9 @@ class Path:
             case "index", [Table(pairs, False), key]:
                 return self.look_up(lift(pairs), key)
             case "index", [values, place]:
-                places = range(-len(items(values)), len(values))
-                return self.look_up([(lift(each), values[each]) for each in places], whole(place))
+                listed = items(values)
+                places = range(-len(listed), len(listed))
+                return self.look_up([(lift(each), listed[each]) for each in places], whole(place))
         unsupported(f"`{op}`")
 
     def look_up(self, pairs: Iterable[tuple[Symbolic, Symbolic]], wanted: Symbolic) -> Symbolic:

@@ -20,8 +20,9 @@ START = "#point"
 """The argument that says where play starts, if not at the beginning."""
 
 MEANINGS = {
-    "value": "the best mean payoff over all strategies that end the game with probability 1 "
-    "(with no choices left, the mean payoff)",
+    "value": "the highest mean payoff over all strategies that end the game with probability 1, "
+    "or the lowest if the goal is min; against an opponent, the best that can be guaranteed; "
+    "with no choices left, the mean payoff",
     "variance": "the variance of the payoff",
     "pmf": "the probability that the payoff equals the argument",
     "cdf": "the probability that the payoff is at most the argument",

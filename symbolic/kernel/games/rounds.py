@@ -1,8 +1,9 @@
 """One round of a game as a tree of terms: play from a point to the head of a loop, or to the end.
 
 If a variable there is not a number, such as a word that the player chose, the round goes on to the
-first point at which all are. The tree follows the program's instructions one by one, so each error
-is a `Stuck` leaf behind its test, even one in a value that this path does not use.
+first point at which all are. If a flag has been set that ends the game, the round goes on to the
+end. The tree follows the program's instructions one by one, so each error is a `Stuck` leaf behind
+its test, even one in a value that this path does not use.
 """
 
 from __future__ import annotations
@@ -187,6 +188,8 @@ class _Place:
     throws: int = 0
     depth: int = 0
     looped: bool = False
+    peeking: bool = False
+    """Whether the path only looks past a loop's head, to see if a flag has ended the game."""
 
 
 class _Builder:
@@ -210,16 +213,25 @@ class _Builder:
             return Stuck()
         except Undecided as undecided:
             test = undecided.test
+        if place.peeking:
+            return Stuck()
         return Test(test, self.run(place, (*answers, True)), self.run(place, (*answers, False)))
 
     def move(self, place: _Place, point: int, /, **changes: Symbolic) -> Round:
         scope, looped = {**place.scope, **changes}, place.looped or point in self.heads
+        later = replace(place, point=point, scope=scope, looped=looped)
         values = [scope.get(name) for name in self.program.live[point]]
+        if place.peeking:
+            return Stuck() if point in self.heads else self.run(later)
+        if point in self.heads and any(value in (TRUE, FALSE) for value in values):
+            ahead = self.run(replace(later, peeking=True))
+            if isinstance(ahead, End):
+                return ahead
         if looped and all(isinstance(value, Term) for value in values):
             return Go(point, tuple(map(number, values)), add(*place.earned))
         if place.looped and point in self.heads:
             unsupported("a loop whose variables are not all numbers")
-        return self.run(replace(place, point=point, scope=scope, looped=looped))
+        return self.run(later)
 
     def execute(self, place: _Place, path: Path) -> Round:
         here, scope = self.program.code[place.point], place.scope
@@ -234,11 +246,13 @@ class _Builder:
                 return self.move(place, here.next if taken else here.otherwise)
             case ir.Return():
                 return End(add(*place.earned, number(path.evaluate(here.value, scope))))
-            case ir.Fail():
+            case _ if place.peeking:
                 return Stuck()
             case ir.Choose():
                 return self.choose(here, place, path)
-        return self.draw(here, place, path)
+            case ir.Draw():
+                return self.draw(here, place, path)
+        return Stuck()
 
     def choose(self, here: ir.Choose, place: _Place, path: Path) -> Round:
         options = path.members(here.options, place.scope)
