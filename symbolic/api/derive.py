@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from contextlib import suppress
-from importlib import import_module
-from importlib.util import find_spec
 from os import PathLike
 from textwrap import fill
 from typing import Any
@@ -69,6 +66,7 @@ class Formulas(Results):
         if self.derivation and not checks:
             checks = "not at any size: the exact solver could not take this game"
         notes = {
+            "hint": "" if self.derivation else "for a formula, leave a parameter symbolic",
             "where": common,
             "method": self.method,
             "checked": checks,
@@ -113,8 +111,8 @@ def derive(
         else:
             method, results["mean"] = method or solution.method, solution["value"]
             theorems |= {"mean": solution.theorem} if solution.theorem else {}
-            with suppress(NoAnswer):
-                results |= {"variance": solution["variance"]} if solution.solved.is_small else {}
+            if derivation is None and "variance" in solution:
+                results["variance"] = solution["variance"]
     if certificate is not None:
         _certify(certificate, theorems)
     return Formulas(results, method, derivation, formulas)
@@ -142,9 +140,9 @@ def _derivation(
 
 
 def _proofs(derivation: Derivation) -> dict[str, Theorem]:
-    if not find_spec("symbolic.tactics.deriving"):
-        return {}
-    found = import_module("symbolic.tactics.deriving").prove_formulas(derivation)
+    from symbolic.tactics.deriving import prove_formulas
+
+    found = prove_formulas(derivation)
     return {name: found[name] for name in found if not derivation.formulas[name].exceptions}
 
 
@@ -179,7 +177,11 @@ def _result(formula: Formula, derivation: Derivation | None, theorem: Theorem | 
 
 def _plain(expr: sympy.Basic) -> sympy.Basic:
     """In symbols without assumptions, so that `subs("n", 6)` and `Symbol("n")` find them."""
-    return expr.xreplace({symbol: sympy.Symbol(symbol.name) for symbol in expr.atoms(sympy.Symbol)})
+    symbols = {symbol: sympy.Symbol(symbol.name) for symbol in expr.atoms(sympy.Symbol)}
+    for hidden, other in ((sympy.floor, sympy.ceiling), (sympy.ceiling, sympy.floor)):
+        if sympy.Symbol(hidden.__name__) in symbols.values():  # The name no longer reads back.
+            expr = expr.replace(hidden, lambda inner, other=other: -other(-inner))
+    return expr.xreplace(symbols)
 
 
 def _described(formula: Formula) -> str:

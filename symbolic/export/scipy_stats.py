@@ -1,4 +1,4 @@
-"""A payoff as a frozen scipy.stats distribution. Each answer is an exact one, rounded to a float."""
+"""A payoff as a frozen scipy.stats distribution. Exact answers are rounded at the end."""
 
 from __future__ import annotations
 

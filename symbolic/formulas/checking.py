@@ -14,7 +14,7 @@ import sympy
 from sympy import Expr
 
 from symbolic.formulas.counter import Counter
-from symbolic.formulas.effort import Unsupported, within
+from symbolic.formulas.effort import SYMPY_FAILURES, Unsupported, within
 from symbolic.formulas.formula import Derivation, Formula
 from symbolic.formulas.luck import Luck
 from symbolic.formulas.operators import lowered
@@ -118,6 +118,8 @@ class Trial:
                 results = list(self._comparisons(formula.name, formula.everywhere))
         except (DiceproofError, Unsupported):
             return None
+        except SYMPY_FAILURES:
+            return False
         return all(results) if results else None
 
     def _comparisons(self, name: str, expr: sympy.Basic) -> Iterator[bool]:

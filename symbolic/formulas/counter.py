@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,7 +11,7 @@ import sympy
 from sympy import Expr, Symbol
 
 from symbolic.formulas.algebra import is_zero, tidy
-from symbolic.formulas.effort import Unsupported
+from symbolic.formulas.effort import Unsupported, trying
 from symbolic.formulas.operators import FAULT
 from symbolic.formulas.paths import Path, tabulate
 from symbolic.formulas.pieces import Piece, cells, substitute, vanishes
@@ -25,6 +26,7 @@ from symbolic.language.ir import Value
 from symbolic.language.tree import loop_heads
 
 ON, STOP = "on", "stop"
+SECONDS = 6
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,8 @@ class Ending:
 class Counter:
     """Rounds count from 1. `chance` and `payoff` are those of stopping before the last round.
 
-    `stage` is the head of the loop, or None if a round is not one pass from there.
+    `stage` is the head of the loop, or None if a round is not one pass from there. Of two
+    `endings` in the same round, the one listed first counts.
     """
 
     setting: Setting
@@ -69,7 +72,7 @@ class Counter:
     def last_payoff(self) -> Expr | None:
         if not self.endings:
             return None
-        *others, final = sorted(self.endings, key=lambda end: not end.regular)
+        *others, final = self.endings
         cases = ((end.payoff, sympy.Eq(end.round, self.last)) for end in others)
         return sympy.Piecewise(*cases, (final.payoff, True))
 
@@ -106,7 +109,9 @@ def recognise_counter(
     program: ir.Program, values: Mapping[str, Value], symbols: Iterable[str] = ()
 ) -> Counter | None:
     """The game as a counter game, if it is one. No die is ever written out, however large."""
-    return counter_of(Setting(program, values, symbols))
+    with suppress(Unsupported), trying(SECONDS):
+        return counter_of(Setting(program, values, symbols))
+    return None
 
 
 def counter_of(setting: Setting) -> Counter | None:
@@ -178,7 +183,8 @@ def _assembled(track: Track, pieces: list[Piece], run: Stretch) -> Counter:
     endings = []
     for edge in run.edges:
         try:
-            endings.append(_ending(at_edge(pieces, edge, k, setting), edge, chance, payoff, track))
+            end = _ending(at_edge(pieces, edge, k, setting), edge, chance, payoff, track)
+            endings.insert(0 if end.round == edge.at + 1 else len(endings), end)
         except Unsupported:
             setting.exclude(edge.region)
     if not endings:

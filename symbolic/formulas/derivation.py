@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 
-import sympy
-
-from symbolic.formulas.checking import checked, holds
+from symbolic.formulas.checking import checked
 from symbolic.formulas.counter import counter_of
 from symbolic.formulas.counter_law import counter_law
 from symbolic.formulas.counter_moments import counter_moments
-from symbolic.formulas.effort import Unsupported, within
+from symbolic.formulas.effort import Unsupported, trying
 from symbolic.formulas.fitting import derive_fit
 from symbolic.formulas.formula import Derivation
 from symbolic.formulas.horizon import derive_horizon
@@ -20,16 +19,17 @@ from symbolic.formulas.ladder import derive_ladder
 from symbolic.formulas.luck_formulas import derive_luck
 from symbolic.formulas.markov import derive_markov
 from symbolic.formulas.mode import counter_mode
-from symbolic.formulas.setting import Setting, is_number
+from symbolic.formulas.setting import Setting
 from symbolic.formulas.walk import derive_walk
 from symbolic.language import progress
-from symbolic.language.errors import BadInput, NoAnswer
+from symbolic.language.errors import NoAnswer
 from symbolic.language.ir import Program, Value
 from symbolic.language.machine import Machine
 
 Method = Callable[[Setting], Derivation]
-SECONDS = 15
-"""Processor time for one method."""
+SECONDS = 24
+"""Of processor time. Each method may take half of what is left, and at least `LEAST_SECONDS`."""
+LEAST_SECONDS = 3
 MOST_ROUNDS = 3000
 SMALL = 4
 
@@ -39,15 +39,15 @@ def derive_formulas(
 ) -> Derivation:
     """The formulas of the first method that applies, checked against the exact solver."""
     symbols = tuple(dict.fromkeys(symbols))
-    for name in symbols:
-        if not is_number(values[name]):
-            raise BadInput(f"`{name}` is not a number, so it cannot be left symbolic")
     _try_first_round(program, values)
     reasons: dict[str, Unsupported] = {}
+    deadline = time.process_time() + SECONDS
     for kind, method in METHODS if symbols else METHODS[:2]:
         progress.report("looking for formulas", len(reasons), len(METHODS))
         try:
-            return checked(_general(method, program, values, symbols))
+            with trying(max(LEAST_SECONDS, (deadline - time.process_time()) // 2)):
+                found = _general(method, program, values, symbols)
+            return checked(found)
         except Unsupported as reason:
             reasons[kind] = reason
     tried = "; ".join(f"as {kind}, {reason}" for kind, reason in reasons.items())
@@ -96,16 +96,15 @@ def _general(
     method: Method, program: Program, values: Mapping[str, Value], symbols: tuple[str, ...]
 ) -> Derivation:
     """A derivation that holds for more than a sliver of the parameters' values."""
-    with within(SECONDS):
-        for last_try, witness in _witnesses(values, symbols):
-            try:
-                found = method(Setting(program, witness, symbols))
-            except Unsupported:
-                if last_try or method is derive_fit or not _is_degenerate(witness, symbols):
-                    raise
-            else:
-                if not _is_sliver(found):
-                    return found
+    for last_try, witness in _witnesses(values, symbols):
+        try:
+            found = method(Setting(program, witness, symbols))
+        except Unsupported:
+            if last_try or method is derive_fit or not _is_degenerate(witness, symbols):
+                raise
+        else:
+            if not found.setting.is_sliver():
+                return found
     raise Unsupported("each size has a formula of its own")
 
 
@@ -127,17 +126,3 @@ def _witnesses(
 
 def _is_degenerate(values: Mapping[str, Value], symbols: tuple[str, ...]) -> bool:
     return any(isinstance(values[name], int) and values[name] <= SMALL for name in symbols)
-
-
-def _is_sliver(derivation: Derivation) -> bool:
-    """Whether the conditions pin some symbol to about one value."""
-    witness = derivation.setting.witness
-    conditions = next(iter(derivation.formulas.values())).conditions
-    if not holds(conditions, witness):
-        return False
-    for symbol, value in witness.items():
-        unit = 1 if symbol.is_integer else sympy.Rational(1, 10**9)
-        near = ({**witness, symbol: value + by * unit} for by in range(-4, 5))
-        if sum(holds(conditions, point) for point in near) < 3:
-            return True
-    return False

@@ -6,11 +6,25 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from sympy.polys.polyerrors import BasePolynomialError
+
 POLL_SECONDS = 0.05
+SYMPY_FAILURES = (BasePolynomialError, ArithmeticError, TypeError, ValueError, RecursionError)
+"""sympy raises `TypeError` for a comparison that it cannot decide."""
 
 
 class Unsupported(Exception):
     """The game lacks the structure that a method needs. The next method may still apply."""
+
+
+@contextmanager
+def trying(seconds: float) -> Iterator[None]:
+    """Run a method, which has failed if it is too slow or if sympy rejects an expression."""
+    try:
+        with within(seconds):
+            yield
+    except SYMPY_FAILURES as error:
+        raise Unsupported(f"the algebra failed ({type(error).__name__})") from error
 
 
 class _Interrupt(BaseException):

@@ -19,7 +19,7 @@ from symbolic.solvers.solved import Solved
 METHOD = "The game was solved exactly at many sizes, and a formula was fitted to the values."
 ATTEMPTS_AT = (16, 28, 48, 80, 140)
 LATE_STARTS = (0, 2, 6)
-SECONDS = 6
+SECONDS = 5
 
 
 def derive_fit(setting: Setting) -> Derivation:

@@ -18,7 +18,7 @@ from symbolic.formulas.effort import Unsupported
 from symbolic.formulas.families import Node, node_of
 from symbolic.formulas.formula import Derivation, Formula, chain
 from symbolic.formulas.guessing import exponential
-from symbolic.formulas.operators import is_symbolic, lowered
+from symbolic.formulas.operators import is_symbolic, lifted, lowered
 from symbolic.formulas.paths import Path, Walker
 from symbolic.formulas.regions import Region
 from symbolic.formulas.setting import Setting
@@ -117,8 +117,10 @@ class _Horizon:
         state = dict(zip(self.walker.state(path), node_of(self.walker, path)[1], strict=True))
         elapsed = 0
         if self.clock in state:
-            reading, state[self.clock] = sympy.S(state[self.clock]), None
-            if self.origin is None and not started:
+            reading, state[self.clock] = lifted(state[self.clock]), None
+            if self.origin is None:
+                if started:
+                    raise Unsupported("the clock starts late")
                 self.origin = reading
             elapsed = lowered(
                 sympy.expand((reading - self.origin) * self.step - (_GONE if started else 0))

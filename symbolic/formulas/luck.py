@@ -109,7 +109,7 @@ class _Reader:
         entry = [path for path in walker.start() if path.point == self.head]
         live = walker.program.live[point]
         moving = [n for n in live if n in changed and entry and is_number(entry[0].scope.get(n))]
-        if len(moving) != 1:
+        if len(moving) != 1 or moving[0] in self.setting.symbols:
             raise Unsupported("the choice does not depend on one total alone")
         self.name, self.entry = moving[0], entry[0]
         self.total = Symbol(self.name, **{"integer" if integer else "real": True})

@@ -97,6 +97,8 @@ def _explore(walker: Walker, families: Families) -> Rows:
                 setting.assume(moments.chance, strict=True)
             if isinstance(move, tuple) and move not in waiting:
                 waiting.append(move)
+        if setting.is_sliver():
+            raise Unsupported("each size has states of its own")
         if len(waiting) > MOST_STATES:
             raise Unsupported("the game has too many states to solve symbolically")
     return rows

@@ -10,6 +10,7 @@ from sympy import Expr
 
 from symbolic.formulas.effort import Unsupported
 from symbolic.formulas.regions import Inequality, Region, floor, signed_factors
+from symbolic.language.errors import BadInput
 from symbolic.language.ir import Program, Value
 
 MOST_RESIDUES = 12
@@ -25,6 +26,10 @@ class Setting:
     def __init__(
         self, program: Program, values: Mapping[str, Value], symbols: Iterable[str] = ()
     ) -> None:
+        symbols = tuple(symbols)
+        for name in symbols:
+            if not is_number(values[name]):
+                raise BadInput(f"`{name}` is not a number, so it cannot be left symbolic")
         self.program = program
         self.values = dict(values)
         self.symbols = {name: symbol_like(name, values[name]) for name in symbols}
@@ -70,6 +75,15 @@ class Setting:
         for factor, _ in signed_factors(expr)[1]:
             self.assume(factor * sympy.sign(self.at_witness(factor)), strict=True)
         return int(sympy.sign(self.at_witness(expr)))
+
+    def is_sliver(self) -> bool:
+        """Whether what has been assumed pins some symbol to about one value."""
+        for symbol, value in self.witness.items():
+            unit = 1 if symbol.is_integer else sympy.Rational(1, 10**9)
+            near = ({**self.witness, symbol: value + by * unit} for by in range(-2, 3))
+            if sum(map(self.facts.holds, near)) < 3:
+                return True
+        return False
 
     def exclude(self, region: Region) -> None:
         """Assume one more inequality, if that is needed to make the region empty."""

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import sympy
 
 from symbolic.formulas.families import Node, node_of
-from symbolic.formulas.operators import lowered
+from symbolic.formulas.operators import lifted, lowered
 from symbolic.formulas.paths import Walker
 from symbolic.formulas.regions import Region
 
@@ -59,4 +59,6 @@ class Shifts:
 
 def _moved(node: Node, shift: Shift, times: int | sympy.Expr) -> Node:
     pairs = zip(node[1], shift, strict=True)
-    return node[0], tuple(lowered(value + by * times) if by else value for value, by in pairs)
+    return node[0], tuple(
+        lowered(lifted(value) + by * times) if by else value for value, by in pairs
+    )

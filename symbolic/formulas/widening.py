@@ -44,12 +44,8 @@ def _widened(formula: Formula, n: sympy.Symbol, trials: Callable[[int], Trial]) 
 
 def _is_exactly_right(formula: Formula, trial: Trial) -> bool:
     """A law is checked at a few points only, which is not enough to extend it."""
-    if not formula.name.startswith(("mean", "variance")) or formula.expr.has(sympy.Sum):
-        return False
-    try:
-        return bool(trial.verdict(formula))
-    except (TypeError, ValueError, ZeroDivisionError):
-        return False  # Outside its conditions, a formula need not even be defined.
+    is_moment = formula.name.startswith(("mean", "variance")) and not formula.expr.has(sympy.Sum)
+    return is_moment and bool(trial.verdict(formula))
 
 
 def _truth(name: str, trial: Trial) -> Expr | None:

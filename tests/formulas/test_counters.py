@@ -17,11 +17,11 @@ NO_SINGLE_PEAK = {"capped_payoff", "odd_payoff"}
 
 
 def sizes(source, symbols):
-    """The given values, and others that the formulas' own checks do not use."""
+    """Values above and below the given ones."""
     given = Game.from_source(source).defaults
-    moved = {s: given[s] + 3 if isinstance(given[s], int) else given[s] / 3 for s in symbols}
+    moved = {s: given[s] + 4 if isinstance(given[s], int) else given[s] / 3 for s in symbols}
     small = {s: 2 + i if isinstance(given[s], int) else given[s] for i, s in enumerate(symbols)}
-    return [{s: given[s] for s in symbols}, moved, small] if symbols else [{}]
+    return [moved, small] if symbols else [{}]
 
 
 @pytest.mark.parametrize("name", COUNTERS)
@@ -94,6 +94,13 @@ def test_the_published_forms_of_mlynar():
 def test_with_no_symbol_the_moments_are_rational():
     found = derive("mlynar", prove=False)
     assert (found.mean, found.variance) == (Rational(899, 324), Rational(160235, 104976))
+
+
+def test_a_loop_that_runs_out_comes_before_a_sure_stop_in_the_same_round():
+    game = Game.from_source(COUNTERS["ten_tries"][0])
+    counter = recognise_counter(game.compile(), game.bind({}), ["n"])
+    size = counter.setting.symbols["n"]
+    assert [counter.last_payoff.subs(size, faces) for faces in (9, 10, 11, 12)] == [9, 10, 0, 0]
 
 
 def test_a_huge_die_is_never_written_out():

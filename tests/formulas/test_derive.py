@@ -8,7 +8,7 @@ import pytest
 import sympy
 from sympy import Rational
 
-from symbolic import BadInput, derive
+from symbolic import BadInput, NoAnswer, derive
 from symbolic.formulas.algebra import gathered, tidy
 from symbolic.formulas.checking import checked
 from symbolic.formulas.effort import Unsupported, within
@@ -16,7 +16,7 @@ from symbolic.formulas.pieces import Piece, sum_out
 from symbolic.formulas.reference import evaluate
 from symbolic.formulas.regions import Inequality, Region
 from symbolic.formulas.sums import closed_sum
-from tests.formulas.variants import written
+from tests.formulas.variants import OTHERS, written
 from tests.support import run
 
 a, b, n = sympy.symbols("a b n", integer=True)
@@ -50,6 +50,39 @@ def test_failures_have_a_status_and_a_reason(arguments, status, words):
     result = run("derive", *arguments)
     assert result.exit_code == status
     assert words in result.stderr
+
+
+def test_a_certificate_proves_the_formulas_that_are_marked_proved(tmp_path):
+    path = tmp_path / "formulas.json"
+    found = run(
+        "derive", "push_your_luck", "--symbol", "faces", "--certificate", path, "--json"
+    ).json
+    proved = {name for name in ("step", "gain", "threshold") if found[name]["status"] == "proved"}
+    assert "step" in proved
+    assert proved <= run("check", path, "--json").json["claims"].keys()
+
+
+def test_a_guess_has_no_certificate(tmp_path):
+    with pytest.raises(NoAnswer, match="no certificate"):
+        derive(OTHERS["highest_of_a_pool"][0], "m", certificate=tmp_path / "none.json")
+    assert not list(tmp_path.iterdir())
+
+
+def test_text_in_a_game_never_reaches_sympy(monkeypatch):
+    def refuse(text, *_, **__):
+        raise AssertionError(f"sympy was asked to parse {text!r}")
+
+    monkeypatch.setattr("sympy.parsing.sympy_parser.parse_expr", refuse)
+    body = """
+        k = "some text"
+        while flip(1 / 2):
+            if k == 0:
+                k = k + 1
+        return n
+    """
+    assert derive(written("n=3", body, "")[0], "n", prove=False).mean == sympy.Symbol("n")
+    with pytest.raises(BadInput, match="not a number"):
+        derive(written("word='some text'", "return len(word)", "")[0], "word")
 
 
 def test_only_a_number_can_be_a_symbol():
