@@ -7,7 +7,7 @@ new values F(x) at the cuts. The part is solved when F(x) = x. For fixed choices
 
 from collections.abc import Callable, Container, Iterable
 from heapq import heappop, heappush
-from operator import add, mul
+from operator import add
 from typing import Any
 
 from symbolic.solvers.graph import MAX, MIN, Graph, Step
@@ -17,6 +17,9 @@ from symbolic.solvers.parts import Part
 Rule = tuple[int, tuple[int, ...], int, Any]
 """A step in one arithmetic: its sense, weights and total, and then the weighted sum of its rewards
 (by chance) or each of them (by choice; None if all are zero)."""
+
+Mean = Callable[[tuple[int, ...], Iterable[Scalar], Scalar, int], Scalar]
+"""From weights, values, a gain and a total: (gain + the weighted sum of the values) / total."""
 
 BOTH = (MAX, MIN)
 NOBODY = ()
@@ -30,11 +33,11 @@ class Bellman:
         graph: Graph,
         picks: list[int],
         convert: Callable[[Step], Rule],
-        divide: Callable[[Scalar, int], Scalar],
+        mean: Mean,
     ) -> None:
         self.graph = graph
         self.picks = picks
-        self.divide = divide
+        self.mean = mean
         self.rules = list(map(convert, graph.steps))
         self.values: list[Scalar] = [0] * len(graph.targets)
         self.switches = 0
@@ -49,12 +52,12 @@ class Bellman:
 
     def update(self, nodes: Iterable[int], free: Container[int], out: Any) -> None:
         rules, kinds, targets = self.rules, self.graph.kinds, self.graph.targets
-        picks, divide, value_of = self.picks, self.divide, self.values.__getitem__
+        picks, mean, value_of = self.picks, self.mean, self.values.__getitem__
         for node in nodes:
             sense, weights, total, gains = rules[kinds[node]]
             after = map(value_of, targets[node])
             if not sense:
-                out[node] = divide(sum(map(mul, weights, after), gains), total)
+                out[node] = mean(weights, after, gains, total)
                 continue
             worth = list(map(add, gains, after) if gains else after)
             value = worth[picks[node]]

@@ -39,6 +39,11 @@ def cost(size: int, sums: int, stored: int = 0) -> float:
     return float(2 * sums * (size / 1000) ** 1.5 + stored * size / 200)
 
 
+def cost_of_scaling(size: int, factor: int) -> float:
+    """The work of bringing a term of `size` bits to a denominator that is `factor` bits longer."""
+    return min(cost(size + factor, 1), 1 + size * (factor + 64) / 10**6)
+
+
 def bits(number: Rational) -> int:
     return int(max(number.numerator.bit_length(), number.denominator.bit_length()))
 

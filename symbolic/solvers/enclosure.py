@@ -6,10 +6,10 @@ only when a pass that rounds up gives F(x) ≤ x, each with choices that end the
 do not get there, the part is solved exactly from the bounds that it leads to.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property, partial
-from operator import floordiv, mul
+from operator import mul
 
 from gmpy2 import mpq
 
@@ -42,7 +42,7 @@ class Enclosure:
     ) -> None:
         self.graph, self.picks, self.precision = graph, picks, precision
         self.tables = {
-            side: Bellman(graph, picks, partial(_fixed_rule, precision, side), floordiv)
+            side: Bellman(graph, picks, partial(_fixed_rule, precision, side), _fixed_mean)
             for side in (BELOW, ABOVE)
         }
         self.budget = Budget()
@@ -125,6 +125,11 @@ class Enclosure:
 
 def _fixed(number: Number, precision: int, side: int) -> int:
     return -side * ((-side * number.numerator << precision) // number.denominator)
+
+
+def _fixed_mean(weights: tuple[int, ...], values: Iterable[int], gain: int, total: int) -> int:
+    weighted: int = sum(map(mul, weights, values), gain)
+    return weighted // total
 
 
 def _fixed_rule(precision: int, side: int, step: Step) -> Rule:

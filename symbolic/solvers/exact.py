@@ -7,20 +7,29 @@ With an opponent, the player answers each of the opponent's strategies in full (
 
 from collections.abc import Iterable, Sequence
 from itertools import compress
-from operator import mul, truediv
+from operator import mul
 
-from gmpy2 import mpq
+from gmpy2 import lcm, mpq
 
 from symbolic.language.errors import NoAnswer
 from symbolic.language.progress import report
 from symbolic.solvers.bellman import NOBODY, Bellman, Rule
-from symbolic.solvers.budget import Budget, TooLarge, bits, cost, rational
+from symbolic.solvers.budget import (
+    Budget,
+    Rational,
+    TooLarge,
+    bits,
+    cost,
+    cost_of_scaling,
+    rational,
+)
 from symbolic.solvers.ending import staying, traps
 from symbolic.solvers.graph import MAX, Graph, Step
 from symbolic.solvers.linear import Linear, Vector
 from symbolic.solvers.parts import END, Part, split
 from symbolic.solvers.solved import Infinite
 
+LONG_BITS = 2000
 _ZERO = mpq(0)
 
 
@@ -28,7 +37,8 @@ class Exact(Bellman):
     """`picks` must end the game. `values[node]` is final once `solved[node]` is set."""
 
     def __init__(self, graph: Graph, picks: list[int]) -> None:
-        super().__init__(graph, picks, _exact_rule, truediv)
+        super().__init__(graph, picks, _exact_rule, _plain_mean)
+        self.unpaid = 0.0
         self.solved = bytearray(len(graph.targets))
         self.solved[END] = True
 
@@ -55,11 +65,32 @@ class Exact(Bellman):
         return True
 
     def work(self, nodes: list[int]) -> float:
+        """The work on these nodes, and of keeping them. Sums of short numbers count as free."""
+        size = self.notice_size(nodes)
+        work, self.unpaid = self.unpaid, 0
+        return work + cost(size, 0, stored=len(nodes))
+
+    def notice_size(self, nodes: list[int]) -> int:
+        """The bits of the last few values. Once they are long, sums are taken the long way."""
         size = max(bits(self.values[node]) for node in nodes[-16:])
-        if size < 500:
-            return 0
-        leads = map(self.graph.targets.__getitem__, nodes)
-        return cost(size, sum(max(0, len(to) - to.count(END) - 1) for to in leads), len(nodes))
+        if size > LONG_BITS:
+            self.mean = self.long_mean
+        return size
+
+    def long_mean(
+        self, weights: tuple[int, ...], values: Iterable[Rational], gain: Rational, total: int
+    ) -> Rational:
+        """Add over a common denominator, for one long gcd in place of one for each term."""
+        terms = [(1, gain), *zip(weights, values, strict=True)]
+        denominators = [value.denominator for _, value in terms]
+        common, numerator = lcm(*denominators), 0
+        size = common.bit_length()
+        for (weight, value), denominator in zip(terms, denominators, strict=True):
+            factor = common // denominator
+            numerator += value.numerator * (factor * weight)
+            self.unpaid += cost_of_scaling(denominator.bit_length(), factor.bit_length())
+        self.unpaid += cost(size, 1)
+        return mpq(numerator, common * total)
 
     def settle(self, part: Part, budget: Budget, may_gain: bool = False) -> None:
         """Solve one part, given the values that it leads to."""
@@ -80,7 +111,8 @@ class Exact(Bellman):
         """Move the cuts to their values under the present picks."""
         for cut, change in Linear(self.returns(part, mpq(1)), budget).solve(gaps).items():
             self.values[cut] += change
-        budget.spend(0, to_come=self.work(part.nodes))
+        size = self.notice_size(part.cuts)
+        budget.spend(0, to_come=self.unpaid + cost(size, len(part.inner)))
 
     def ties(self, node: int) -> tuple[int, ...]:
         """The optimal options at a solved choice."""
@@ -88,6 +120,12 @@ class Exact(Bellman):
             return (self.picks[node],)
         value = self.values[node]
         return tuple(i for i, worth in enumerate(self.worth(node)) if worth == value)
+
+
+def _plain_mean(
+    weights: tuple[int, ...], values: Iterable[Rational], gain: Rational, total: int
+) -> Rational:
+    return sum(map(mul, weights, values), gain) / total
 
 
 def _exact_rule(step: Step) -> Rule:

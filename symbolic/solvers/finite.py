@@ -18,6 +18,8 @@ from symbolic.solvers.solved import Amount, Bounds, Law, Solved, Strategy
 from symbolic.solvers.table import SMALL, Table, between, ends
 from symbolic.solvers.wording import Decision, source_lines, word_cases, word_strategy
 
+SPARE_DIGITS = 5
+
 
 def solve_finite(system: System, goal: Goal, digits: int | None = None) -> "FiniteSolved":
     """Solve over the strategies that end the game with probability 1."""
@@ -161,26 +163,30 @@ class FiniteSolved(Solved):
         return payoffs
 
     def variance(self) -> Amount:
-        """The variance is the mean sum of the squared surprises of all the steps."""
+        """A step that earns r, with a mean of v to come, adds r² + 2·r·v to the mean square."""
         chain, nodes = self.payoffs.chain, self.payoffs.nodes
-        means = {node: ends(self.table.value_at(node)) for node in nodes}
-        means[END] = Fraction(0), Fraction(0)
+        means: dict[int, tuple[Number, Number]] = {END: (0, 0)}
 
-        def squares(node: int, side: int) -> tuple[Number, ...]:
-            low, high = means[node]
-            return tuple(
-                _square(reward + means[to][0] - high, reward + means[to][1] - low)[side]
-                for reward, to in zip(chain.step(node).rewards, chain.targets[node], strict=True)
+        def square(reward: Number, target: int, side: int) -> Number:
+            if target not in means:
+                means[target] = ends(self.table.value_at(target))
+            return reward * (reward + 2 * means[target][side if reward > 0 else 1 - side])
+
+        def mean_square(side: int) -> tuple[Fraction, Fraction]:
+            def squares(node: int) -> tuple[Number, ...]:
+                edges = zip(chain.step(node).rewards, chain.targets[node], strict=True)
+                return tuple([reward and square(reward, to, side) for reward, to in edges])
+
+            return ends(
+                Table(chain.repaid(nodes, squares), self.table.digits + SPARE_DIGITS).value()
             )
 
-        def total(side: int) -> tuple[Fraction, Fraction]:
-            surprises = chain.repaid(nodes, lambda node: squares(node, side))
-            return ends(Table(surprises, self.table.digits).value())
-
         with without_collection():
-            if all(low is high or low == high for low, high in means.values()):
-                return between(*total(0))
-            return between(total(0)[0], total(1)[1])
+            lower, upper = mean_square(0)
+            if any(low != high for low, high in means.values()):
+                upper = mean_square(1)[1]
+        least, most = _square(*(end - chain.opening for end in ends(self.value)))
+        return between(max(lower - most, Fraction(0)), upper - least)
 
     def law(self, most: int) -> Law:
         return self.payoffs.law(most)
