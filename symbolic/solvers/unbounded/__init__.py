@@ -6,8 +6,11 @@ from symbolic.language.ir import Program, Value
 from symbolic.language.machine import Machine
 from symbolic.solvers.finite import solve_finite
 from symbolic.solvers.solved import Solved
-from symbolic.solvers.unbounded.probe import unbounded_sides
-from symbolic.solvers.unbounded.rewriting import Translated, rewritten
+from symbolic.solvers.unbounded.probe import Sides, unbounded_sides
+from symbolic.solvers.unbounded.rewriting import Rewriting, Translated, differences, simplified
+
+MOST_COMPARED = 3
+"""Among this many unbounded variables, a pair is sought that matters only by its difference."""
 
 
 def attempt(program: Program, values: Mapping[str, Value], digits: int | None) -> Solved | None:
@@ -16,20 +19,28 @@ def attempt(program: Program, values: Mapping[str, Value], digits: int | None) -
     Raises `Infinite` if the value is shown infinite, and `NoAnswer` if it is beyond the methods.
     """
     machine = Machine(program, values)
-    rewriting = rewritten(machine)
+    rewriting = simplified(machine)
     if rewriting is None:
-        return _solve(machine, digits)
-    solved = _solve(rewriting.machine, digits)
-    if solved is None and unbounded_sides(machine):
-        solved = solve_finite(rewriting.machine, program.goal, digits)
-    return solved and Translated(solved, rewriting)
+        return _solve(machine, unbounded_sides(machine), digits)
+    sides = unbounded_sides(rewriting.machine)
+    return _solve_rewritten(rewriting, sides, digits) if sides or unbounded_sides(machine) else None
 
 
-def _solve(machine: Machine, digits: int | None) -> Solved | None:
-    sides = unbounded_sides(machine)
-    if not sides:
+def _solve(machine: Machine, sides: Sides, digits: int | None) -> Solved | None:
+    names = {name for name, _ in sides}
+    if not names:
         return None
+    for rewriting in differences(machine, names) if len(names) <= MOST_COMPARED else ():
+        fewer = unbounded_sides(rewriting.machine)
+        if len({name for name, _ in fewer}) < len(names):
+            return _solve_rewritten(rewriting, fewer, digits)
     # FLINT is slow to import, and most games never need it.
     from symbolic.solvers.unbounded.methods import solve_unbounded
 
     return solve_unbounded(machine, sides, digits)
+
+
+def _solve_rewritten(rewriting: Rewriting, sides: Sides, digits: int | None) -> Solved:
+    machine = rewriting.machine
+    solved = _solve(machine, sides, digits) or solve_finite(machine, machine.program.goal, digits)
+    return Translated(solved, rewriting)

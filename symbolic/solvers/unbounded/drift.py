@@ -5,19 +5,34 @@ left on average. W is sought as a multiple of the distance out, plus a constant 
 """
 
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from fractions import Fraction
+
+from flint import fmpq, fmpq_mat
 
 from symbolic.language.machine import State
 from symbolic.solvers.unbounded import polynomials
 from symbolic.solvers.unbounded.arguments import all_edges
 from symbolic.solvers.unbounded.fold import Fold, Node, image, marks_of
-from symbolic.solvers.unbounded.polynomials import VARIABLES, ZERO, Poly, constant_term
+from symbolic.solvers.unbounded.polynomials import (
+    CONSTANT,
+    ONE,
+    VARIABLES,
+    ZERO,
+    Monomial,
+    Poly,
+    constant,
+    constant_term,
+)
 from symbolic.solvers.unbounded.symbols import Beyond, Number
 from symbolic.solvers.unbounded.weights import Option, Row, Way, least_cover, worst
 
 SLOPES = (64, 64**2, 64**3)
 MOST_NODES = 2000
+MOST_EXACT_NODES = 400
+
+Sum = list[tuple[Hashable, Poly]]
+"""Unknowns, or None for 1, each with the polynomial that multiplies it."""
 
 
 class Drift:
@@ -66,6 +81,30 @@ class Drift:
         distance = constant_term(_distance(node, image(node, state)))
         return Fraction(self.reward * (self.slope * distance + self.constants[node]))
 
+    def exact_value(self) -> Fraction | None:
+        """The value of a game without choices, if it is affine on the tails.
+
+        No step moves far outwards, and the mean number of steps is finite. So what an affine
+        solution promises after n steps tends to 0, and any such solution is the value.
+        """
+        fold = self.fold
+        if fold.has_choices or len(fold.steps) > MOST_EXACT_NODES:
+            return None
+        rows = [row for equation in self.equations() for row in _by_monomial(equation)]
+        start = _promise(Fraction(1), fold.ways(fold.rules.start)[0])
+        return _implied(rows, _by_monomial(start)[0])
+
+    def equations(self) -> Iterator[Sum]:
+        """Sums that vanish if Bellman's equation holds, wherever each step lands."""
+        fold = self.fold
+        for node, (option,) in fold.moves(fold.steps).items():
+            here = Way(ZERO, node, image(node, fold.generic(node)))
+            steps = [term for chance, ways in option for term in _promise(chance, ways[0])]
+            yield steps + _promise(Fraction(-1), here)
+        for pair in fold.overlaps:
+            first, other = (Way(ZERO, node, image(node, fold.generic(pair[1]))) for node in pair)
+            yield _promise(Fraction(1), first) + _promise(Fraction(-1), other)
+
     def square(self, state: State) -> Fraction:
         raise Beyond("only the mean length of this walk has been bounded")
 
@@ -73,3 +112,34 @@ class Drift:
 def _distance(node: Node, values: tuple[Poly, ...]) -> Poly:
     marks = marks_of(node)
     return sum((mark.sign * value for mark, value in zip(marks, values, strict=False)), ZERO)
+
+
+def _promise(factor: Fraction, way: Way) -> Sum:
+    """A multiple of a way's reward plus an unknown affine function at its target."""
+    parts = enumerate((ONE, *way.image)) if way.target else ()
+    terms: Sum = [(None, way.reward), *(((way.target, i), poly) for i, poly in parts)]
+    return [(unknown, constant(factor) * poly) for unknown, poly in terms]
+
+
+def _by_monomial(total: Sum) -> list[Row]:
+    """The coefficient of each monomial, that of 1 first."""
+    rows: dict[Monomial, dict[Hashable, Number]] = {CONSTANT: defaultdict(int)}
+    for unknown, poly in total:
+        for monomial, coefficient in polynomials.terms(poly):
+            rows.setdefault(monomial, defaultdict(int))[unknown] += coefficient
+    return list(rows.values())
+
+
+def _implied(rows: list[Row], wanted: Row) -> Fraction | None:
+    """The value of `wanted` at a solution of rows = 0, if they have one."""
+    unknowns = [*dict.fromkeys(key for row in rows for key in row if key is not None), None]
+    cells = (Fraction(row.get(key, 0)) for row in rows for key in unknowns)
+    matrix = fmpq_mat(len(rows), len(unknowns), [fmpq(c.numerator, c.denominator) for c in cells])
+    reduced, rank = matrix.rref()
+    solution: dict[Hashable, Fraction] = {None: Fraction(1)}
+    for row in reduced.tolist()[:rank]:
+        pivot = next(key for key, entry in zip(unknowns, row, strict=True) if entry)
+        if pivot is None:
+            return None
+        solution[pivot] = -Fraction(int(row[-1].p), int(row[-1].q))
+    return Fraction(sum(c * solution.get(key, 0) for key, c in wanted.items()))

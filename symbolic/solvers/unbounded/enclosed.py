@@ -51,8 +51,14 @@ def enclose(
         game = EnclosedGame(stepper.machine, nearby.steps, envelope, digits, listed(names))
         has_met = isinstance(game.value, Fraction) and states > MOST_STATES_FOR_TIES
         if game.closed or game.is_tight or has_met or len(nearby.steps) < states or states == most:
-            return game
+            break
         states = min(3 * states, most)
+    if isinstance(envelope, Drift) and (value := envelope.exact_value()) is not None:
+        game.value = value
+        game.method = (
+            f"Bellman's equation, solved exactly by a formula that is affine in {listed(names)}."
+        )
+    return game
 
 
 class EnclosedGame(Solved):
@@ -87,7 +93,7 @@ class EnclosedGame(Solved):
         """Outwards, to short decimals that are hardly wider."""
         if lower == upper:
             return lower
-        inverse = 1 / (upper - lower)
+        inverse = 1 / max(upper - lower, abs(lower) / 10 ** (self.digits + GUARD_DIGITS))
         bits = inverse.numerator.bit_length() - inverse.denominator.bit_length()
         unit = 10 ** max(0, bits * 3 // 10 + GUARD_DIGITS)
         return Bounds(Fraction(floor(lower * unit), unit), Fraction(ceil(upper * unit), unit))

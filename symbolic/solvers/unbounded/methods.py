@@ -13,7 +13,7 @@ from symbolic.solvers.solved import Solved
 from symbolic.solvers.table import DEFAULT_DIGITS, ends
 from symbolic.solvers.unbounded.cutoff import Cut, Nearby
 from symbolic.solvers.unbounded.enclosed import enclose
-from symbolic.solvers.unbounded.far import Layout, Side
+from symbolic.solvers.unbounded.far import FIRST_REACH, Layout, Side
 from symbolic.solvers.unbounded.folded import FoldedGame
 from symbolic.solvers.unbounded.rules import Step, narrowed
 from symbolic.solvers.unbounded.stepper import Stepper
@@ -31,7 +31,7 @@ def solve_unbounded(machine: Machine, sides: frozenset[Side], digits: int | None
     stepper, fold, wanted = Stepper(machine), None, digits or DEFAULT_DIGITS
     names = listed(name for name, _ in sides)
     try:
-        fold = fold_game(stepper, Layout(sides))
+        fold = fold_game(stepper, Layout(sides, FIRST_REACH if len(sides) <= 2 else 1))
         if not fold.tails:
             return None
         return FoldedGame(stepper, solve_fold(fold, machine.program.goal, wanted), wanted)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
-from itertools import product
+from itertools import combinations_with_replacement
 from math import prod
 from typing import Any
 
@@ -15,7 +15,7 @@ Poly = Any
 """A FLINT `fmpq_mpoly` of `RING`."""
 Monomial = tuple[int, ...]
 
-MOST_VARIABLES = 4
+MOST_VARIABLES = 8
 RING = fmpq_mpoly_ctx.get(("x", MOST_VARIABLES), "deglex")
 VARIABLES: tuple[Poly, ...] = RING.gens()
 ZERO: Poly = RING.constant(0)
@@ -66,8 +66,8 @@ def power(image: Sequence[Poly], monomial: Monomial) -> Poly:
 @cache
 def monomials(count: int, degrees: range) -> tuple[Monomial, ...]:
     """Those in the first `count` variables whose total degree is in `degrees`."""
-    every = product(range(degrees.stop), repeat=count)
-    return tuple(m + CONSTANT[count:] for m in every if sum(m) in degrees)
+    factors = (f for k in degrees for f in combinations_with_replacement(range(count), k))
+    return tuple(tuple(map(chosen.count, range(MOST_VARIABLES))) for chosen in factors)
 
 
 def _number(rational: Any) -> Number:

@@ -40,6 +40,7 @@ ROUNDS_TRIED = 2
 SHORTEST_LEAP = 200
 MOST_LEAPS = 3
 
+Sides = frozenset[tuple[str, int]]
 Moves = Callable[[State], tuple[int, dict[State | None, Value]]]
 
 
@@ -51,7 +52,7 @@ class Visit:
     parent: "Visit | None" = None
 
 
-def unbounded_sides(machine: Machine) -> frozenset[tuple[str, int]]:
+def unbounded_sides(machine: Machine) -> Sides:
     """The variables that play can move without end, each with 1 or -1 for the direction."""
     start, stepper = machine.start[1], Stepper(machine)
     if start is None:

@@ -11,7 +11,7 @@ from symbolic.language.ir import Value
 from symbolic.language.limits import METER
 from symbolic.language.machine import LAWS, Chance, Choice, Edge, Machine, State
 from symbolic.language.operations import OPERATIONS, equal, options
-from symbolic.language.values import items
+from symbolic.language.values import Row, items
 from symbolic.solvers.unbounded.rules import Step
 from symbolic.solvers.unbounded.symbols import (
     Beyond,
@@ -169,6 +169,10 @@ def _on_collections(op: str, arguments: list[Value]) -> Value:
         return any(_equal(first, item) for item in reversed(items(others[0])))
     if op in ("==", "!=") and not isinstance(first, tuple) and not isinstance(others[0], tuple):
         return op == "!="
+    if op == "set_item" and isinstance(first, Row) and not has_symbol(others[:1]):
+        return OPERATIONS[op](*arguments)
+    if op == ".count" and isinstance(first, tuple) and all(map(is_numeric, (*first, *others))):
+        return sum(_equal(item, others[0]) for item in first)
     if not isinstance(first, tuple) or has_symbol(others):
         return None
     if op in ("index", "slice", "unpack", "len", "list", "tuple"):
@@ -182,6 +186,11 @@ def _equal(left: Value, right: Value) -> bool:
     if not isinstance(left, Symbol) and not isinstance(right, Symbol):
         return equal(left, right)
     return is_numeric(left) and is_numeric(right) and compare(operator.eq, left, right)
+
+
+def _known_first(numbers: Sequence[Value]) -> list[Value]:
+    """In this order, two symbols are compared only if no known number beats them both."""
+    return sorted(numbers, key=lambda number: isinstance(number, Symbol))
 
 
 CARRYING = ("()", "[]")
@@ -206,8 +215,8 @@ ON_NUMBERS: Mapping[str, Callable[..., Value]] = {
     "not": operator.not_,
     "bool": bool,
     "abs": abs,
-    "min": min,
-    "max": max,
+    "min": lambda *numbers: min(_known_first(numbers)),
+    "max": lambda *numbers: max(_known_first(numbers)),
     "floor": lambda a: a // 1,
     "ceil": lambda a: -(-a // 1),
     "int": lambda a: -(-a // 1) if a < 0 else a // 1,
@@ -216,8 +225,8 @@ ON_NUMBERS: Mapping[str, Callable[..., Value]] = {
 ON_ITEMS: Mapping[str, Callable[..., Value]] = {
     "sum": sum,
     "prod": prod,
-    "min": min,
-    "max": max,
+    "min": lambda numbers: min(_known_first(numbers)),
+    "max": lambda numbers: max(_known_first(numbers)),
     "any": any,
     "all": all,
 }

@@ -171,6 +171,23 @@ while choose(["again", "keep"]) == "again":
 return face - rolls / 2
 """
 
+MATCH = """
+a = b = 0
+while {}:
+    if flip(0.6):
+        a += 1
+    else:
+        b += 1
+return {}
+"""
+
+TWICE_EACH = """
+counts = [0] * 2
+while min(counts) < 2:
+    counts[roll(d(2)) - 1] += 1
+return sum(counts)
+"""
+
 RUIN = """
 purse, bets = 10, 0
 while purse > 0:
@@ -319,10 +336,17 @@ FOLDED = {
         twin=FEE_AND_LAST.replace(", 1\n", ", -1 / 2\n").replace("+ 1", "- 1 / 2")
         .replace("- rolls / 2", "+ rolls"),
     ),
+    "a lead of three wins": Puzzle(MATCH.format("abs(a - b) < 3", "1 if a > b else 0"), cap=250),
+    "first to eleven, by two": Puzzle(
+        MATCH.format("max(a, b) < 11 or a in (b - 1, b, b + 1)", "a + b"), cap=150
+    ),
+    "every face twice": Puzzle(TWICE_EACH, depth=85),
     "powers of two, on a rare coin": Puzzle(POWER.format("1 / 20", "2 ** flips"), cap=100),
 }  # fmt: skip
 
 MEETING = {
+    "bets until ruin": Puzzle(RUIN.format("1 if flip(1 / 3) else -1")),
+    "each six brings two more dice": Puzzle(RUIN.format("1 if roll(d(6)) == 6 else -1")),
     "total less rolls": Puzzle(turn(start=BOTH, add=COUNT, pay="total - rolls"), depth=60),
     "a prime total pays double": Puzzle(
         turn(pay="2 * total if is_prime(total) else total"), helpers=IS_PRIME
@@ -341,7 +365,6 @@ ENCLOSED = {
         run(COUNT, "total / rolls", BOTH).replace("d(6)", "d([1, 1, 2, 3])"), depth=50
     ),
     "the better of two turns": Puzzle(BEST_TURN, cap=130),
-    "bets until ruin": Puzzle(RUIN.format("1 if flip(1 / 3) else -1")),
     "bets on a die until ruin": Puzzle(RUIN.format("roll(d(6)) - 5")),
     "a duel of exploding dice": Puzzle(
         "\nreturn 1 if explode(6) > explode(8) else 0", helpers=EXPLODING_DUEL, cap=150

@@ -24,7 +24,7 @@ from tests.solvers.unbounded.puzzles import (
 
 EXACT = FOLDED | MEETING
 DIGITS = 11
-WALKS = ("bets until ruin", "bets on a die until ruin")
+WALKS = ("bets until ruin", "bets on a die until ruin", "each six brings two more dice")
 
 
 def assert_close(amount, expected):
@@ -72,7 +72,7 @@ def compare(puzzle, has_variance=True):
 
 @pytest.mark.parametrize("name", EXACT)
 def test_exact_answers_agree_with_brute_force(name):
-    assert isinstance(compare(EXACT[name]).value, Fraction)
+    assert isinstance(compare(EXACT[name], has_variance=name not in WALKS).value, Fraction)
 
 
 @pytest.mark.parametrize("name", ENCLOSED)
