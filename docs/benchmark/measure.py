@@ -49,10 +49,9 @@ def measure(*command: str) -> Run:
 
 def _once(command: tuple[str, ...]) -> Run:
     with tempfile.TemporaryFile("w+", encoding="utf-8") as output:
-        start = time.perf_counter()
         process = subprocess.Popen(command, stdout=output)
         _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
+        seconds = usage.ru_utime + usage.ru_stime
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
             sys.exit(f"{' '.join(command)} ended with status {process.returncode}")

@@ -32,9 +32,9 @@ def by_arb(n: int, digits: int) -> tuple[Fraction, Fraction]:
 def main(side: str, n: int, digits: int) -> None:
     method = by_arb if side == "arb" else by_diceproof
     method(10**9, 20)
-    start = time.perf_counter()
+    start = time.process_time()
     lower, upper = method(n, digits)
-    seconds = time.perf_counter() - start
+    seconds = time.process_time() - start
     if (upper - lower) * 10 ** (digits - 1) > lower:
         sys.exit(f"{side} gave fewer than {digits} digits")
     print(json.dumps({"value": {"lower": str(lower), "upper": str(upper)}, "seconds": seconds}))

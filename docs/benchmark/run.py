@@ -1,6 +1,7 @@
 """Run diceproof beside its peers, check that the answers agree, and print Markdown tables."""
 
 import argparse
+import compileall
 import os
 import platform
 import re
@@ -137,6 +138,8 @@ def main() -> None:
     parser.add_argument("--write", action="store_true", help=f"also put the tables in {PAGE.name}")
     write = parser.parse_args().write
     sys.set_int_max_str_digits(0)
+    for package in ("symbolic", "proofs"):
+        compileall.compile_dir(HERE.parent.parent / package, quiet=1)
     parts = {
         "Beside the peers": peers,
         "Without a peer": alone,

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from symbolic.language.ir import Program, Value
 from symbolic.language.machine import Machine
 from symbolic.solvers.finite import solve_finite
+from symbolic.solvers.graph import without_collection
 from symbolic.solvers.solved import Solved
 from symbolic.solvers.unbounded.probe import Sides, unbounded_sides
 from symbolic.solvers.unbounded.rewriting import Rewriting, Translated, differences, simplified
@@ -18,7 +19,11 @@ def attempt(program: Program, values: Mapping[str, Value], digits: int | None) -
 
     Raises `Infinite` if the value is shown infinite, and `NoAnswer` if it is beyond the methods.
     """
-    machine = Machine(program, values)
+    with without_collection():
+        return _solve_simplified(Machine(program, values), digits)
+
+
+def _solve_simplified(machine: Machine, digits: int | None) -> Solved | None:
     rewriting = simplified(machine)
     if rewriting is None:
         return _solve(machine, unbounded_sides(machine), digits)

@@ -29,7 +29,7 @@ Node = State
 
 STATES_PER_NODE = 15
 """The limit on states is shared out so, as a fold is built several times and kept whole."""
-MOVES_PER_NODE = 10
+MOVES_PER_NODE = 25
 MOST_TAILS = 20_000
 MOST_FRACTION_BITS = 100_000
 ROOT: Node = (-1,)

@@ -39,6 +39,7 @@ class Values:
         self.fold, self.goal, self.digits = fold, goal, digits
         self.sense = 1 if goal == "max" else -1
         self.growth = find_growth(fold, self.sense)
+        self.far_states = {state for state, (node, *_) in fold.places.items() if node in fold.tails}
         self.steps = {node: self.constant_step(node) for node in fold.steps}
         after = (state for node in fold.tails for _, state in edges_of(fold.steps[node]) if state)
         nodes = [*fold.tails, *(node for state in after for node in fold.places[state])]
@@ -72,6 +73,8 @@ class Values:
     def constant_step(self, node: Node) -> Step:
         """The step of the finite game: constant terms, and no option whose growth is worse."""
         fold, step = self.fold, self.fold.steps[node]
+        if node not in fold.tails and self.far_states.isdisjoint(to for _, to in edges_of(step)):
+            return step
         if node in fold.tails and isinstance(step, Choice):
             step = narrowed(step, lambda edge: self.keeps_up(node, edge))
         return mapped(step, self.constant_edge)
