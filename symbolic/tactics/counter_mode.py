@@ -97,7 +97,7 @@ class Mode:
         """The pmf falls after the peak, or that is the last round, which surely ends the game."""
         k, peak, game = self.k, self.peak, self.game
         needed = [k >= 1, *game.up_to_last(k)]
-        signed = by_factors(game.chance(k) >= 0, k, *self.given, *map(rules.assume, needed))
+        signed = by_factors(game.chance(k) >= 0, *self.given, *map(rules.assume, needed))
         signs = [instance(discharged(signed, needed), {k: at}) for at in (peak, peak + 1)]
         falls = instance(self._step(rising=False), {k: peak})
         ends = arith(game.chance(peak) > 0, falls, *signs, self._within, *self.given)
@@ -121,7 +121,7 @@ class Mode:
             test = self.counts.args[0](k).args[0]
             known.append(arith(test if rising else ~test, *self._counted(k), self.named, *known))
         goal = self.rise(k) >= 0 if rising else -self.rise(k) > 0
-        return discharged(by_factors(goal, k, *known), needed)
+        return discharged(by_factors(goal, *known), needed)
 
     def _ordered(self, rising: bool) -> Proof:
         """No round j before the peak beats a later one k up to it. The peak beats all after it."""
@@ -167,9 +167,9 @@ class Mode:
         k, rise, chance = self.k, self.rise, self.game.chance
         needed = [k >= 1, *self.game.up_to_last(k + 2), test(k + 1)]
         known = [*self.given, *map(rules.assume, needed[:-1])]
-        later = by_factors(rise(k + 1) >= 0, k, *known, rules.assume(needed[-1]))
-        cross = by_factors(rise(k) * chance(k + 1) - rise(k + 1) * chance(k) >= 0, k, *known)
-        upward = product_of(later, by_factors(chance(k) >= 0, k, *known))
-        falls = by_factors(-rise(k) > 0, k, *known, rules.assume(~test(k)))
-        downward = product_of(falls, by_factors(chance(k + 1) > 0, k, *known))
+        later = by_factors(rise(k + 1) >= 0, *known, rules.assume(needed[-1]))
+        cross = by_factors(rise(k) * chance(k + 1) - rise(k + 1) * chance(k) >= 0, *known)
+        upward = product_of(later, by_factors(chance(k) >= 0, *known))
+        falls = by_factors(-rise(k) > 0, *known, rules.assume(~test(k)))
+        downward = product_of(falls, by_factors(chance(k + 1) > 0, *known))
         return discharged(by_contradiction(test(k), linear(FALSE, cross, upward, downward)), needed)

@@ -46,7 +46,7 @@ class Part:
 class Moments:
     def __init__(self, game: Counted) -> None:
         self.game, self.rounds, self.counter, self.k = game, game.rounds, game.counter, game.k
-        self.normal = cache(self._normal)
+        self.normal, self.limit = cache(self._normal), cache(self._limit)
 
     def prove(self, power: int, expr: sympy.Expr, *facts: Proof, mean: str = "") -> Proof:
         """`mean = expr` for the power 1, and `variance = expr` for 2, where `mean` may be named."""
@@ -84,7 +84,7 @@ class Moments:
         limits = []
         for each, observe in enumerate(OBSERVERS[:power], 1):
             weight = self.counter.payoff**each * self.counter.chance
-            limits.append(self._limit(rounds, rounds.total(observe), weight))
+            limits.append(self.limit(rounds, rounds.total(observe), weight))
         return rounds.by_limits((rounds.payoff.mean, rounds.payoff.variance)[power - 1], *limits)
 
     def _limit(self, rounds: Endless, whole: Term, weight: sympy.Expr, *facts: Proof) -> Proof:
@@ -95,22 +95,17 @@ class Moments:
         return rounds.limit(whole, value, [self.normal(whole, weight, *facts)], self._tails(parts))
 
     def series(self, rounds: Endless, expr: sympy.Expr) -> Proof:
-        """The partial sums of a formula that holds one infinite series tend to the mean."""
+        """The partial sums of a formula that holds an infinite series tend to the mean."""
         cut = expr.xreplace({sympy.oo: sympy.Symbol(rounds.final.data[0], integer=True)})
-        for whole in cut.atoms(sympy.Sum):
-            weight, facts = self._weight(whole)
-            mean = self._endless(rounds, 1)
-            known = [mean, self.normal(from_sympy(whole), weight, *facts)]
-            tails = self._tails(self._parts(weight))
-            exact = equal(
-                from_sympy(cut),
-                rounds.payoff.mean
-                - fun(self.k, self._antidifference(self._parts(weight)))(rounds.final + 1),
-            )
-            return rounds.limit(
-                from_sympy(cut), rounds.payoff.mean, [arith(exact, *known, *self.game.given)], tails
-            )
-        return self.prove(1, expr)
+        if len(sums := cut.atoms(sympy.Sum)) != 1:
+            return self.prove(1, expr)
+        whole, mean = sums.pop(), rounds.payoff.mean
+        weight, facts = self._weight(whole)
+        parts, partial = self._parts(weight), from_sympy(cut)
+        rest = fun(self.k, self._antidifference(parts))(rounds.final + 1)
+        known = self._endless(rounds, 1), self.normal(from_sympy(whole), weight, *facts)
+        short = arith(equal(partial, mean - rest), *known, *self.game.given)
+        return rounds.limit(partial, mean, [short], self._tails(parts))
 
     def _coefficients(self, poly: sympy.Expr) -> list[Term]:
         return [

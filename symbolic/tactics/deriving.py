@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from fractions import Fraction
 from functools import cached_property, partial
 
 import sympy
@@ -17,14 +18,16 @@ from symbolic.kernel.terms import IllFormed, Term, equal, implies
 from symbolic.kernel.theorem import Rejected
 from symbolic.kernel.work import metered
 from symbolic.language.errors import NoAnswer
+from symbolic.language.ir import Choose
 from symbolic.tactics.arithmetic import arith, attempt
+from symbolic.tactics.chains import Chain
 from symbolic.tactics.counter_law import Law
 from symbolic.tactics.counter_mode import Mode
 from symbolic.tactics.counter_sums import Moments
 from symbolic.tactics.counters import Counted, payoff_of
 from symbolic.tactics.definitions import atoms
 from symbolic.tactics.endless import Endless
-from symbolic.tactics.ladders import prove_mean
+from symbolic.tactics.ladders import prove_ladder
 from symbolic.tactics.luck_formulas import prove_luck
 from symbolic.tactics.special import exponent_laws
 from symbolic.tactics.steps import Proof, instance
@@ -32,7 +35,7 @@ from symbolic.tactics.translate import Names, from_sympy
 
 MOST_WORK = 700_000
 """The work allowed for one formula, in the kernel's units. The search is metered too."""
-MOST_WORK_IN_ALL = 2_000_000
+MOST_WORK_IN_ALL = 1_500_000
 
 
 def prove_formulas(derivation: Derivation) -> dict[str, Proof]:
@@ -106,9 +109,16 @@ def _by_drift(derivation: Derivation, name: str) -> Proof:
     formula = derivation.formulas[name]
     if name != "mean" or formula.exceptions:
         raise NoAnswer(f"there is no tactic for the {name} of such a game")
+    setting = derivation.setting
+    if any(isinstance(here, Choose) for here in setting.program.code):
+        raise NoAnswer("there is no tactic for the formula of a game with such choices")
     with _bounded():
+        game, expr = payoff_of(setting).mean, from_sympy(formula.expr)
         given = [rules.assume(from_sympy(each)) for each in formula.conditions]
-        return prove_mean(payoff_of(derivation.setting).mean, from_sympy(formula.expr), given)
+        with suppress(NoAnswer):
+            return prove_ladder(game, expr, given)
+        witness = {from_sympy(s): Fraction(v.p, v.q) for s, v in setting.witness.items()}
+        return Chain(game, witness, given).prove(expr)
 
 
 @contextmanager

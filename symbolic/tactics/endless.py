@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -12,7 +12,6 @@ from symbolic.kernel import games, rules
 from symbolic.kernel.terms import (
     ONE,
     ZERO,
-    Like,
     Term,
     add,
     equal,
@@ -30,8 +29,9 @@ from symbolic.tactics.gosper import Hypergeometric
 from symbolic.tactics.logic import induct, use
 from symbolic.tactics.signs import by_factors, product_of
 from symbolic.tactics.steps import Proof, discharged, guards, instance
-from symbolic.tactics.stopping import Observe, Payoff, Rounds
+from symbolic.tactics.stopping import Observe, Rounds
 from symbolic.tactics.sums import sum_arith
+from symbolic.tactics.translate import to_sympy
 
 _N, _K, _U, _BOUND, _WEIGHT = integer("N"), integer("k"), real("u"), real("C"), real("c")
 
@@ -51,23 +51,7 @@ class Tail:
 
 
 class Endless(Rounds):
-    """Rounds 1, 2, … without end. `final` is a variable, at which the sums over them are cut."""
-
-    def __init__(
-        self,
-        payoff: Payoff,
-        k: Term,
-        cut: Term,
-        *,
-        state: Mapping[str, Like],
-        reach: Term,
-        pays: Term,
-        earned: Term,
-        given: Sequence[Proof],
-    ) -> None:
-        super().__init__(
-            payoff, k, 1, cut, state=state, reach=reach, pays=pays, earned=earned, given=given
-        )
+    """Rounds from 1 on, without end. `last` is a variable, at which the sums over them are cut."""
 
     def law(self, quantity: Term) -> Proof:
         described = (self.point, self.state, self.earned, self.pays(self.k), self.reach(self.k))
@@ -87,8 +71,7 @@ class Endless(Rounds):
     @cached_property
     def _vanishing(self) -> Proof:
         reach = self.reach(self.final)
-        same = linear(equal(reach, reach))
-        return self.limit(reach, ZERO, [same], [Tail([ONE], self.reach(self.k))], ahead=0)
+        return self.limit(reach, ZERO, [], [Tail([ONE], self.reach(self.k))], ahead=0)
 
     def by_limits(self, quantity: Term, *limits: Proof) -> Proof:
         """The quantity, from the limits of the sums that the law gives for it."""
@@ -134,79 +117,92 @@ class Endless(Rounds):
         start: Term = ONE,
         ahead: int = 1,
     ) -> Proof:
-        """`whole → value`, where the facts put them apart by the tails at `final + ahead`."""
-        cut, starts, bounds, rates = self.final, [ONE, start], [], []
-        for tail in tails:
-            first, bound, fall = self._falling(tail)
-            starts.append(first)
-            for power, weight in enumerate(tail.coefficients):
-                small = instance(fall[power], {self.k: cut + ahead if ahead else cut})
-                k, size = (cut + ahead if ahead else cut), small.conclusion.args[1].args[0].args[1]
-                named = {_N: cut, _K: k, _U: size, _BOUND: bound, _WEIGHT: weight}
-                bounds += [small, instance(_small(), named)]
-                rates.append((1 + weight**2) * bound)
-        from_all = add(*(each**2 for each in dict.fromkeys(starts)))
-        late = rules.assume(from_all <= cut)
-        past = [arith(each <= cut, late, *self.given) for each in dict.fromkeys(starts)]
-        near = [use(fact, given=[*past, *bounds[::2]]) for fact in bounds[1::2]]
-        met = [_supposing_only(fact, cut, past) for fact in facts]
-        sides = [rules.tautology(side, fact) for fact in near for side in fact.conclusion.args]
-        claim = within(whole, value, add(*rates), cut)
-        proof = rules.tautology(claim, *(linear(side, *met, *sides) for side in claim.args))
-        return converges(proof, cut, from_all)
+        """`whole → value`, where from `start` on the facts put them the tails apart.
 
-    def _falling(self, tail: Tail) -> tuple[Term, Term, list[Proof]]:
-        """From some k on, k(k + 1)…(k + d)·term never grows. So k^i·term ≤ C/k for each i ≤ d."""
-        k, size, degree = self.k, fun(self.k, tail.term), len(tail.coefficients)
+        The tails are taken at the index `final + ahead`.
+        """
+        cut, decays = self.final, [_Decay(tail, self.k, self.given) for tail in tails]
+        starts = list(dict.fromkeys([ONE, start, *(decay.start for decay in decays)]))
+        beyond_all = add(*(each**2 for each in starts))
+        past = [arith(each <= cut, rules.assume(beyond_all <= cut), *self.given) for each in starts]
+        index = cut + ahead if ahead else cut
+        small = [part for decay in decays for part in decay.bounds(cut, index, past)]
+        sides = [rules.tautology(side, fact) for _, fact in small for side in fact.conclusion.args]
+        known = [*sides, *(_supposing_only(fact, cut, past) for fact in facts)]
+        claim = within(whole, value, add(*(rate for rate, _ in small)), cut)
+        near = rules.tautology(claim, *(linear(side, *known) for side in claim.args))
+        return converges(near, cut, beyond_all)
+
+
+class _Decay:
+    """From `start` on, k(k + 1)…(k + d)·term never grows. So k^i·term ≤ C/k for each i ≤ d."""
+
+    def __init__(self, tail: Tail, k: Term, given: Sequence[Proof]) -> None:
+        self.tail, self.k, self.given = tail, k, given
+        self.degree = len(tail.coefficients)
         form = Hypergeometric(tail.term, k)
-        ((unknown, _),) = form.classes().items()
-        ratio = form.term(form.ratio(unknown))
-        room = k - (k + degree) * ratio
-        start = self._beyond_roots(room)
-        known = [*self.given, rules.assume(k >= 1)]
-        onward = by_factors(ratio >= 0, k, *known)
-        signed = use(induct(size(k) >= 0, k, 1, onward, *self.given), given=known)
-        rest = [linear(k + i >= 0, *known) for i in range(1, degree)]
-        weighted = fun(k, multiply(k, *(each.conclusion.args[1] for each in rest), size(k)))
-        late = [*self.given, rules.assume(start <= k)]
-        positive = arith(k >= 1, *late)
-        step = product_of(by_factors(room >= 0, k, *late, positive), signed, *rest)
-        step = _supposing_only(step, k, [positive], start <= k)
-        bounded = induct(weighted(k) <= weighted(start), k, start, step, positive, *self.given)
-        facts = []
-        for power in range(degree):
-            spare = arith(
-                weighted(k).args[0] * multiply(*weighted(k).args[1:-1]) - k ** (power + 1) >= 0,
-                *known,
-                degree=degree,
+        [unknown] = form.classes()
+        self.ratio = form.term(form.ratio(unknown))
+        self.room = k - (k + self.degree) * self.ratio
+        self.start = _beyond_roots(self.room, k, given)
+        self.rising = multiply(k, *(k + i for i in range(1, self.degree)))
+        self.bound = fun(k, self.rising * tail.term)(self.start)
+        self.positive = arith(k >= 1, rules.assume(self.start <= k), *given)
+
+    @cached_property
+    def signed(self) -> Proof:
+        """`0 ≤ term`, from `start` on."""
+        k = self.k
+        onward = by_factors(self.ratio >= 0, *self.given, rules.assume(k >= 1))
+        return use(induct(self.tail.term >= 0, k, 1, onward, *self.given), given=[self.positive])
+
+    @cached_property
+    def bounded(self) -> Proof:
+        k, late = self.k, rules.assume(self.start <= self.k)
+        room = by_factors(self.room >= 0, *self.given, late, self.positive)
+        factors = (linear(k + i >= 0, self.positive) for i in range(1, self.degree))
+        step = product_of(room, self.signed, *factors)
+        claim = self.rising * self.tail.term <= self.bound
+        return use(induct(claim, k, self.start, step, self.positive, *self.given), given=[late])
+
+    def bounds(self, cut: Term, index: Term, past: Sequence[Proof]) -> Iterator[tuple[Term, Proof]]:
+        """For each monomial of the tail at this index, a C and that it is within C/√cut of 0."""
+        k = self.k
+        for power, weight in enumerate(self.tail.coefficients):
+            size = k**power * self.tail.term
+            lower, spare = (
+                product_of(arith(factor >= 0, self.positive, degree=self.degree), self.signed)
+                for factor in (k**power, self.rising - k ** (power + 1))
             )
-            part = k**power * size(k)
-            lower = product_of(arith(k**power >= 0, *known, degree=degree), signed)
-            upper = linear(
-                k * part <= weighted(start), use(bounded, given=late), product_of(spare, signed)
-            )
+            upper = linear(k * size <= self.bound, self.bounded, spare)
             both = rules.tautology(lower.conclusion & upper.conclusion, lower, upper)
-            facts.append(
-                rules.discharge(start <= k, _supposing_only(both, k, [positive], start <= k))
-            )
-        return start, weighted(start), facts
-
-    def _beyond_roots(self, rational: Term) -> Term:
-        """A whole number, at least 1, past every root of the numerator, by Cauchy's bound."""
-        form = Hypergeometric(rational, self.k)
-        top = sympy.fraction(sympy.cancel(form.expr))[0]
-        lead, *others = sympy.Poly(top, sympy.Symbol(self.k.data[0])).all_coeffs()
-        sizes = []
-        for ratio in (form.term(sympy.cancel(-other / lead)) for other in others):
-            if not attempt(ratio <= 0, *self.given):
-                sizes.append(ratio if attempt(ratio >= 0, *self.given) else 1 + ratio**2)
-        return floor(add(*sizes)) + 1 if sizes else ONE
+            there = use(instance(both, {k: index}), given=past)
+            named = {
+                _N: cut,
+                _K: index,
+                _U: fun(k, size)(index),
+                _BOUND: self.bound,
+                _WEIGHT: weight,
+            }
+            yield (1 + weight**2) * self.bound, use(instance(_small(), named), given=[*past, there])
 
 
-def _supposing_only(fact: Proof, index: Term, known: Sequence[Proof], *kept: Term) -> Proof:
-    """The fact with its hypotheses on the index, but for those kept, proved from what is known."""
+def _beyond_roots(rational: Term, k: Term, given: Sequence[Proof]) -> Term:
+    """A whole number, at least 1, past every root of the numerator, by Cauchy's bound."""
+    form = Hypergeometric(rational, k)
+    top = sympy.fraction(sympy.cancel(form.expr))[0]
+    lead, *others = sympy.Poly(top, to_sympy(k)).all_coeffs()
+    sizes = []
+    for ratio in (form.term(sympy.cancel(-other / lead)) for other in others):
+        if not attempt(ratio <= 0, *given):
+            sizes.append(ratio if attempt(ratio >= 0, *given) else 1 + ratio**2)
+    return floor(add(*sizes)) + 1 if sizes else ONE
+
+
+def _supposing_only(fact: Proof, index: Term, known: Sequence[Proof]) -> Proof:
+    """The fact with its hypotheses on the index proved from what is known."""
     for hypothesis in fact.hypotheses:
-        if index in hypothesis.free and hypothesis not in kept:
+        if index in hypothesis.free:
             fact = rules.modus_ponens(rules.discharge(hypothesis, fact), arith(hypothesis, *known))
     return fact
 

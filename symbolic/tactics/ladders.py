@@ -1,18 +1,18 @@
-"""The mean of a game whose one loop repeats a round, or climbs one variable towards a top.
+"""The mean of a game whose one loop climbs one variable, by single steps, to a top that ends it.
 
-Each state is left with some chance, so what is earned there is the round's mean reward over that
-chance. The mean V sums this over the states ahead. The weight that the kernel's `drift_mean` asks
+Each rung is left with some chance, so what is earned there is the round's mean reward over that
+chance. The mean V sums this over the rungs ahead. The weight that the kernel's `drift_mean` asks
 for is the same sum, with 1 + |V| + |reward| for the reward.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from symbolic.kernel import games, rules
 from symbolic.kernel.games.expressions import size_of
-from symbolic.kernel.games.rounds import End, Go, Round, Test, count_picks, mean, nodes, round_at
+from symbolic.kernel.games.rounds import End, Go, Round, Test, mean, nodes, round_at
 from symbolic.kernel.terms import (
     INTEGER,
     ONE,
@@ -30,43 +30,24 @@ from symbolic.kernel.terms import (
     sum_over,
 )
 from symbolic.language.errors import NoAnswer
-from symbolic.language.tree import loop_heads
 from symbolic.tactics.arithmetic import arith, attempt, linear
+from symbolic.tactics.chains import average, paid, paid_size
 from symbolic.tactics.closed_sums import breakpoints, right_side, simplified
 from symbolic.tactics.logic import use
 from symbolic.tactics.polynomials import Ring
-from symbolic.tactics.rounds import holds, settle
+from symbolic.tactics.rounds import holds
 from symbolic.tactics.signs import product_of
 from symbolic.tactics.steps import Proof, discharged, guards, instance, replaced, same_value
 from symbolic.tactics.sums import over, peel, sum_arith
 
-Leaf = Callable[[Go | End], Term]
 
-
-def prove_mean(game: Term, formula: Term, given: Sequence[Proof]) -> Proof:
+def prove_ladder(game: Term, formula: Term, given: Sequence[Proof]) -> Proof:
     """`game = formula`, or `NoAnswer` if the game is not of this kind."""
     play = games.Play.of(game)
-    opening, heads = round_at(play, 0, ()), loop_heads(play.program)
-    if (
-        count_picks(opening)
-        or len(heads) > 1
-        or (heads and not isinstance(_past_tests(opening, given), Go))
-    ):
-        raise NoAnswer("the game does not go straight into one loop without choices")
-    entry = _past_tests(opening, given)
-    loop = _loop(play, entry, given) if isinstance(entry, Go) else None
-    if loop is None or not isinstance(entry, Go):
-        first = _repeated(0, opening, given)
-    else:
-        worth = entry.reward + loop.at(loop.claim.mean, entry.values)
-        weight = (
-            1 + size_of(worth) + size_of(entry.reward) + loop.at(loop.claim.weight, entry.values)
-        )
-        first = games.Attained(0, (), TRUE, worth, weight)
-    stages = [first, *([loop.claim] if loop else [])]
-    law = games.drift_mean(game, tuple(stages))
-    meet = loop.meet if loop else lambda obligation: holds(obligation, *given, degree=3)
-    found = rules.modus_ponens(law, *map(meet, guards(law.conclusion)[0]))
+    entry = _entry(round_at(play, 0, ()), given)
+    ladder = _ladder(play, entry, given)
+    law = games.drift_mean(game, (ladder.entered(entry), ladder.claim))
+    found = rules.modus_ponens(law, *map(ladder.meet, guards(law.conclusion)[0]))
     return _as_formula(found, formula, given)
 
 
@@ -77,39 +58,26 @@ def _as_formula(found: Proof, formula: Term, given: Sequence[Proof]) -> Proof:
     return arith(goal, found, simplified(right_side(found), *given), *given)
 
 
-def _past_tests(tree: Round, given: Sequence[Proof]) -> Round:
-    while isinstance(tree, Test) and attempt(tree.test, *given):
-        tree = tree.then
-    return tree
+def _entry(opening: Round, given: Sequence[Proof]) -> Go:
+    while isinstance(opening, Test) and attempt(opening.test, *given):
+        opening = opening.then
+    if not isinstance(opening, Go):
+        raise NoAnswer("the game does not go straight into its loop")
+    return opening
 
 
-def _paid(leaf: Go | End) -> Term:
-    return leaf.reward if isinstance(leaf, Go) else leaf.payoff
+def _ends(leaf: Go | End) -> Term:
+    return ONE if isinstance(leaf, End) else ZERO
 
 
-def _average(tree: Round, leaf: Leaf, facts: Sequence[Proof]) -> Term:
-    ring = Ring()
-    return ring.write(ring.read(right_side(settle(mean(tree, leaf), *facts))))
-
-
-def _repeated(point: int, tree: Round, given: Sequence[Proof]) -> games.Attained:
-    """The claim for a round that is played, unchanged, until it ends the game."""
-    leaving = _average(tree, lambda leaf: ONE if isinstance(leaf, End) else ZERO, given)
-    worth = _average(tree, _paid, given) / leaving
-    size = _average(tree, lambda leaf: size_of(_paid(leaf)), given)
-    return games.Attained(point, (), TRUE, worth, (1 + size_of(worth) + size) / leaving)
-
-
-def _loop(play: games.Play, entry: Go, given: Sequence[Proof]) -> _Loop:
-    if not entry.values:
-        return _Loop(_repeated(entry.point, round_at(play, entry.point, ()), given), given)
+def _ladder(play: games.Play, entry: Go, given: Sequence[Proof]) -> _Ladder:
     if [value.sort for value in entry.values] != [INTEGER]:
         raise NoAnswer("the loop has more than one whole number for its state")
     rung = fresh("rung", INTEGER, *play.arguments.values())
     tree = round_at(play, entry.point, (rung,))
     moves = [node.values[0] - rung for node in nodes(tree) if isinstance(node, Go)]
     strides = {Ring().read(move).constant() for move in moves} - {0}
-    if strides not in ({1}, {-1}) or count_picks(tree):
+    if strides not in ({1}, {-1}):
         raise NoAnswer("the loop's variable does not move by single steps in one direction")
     up = strides == {1}
     tests = subterms(*(node.test for node in nodes(tree) if isinstance(node, Test)))
@@ -125,43 +93,36 @@ def _parameters(play: games.Play) -> set[Term]:
     return {each for argument in play.arguments.values() for each in argument.free}
 
 
-class _Loop:
-    def __init__(self, claim: games.Attained, given: Sequence[Proof]) -> None:
-        self.claim, self.given = claim, given
+class _Ladder:
+    """`gain` and `cost` are what a rung below the top adds to the mean and to the weight."""
 
-    def at(self, formula: Term, values: Sequence[Term]) -> Term:
-        return substitute(formula, dict(zip(self.claim.variables, values, strict=True)))
-
-    def meet(self, obligation: Term) -> Proof:
-        return holds(obligation, *self.given, degree=3)
-
-
-class _Ladder(_Loop):
     def __init__(
         self, entry: Go, tree: Round, rung: Term, top: Term, up: bool, given: Sequence[Proof]
     ) -> None:
         self.rung, self.top, self.up, self.start = rung, top, up, entry.values[0]
-        within = all_of(self.left(rung) >= 0, self.left(rung) <= self.left(self.start))
-        self.within, self.inner = within, self.left(rung) >= 1
-        below, at_top = (
-            [*given, *map(rules.assume, (within, case))] for case in (self.inner, ~self.inner)
-        )
-        ends = fun(rung, mean(tree, lambda leaf: ONE if isinstance(leaf, End) else ZERO))
-        holds(equal(ends(rung), 0), *below)
-        holds(equal(ends(rung), 1), *at_top)
-        leaving = _average(tree, lambda leaf: _moves(leaf, rung), below)
-        final, final_size = (
-            fun(rung, _average(tree, leaf, at_top))(top)
-            for leaf in (_paid, lambda leaf: size_of(_paid(leaf)))
-        )
-        self.gain = fun(rung, _average(tree, _paid, below) / leaving)
+        self.within = all_of(self.left(rung) >= 0, self.left(rung) <= self.left(self.start))
+        self.given, self.inner = given, self.left(rung) >= 1
+        known = [*given, rules.assume(self.within)]
+        below, at_top = [*known, rules.assume(self.inner)], [*known, rules.assume(~self.inner)]
+        holds(equal(mean(tree, _ends), 0), *below)
+        holds(equal(mean(tree, _ends), 1), *at_top)
+        final, final_size = (fun(rung, average(tree, f, at_top))(top) for f in (paid, paid_size))
+        leaving = average(tree, lambda leaf: _moves(leaf, rung), below)
+        self.gain = fun(rung, average(tree, paid, below) / leaving)
         worth = final + self.ahead(self.gain)
-        size = _average(tree, lambda leaf: size_of(_paid(leaf)), below)
-        self.spent, self.leaving = fun(rung, 1 + size_of(worth) + size), fun(rung, leaving)
-        self.cost = fun(rung, self.spent(rung) / leaving)
+        spent = 1 + size_of(worth) + average(tree, paid_size, below)
+        self.cost = fun(rung, spent / leaving)
         weight = 1 + size_of(final) + final_size + self.ahead(self.cost)
-        super().__init__(games.Attained(entry.point, (rung,), within, worth, weight), given)
-        self.weight_is_signed = self._weight_is_signed(below)
+        self.claim = games.Attained(entry.point, (rung,), self.within, worth, weight)
+        signs = (arith(p, *below, degree=3, unfold=False) for p in (spent >= 0, 1 / leaving > 0))
+        self.weight_is_signed = self._summed(linear(self.cost(rung) >= 0, product_of(*signs)))
+
+    def entered(self, entry: Go) -> games.Attained:
+        """The claim for the start of the game, which leads straight here."""
+        values = dict(zip(self.claim.variables, entry.values, strict=True))
+        worth = entry.reward + substitute(self.claim.mean, values)
+        weight = 1 + size_of(worth) + paid_size(entry) + substitute(self.claim.weight, values)
+        return games.Attained(0, (), TRUE, worth, weight)
 
     def left(self, rung: Term) -> Term:
         """How many rungs lie between this one and the top."""
@@ -174,22 +135,17 @@ class _Ladder(_Loop):
         j = fresh("j", INTEGER, self.rung, self.top, each)
         return sum_over(j, 1, self.left(self.rung), each(self.below_top(j)))
 
-    def _weight_is_signed(self, below: Sequence[Proof]) -> Proof:
-        """`0 ≤ the sum in the weight`, guarded by the invariant."""
-        rung, whole = self.rung, self.ahead(self.cost)
-        parts = (self.spent(rung) >= 0, 1 / self.leaving(rung) > 0)
-        signed = product_of(*(arith(part, *below, degree=3, unfold=False) for part in parts))
-        each = discharged(linear(self.cost(rung) >= 0, signed), [self.within, self.inner])
-        return discharged(
-            sum_arith(
-                whole >= 0,
-                rules.assume(self.within),
-                *self.given,
-                why=lambda j, _: [instance(each, {rung: self.below_top(j)})],
-                unfold=False,
-            ),
-            [self.within],
+    def _summed(self, signed: Proof) -> Proof:
+        """From `0 ≤ cost` below the top, `0 ≤ the cost ahead`, guarded by the invariant."""
+        each = discharged(signed, [self.within, self.inner])
+        total = sum_arith(
+            self.ahead(self.cost) >= 0,
+            rules.assume(self.within),
+            *self.given,
+            why=lambda j, _: [instance(each, {self.rung: self.below_top(j)})],
+            unfold=False,
         )
+        return rules.discharge(self.within, total)
 
     def meet(self, obligation: Term) -> Proof:
         rung = self.rung

@@ -11,6 +11,7 @@ from math import gcd, lcm
 from symbolic.kernel import algebra, rules
 from symbolic.kernel.algebra import gap
 from symbolic.kernel.terms import FALSE, ONE, Term, add, equal, multiply, nonzero, term
+from symbolic.kernel.work import spend
 from symbolic.tactics.steps import Proof, by_contradiction
 
 Number = Fraction | int
@@ -40,6 +41,7 @@ class Poly(dict[int, Number]):
         total: dict[int, Number] = {}
         for key, value in items:
             total[key] = total[key] + value if key in total else value
+        spend(1 + len(total))
         return cls((k, v.numerator if v.denominator == 1 else v) for k, v in total.items() if v)
 
     @classmethod
@@ -278,8 +280,8 @@ class Ring:
 
     def conclude(self, goal: Term, witness: Term, premises: Iterable[Proof]) -> Proof:
         """A comparison, from a witness that equals its gap once denominators cancel."""
-        used = list(dict.fromkeys(premises))
-        if self.signs and algebra.polynomial(gap(goal) - witness):
+        used, difference = list(dict.fromkeys(premises)), gap(goal) - witness
+        if self.sign_of and algebra.denominators(difference) and algebra.polynomial(difference):
             if not used and goal.op == "=":
                 return self.identity(goal)
             same = self.identity(equal(witness, gap(goal)))

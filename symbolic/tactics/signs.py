@@ -1,17 +1,17 @@
 """The sign of a rational function, from the sign of each of its factors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import sympy
 
 from symbolic.kernel import algebra, rules
-from symbolic.kernel.terms import ZERO, Term, equal, multiply
+from symbolic.kernel.terms import INTEGER, ZERO, Term, equal, fresh, multiply
 from symbolic.tactics.arithmetic import arith, attempt, linear
 from symbolic.tactics.failure import Unproved
 from symbolic.tactics.gosper import Hypergeometric
 from symbolic.tactics.steps import Fact, Proof, proofs_of
 
-MOST_DEGREE = 6
+MOST_DEGREE = 10
 
 
 def product_of(*signs: Proof) -> Proof:
@@ -21,10 +21,10 @@ def product_of(*signs: Proof) -> Proof:
     return rules.combine(whole > ZERO if strict else whole >= ZERO, whole, *signs)
 
 
-def by_factors(goal: Term, index: Term, *facts: Fact) -> Proof:
+def by_factors(goal: Term, *facts: Fact) -> Proof:
     """Prove `a ≤ b` or `a < b` by factoring b − a, so that no search meets more than one factor."""
     proofs, gap = proofs_of(facts), algebra.gap(goal)
-    form = Hypergeometric(gap, index)
+    form = Hypergeometric(gap, fresh("k", INTEGER, gap))
     top, bottom = sympy.fraction(sympy.cancel(form.expr))
     (high, above), (low, below) = sympy.factor_list(top), sympy.factor_list(bottom)
     scale, signs, witness = high / low, [], []
@@ -46,6 +46,25 @@ def by_factors(goal: Term, index: Term, *facts: Fact) -> Proof:
     whole = multiply(form.term(scale), *witness)
     signed = rules.combine(whole > ZERO if goal.op == "<" else whole >= ZERO, whole, *signs)
     return linear(goal, signed, arith(equal(gap, whole), *proofs, *signs))
+
+
+def signs_of_denominators(whole: Term, *facts: Proof) -> list[Proof]:
+    """The sign of each factor of a denominator, as it is written, where that can be proved."""
+    factors = dict.fromkeys(f for below in algebra.denominators(whole) for f in _factors(below))
+    degrees = (max(sum(dict(m).values()) for m in algebra.polynomial(f)) for f in factors)
+    found = (
+        _sign(f, True, min(d + 2, MOST_DEGREE), facts)
+        for f, d in zip(factors, degrees, strict=True)
+    )
+    return [proof for proof in found if proof]
+
+
+def _factors(product: Term) -> Iterator[Term]:
+    if product.op in ("*", "^"):
+        for part in product.args if product.op == "*" else product.args[:1]:
+            yield from _factors(part)
+    elif product.free:
+        yield product
 
 
 def _sign(number: Term, strict: bool, degree: int, facts: Sequence[Proof]) -> Proof | None:

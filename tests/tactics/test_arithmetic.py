@@ -58,6 +58,7 @@ TRUE_GOALS = {
     "inverses": (1 / (n + 1) < 1 / n, [n >= 1]),
     "partial fractions": (equal(1 / n - 1 / (n + 1), 1 / (n * (n + 1))), [n >= 1]),
     "nested fraction": (equal(1 / (1 - 1 / n), n / (n - 1)), [n >= 2]),
+    "hidden constant": (equal(x * y / (n + 2 - n), z), [equal(x * y, 2 * z)]),
     "only distinct": (equal((x * x - y * y) / (x - y), x + y), [~equal(y, x)]),
     "equal denominators": (equal(1 / (m + 1), 1 / (n + 2)), [equal(m, n + 1), n >= 0]),
     "opaque denominator": (1 / x <= z, [1 / x <= y, y <= z]),
