@@ -29,7 +29,7 @@ def frozen_distribution(payoff: Payoff, name: str) -> Any:
 def _float(number: Moment) -> float:
     if isinstance(number, Bounds):
         low, high = number.lower, number.upper
-        if low is None or high is None or high - low > LOOSEST * max(1, abs(high)):
+        if low is None or high is None or high - low > LOOSEST * max(Fraction(1), abs(high)):
             cause = "this number is only known between bounds that are too far apart for a float"
             raise NoAnswer(cause, "Use solve() to see the bounds.")
         number = (low + high) / 2

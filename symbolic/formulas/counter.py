@@ -180,7 +180,7 @@ def _assembled(track: Track, pieces: list[Piece], run: Stretch) -> Counter:
     setting, k = track.setting, track.position
     chance = tidy(1 - run.rule[ON])
     payoff = _payoff(cells(pieces, run.region & setting.facts), k, run.region)
-    endings = []
+    endings: list[Ending] = []
     for edge in run.edges:
         try:
             end = _ending(at_edge(pieces, edge, k, setting), edge, chance, payoff, track)

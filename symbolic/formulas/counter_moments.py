@@ -43,7 +43,8 @@ def counter_moments(counter: Counter) -> list[Formula]:
     conditions, sums = counter.setting.conditions, first.total
     mean, reason = close(first.value, list(sums.parts))
     mean = sympy.powsimp(mean, combine="exp")
-    working = (*first.chains, *_closing_chains(counter, sums.parts))
+    closing = _closing_chains(counter, sums.parts)
+    working, reason = (*first.chains, *closing), "by the last result" if closing else reason
     if reason:
         lead = "With the sum in closed form, the mean is"
         left = MEAN(payoff_symbol(counter.setting))

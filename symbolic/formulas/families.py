@@ -14,8 +14,8 @@ from symbolic.formulas.formula import chain
 from symbolic.formulas.moments import END, Moments, earning
 from symbolic.formulas.operators import FAULT, is_symbolic, lowered
 from symbolic.formulas.paths import Path, Walker, tabulate
-from symbolic.formulas.pieces import Piece, cells, sum_out
-from symbolic.formulas.regions import Region
+from symbolic.formulas.pieces import Piece, agrees, cells, sum_out
+from symbolic.formulas.regions import Inequality, Region
 from symbolic.formulas.steps import Chain
 from symbolic.language.ir import Value
 
@@ -108,19 +108,36 @@ class Families:
         setting = self.walker.setting
         for (point, values), worth in list(self._worth.items())[:1]:
             held = {v: Symbol(v.name.partition("#")[0]) for v in values if self._varies(v)}
-            cases = [
-                (
-                    cell[END, 1],
-                    sympy.And(*(g.relation() for g in cell.region.pruned(setting.facts).guards)),
-                )
-                for cell in worth or ()
-                if cell[FAULT] == 0 and not (cell.region & setting.facts).empty
-            ]
+            parts = [cell for cell in worth or () if cell[FAULT] == 0]
+            cases = _joined(
+                [Piece(c.region & setting.facts, {0: c[END, 1]}) for c in parts], setting.facts
+            )
             value = sympy.Function(setting.unused("U", "Z"))(*held.values())
             line = setting.program.code[point].line
             lead = f"Let {value} be the mean still to be earned from line {line}."
             by_cases = sympy.Piecewise(*cases).xreplace(held)
             yield chain(lead, value, (by_cases, "leaving out the rounds that change nothing"))
+
+
+def _joined(parts: list[Piece], facts: Region) -> Iterator[tuple[Expr, sympy.Basic]]:
+    """Cases for a `Piecewise`, each the widest in which one formula holds. Earlier ones hide."""
+    parts = [part for part in parts if not part.region.empty]
+    guards = list(dict.fromkeys(guard for part in parts for guard in part.region.guards))
+    while parts:
+        rule = min(parts, key=lambda part: sympy.count_ops(part[0]))
+        region = _widest(rule, parts, guards)
+        yield rule[0], sympy.And(*(guard.relation() for guard in region.pruned(facts).guards))
+        parts = [part for part in parts if not region.includes(part.region)]
+
+
+def _widest(part: Piece, parts: list[Piece], guards: list[Inequality]) -> Region:
+    """Drop the part's guards one by one, for as long as its formula stays right."""
+    kept = [guard for guard in guards if part.region.implies(guard)]
+    for guard in list(kept):
+        wider = Region().where(*(other for other in kept if other != guard))
+        if all(agrees(other, part.amounts, wider) for other in parts):
+            kept.remove(guard)
+    return Region().where(*kept)
 
 
 def _arriving(held: Symbol) -> Symbol:

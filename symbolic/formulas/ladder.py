@@ -197,7 +197,11 @@ class _Ladder:
             ]
         working = (
             chain(f"{self.introduction} The mean is", MEAN(payoff), *lines),
-            chain("The second moment is found alike.", VARIANCE(payoff), (variance, "")),
+            chain(
+                "The second moment is found alike.",
+                VARIANCE(payoff),
+                (variance, "less the square of the mean"),
+            ),
         )
         return Derivation.of(setting, METHOD, moment_formulas(setting, mean, variance, *working))
 

@@ -67,7 +67,11 @@ def _derive(walker: Walker) -> Derivation:
         *families.chains(),
         *_equations(rows, walker),
         chain("The mean payoff is", MEAN(payoff), (mean, how)),
-        chain("The second moments are found alike.", VARIANCE(payoff), (variance, "")),
+        chain(
+            "The second moments are found alike.",
+            VARIANCE(payoff),
+            (variance, "less the square of the mean"),
+        ),
     )
     return Derivation.of(setting, METHOD, moment_formulas(setting, mean, variance, *working))
 

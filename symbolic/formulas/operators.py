@@ -49,6 +49,17 @@ class Members:
 
 
 @dataclass(frozen=True)
+class Repeats:
+    """A list such as `[0] * a + [1] * b`, as pairs (item, times). Only a die can be made of it."""
+
+    runs: tuple[tuple[Value, Value], ...]
+
+    @staticmethod
+    def of(row: Value) -> Repeats:
+        return row if isinstance(row, Repeats) else Repeats(tuple((x, 1) for x in listed(row)))
+
+
+@dataclass(frozen=True)
 class Faces:
     """A die: fair over a `Span`, or with the weights of a `Table`."""
 
@@ -60,7 +71,7 @@ def is_symbolic(value: Value) -> bool:
         return any(map(is_symbolic, value))
     if isinstance(value, Table):
         return is_symbolic(value.pairs)
-    return isinstance(value, Expr | Span | Members | Faces)
+    return isinstance(value, Expr | Span | Members | Repeats | Faces)
 
 
 def lowered(value: Value) -> Value:
@@ -129,8 +140,8 @@ def _written_out(value: Value) -> Value:
         if isinstance(value.count, Expr) or value.count > MOST_ITEMS:
             raise Unsupported("a list has a symbolic length")
         return Row(value.first + i * value.step for i in range(value.count))
-    if isinstance(value, Members):
-        raise Unsupported("a set holds a symbol")
+    if isinstance(value, Members | Repeats):
+        raise Unsupported("a collection has a symbolic size")
     return value
 
 
@@ -146,6 +157,8 @@ def listed(collection: Value) -> Sequence[Value]:
 def truth(region: Region, value: Value) -> Cases:
     if isinstance(value, Span):
         return region.split(lifted(value.count), strict=True)
+    if isinstance(value, Repeats):
+        raise Unsupported("a collection has a symbolic size")
     if isinstance(value, Expr):
         return [(part, sign != 0) for part, sign in region.signs(value)]
     return [(region, bool(value.members if isinstance(value, Members) else value))]
@@ -171,8 +184,13 @@ def _on_span(op: str, region: Region, span: Span, *args: Value) -> Cases | None:
 
 def _arithmetic(op: str, function: Callable[[Expr, Expr], Expr]) -> Callable[..., Cases]:
     def calculate(region: Region, a: Value, b: Value) -> Cases:
+        if op == "+" and (isinstance(a, Repeats) or isinstance(b, Repeats)):
+            return [(region, Repeats(Repeats.of(a).runs + Repeats.of(b).runs))]
         if op == "+" and isinstance(a, tuple):
             return _concretely(op, region, a, b)
+        if op == "*" and isinstance(a, tuple) and lifted(b).is_integer:
+            counts = apply("max", region, b, 0)
+            return [(part, Repeats(tuple((x, times) for x in a))) for part, times in counts]
         return [(region, function(lifted(a), lifted(b)))]
 
     return calculate
@@ -288,8 +306,8 @@ def _range(region: Region, *ends: Value) -> Cases:
 def _die(region: Region, description: Value) -> Cases:
     if isinstance(description, Expr) and description.is_integer:
         description = Span(1, description, 1)
-    elif isinstance(description, tuple):
-        description = Table(tuple((face, 1) for face in description))
+    elif isinstance(description, tuple | Repeats):
+        description = Table(Repeats.of(description).runs)
     if not isinstance(description, Span | Table):
         raise Unsupported("a die is described in a way that has no symbolic reading")
     return [(region, Faces(description))]

@@ -94,6 +94,9 @@ class Region:
     def implies(self, guard: Inequality) -> bool:
         return guard in self.guards or self.where(guard.negated).empty
 
+    def includes(self, other: Region) -> bool:
+        return all(map(other.implies, self.guards))
+
     def holds(self, point: Mapping[Expr, Expr]) -> bool:
         return all(guard.holds(point) for guard in self.guards)
 

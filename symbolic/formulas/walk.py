@@ -32,6 +32,7 @@ from symbolic.formulas.sums import closed_sum
 from symbolic.formulas.track import Track, tracks
 
 METHOD = "The state walks between two barriers, and the recurrence for its mean is solved."
+NARROW = 12
 _ODDS = sympy.Dummy("odds", positive=True)
 
 
@@ -83,6 +84,11 @@ class _Walk:
     width: Expr
     start: Expr
 
+    @property
+    def is_wide(self) -> bool:
+        """Whether powers of the odds are better left as powers than multiplied out."""
+        return bool(self.width.is_number and self.width > NARROW)
+
     def derivation(self) -> Derivation:
         setting, up, down = self.track.setting, self.usual[UP, 0], self.usual[DOWN, 0]
         signs = {sign for _, sign in setting.facts.signs(up - down)}
@@ -94,11 +100,12 @@ class _Walk:
             chain(
                 "The second moment obeys a recurrence of the same form.",
                 VARIANCE(payoff),
-                (variance, ""),
+                (variance, "less the square of the mean"),
             ),
         )
         formulas = moment_formulas(setting, mean, variance, *working)
-        if len(signs) > 1 and 0 in signs and not _is_finite_at(mean, variance, up - down):
+        continuous = not self.is_wide and _is_finite_at(mean, variance, up - down)
+        if len(signs) > 1 and 0 in signs and not continuous:
             fair = sympy.Eq(tidy(up - down), 0)
             formulas = [
                 replace(formula, exceptions=((fair, _given(value, up - down)),))
@@ -109,6 +116,11 @@ class _Walk:
     def moments(self, odds: Expr) -> tuple[Expr, Expr, Expr]:
         """The mean and the variance from the start, and the mean from any position."""
         k, ratio = self.track.position, _ODDS if odds != 1 else odds
+        if self.is_wide:
+            width, start = sympy.Dummy(integer=True), sympy.Dummy(integer=True)
+            general = replace(self, width=width, start=start).moments(odds)
+            a, b, c = (one.xreplace({width: self.width, start: self.start}) for one in general)
+            return a, b, c
         first = self.solved(ratio, lambda step, _: step.first)
         second = self.solved(ratio, lambda step, then: step.second + 2 * step.first * then, first)
         mean = first.subs(k, self.start)
@@ -187,12 +199,5 @@ def _plain(expr: Expr) -> Expr:
 
 
 def _finished(expr: Expr, odds: Expr) -> Expr:
-    """Put the odds back, keeping their high powers as powers."""
-    expr = _plain(expr)
-    high = {
-        power: sympy.Dummy()
-        for power in expr.atoms(sympy.Pow)
-        if power.base == _ODDS and not (power.exp.is_Integer and power.exp <= 12)
-    }
-    expr = tidy(expr.xreplace(high).xreplace({_ODDS: odds}))
-    return expr.xreplace({dummy: odds**power.exp for power, dummy in high.items()})
+    """Put the odds back. Their symbolic powers stay powers."""
+    return tidy(_plain(expr).xreplace({_ODDS: odds}))

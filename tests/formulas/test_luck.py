@@ -75,6 +75,17 @@ def test_random_play_from_the_start_of_a_game_with_no_minimum():
     assert value(derived(source, "n")["random_value"], n=8, total=0) == random
 
 
+def test_a_total_that_can_be_reset_has_a_threshold_beyond_the_root_of_the_gain():
+    body = BUST_ON_ONE.replace("total += face", "total = total + face if face > 2 else 0")
+    source, _ = pushing("n=6", body, "n")
+    found = derive(source, prove=False)
+    assert found.gain.subs("total", 9) == 0
+    policies = {at: f'"roll" if total < {at} else "stop"' for at in range(9, 16)}
+    best = max(policies, key=lambda at: solve(source, policy=policies[at], prove=False).value)
+    assert found.threshold == best == 13
+    assert "threshold" not in derive(source, "n", prove=False)
+
+
 def test_a_chance_may_be_the_symbol():
     threshold = derived(LUCK["coin"][0], "p", "prize")["threshold"]
     assert value(threshold, p=Fraction(3, 10), prize=2) == 5

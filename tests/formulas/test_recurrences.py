@@ -63,6 +63,13 @@ def test_tennis_with_a_deuce_that_never_resets_the_score():
     assert cancel(derive(OTHERS["endless_deuce"][0], "p", prove=False).mean - game) == 0
 
 
+def test_a_wide_walk_keeps_its_powers():
+    mean = derive(OTHERS["ruin"][0], "p", start=50, goal=100, prove=False).mean
+    odds = (1 - p) / p
+    assert mean.args[-1].expr == (odds**50 - 1) / (odds**100 - 1)
+    assert mean.subs(p, Rational(1, 2)) == Rational(1, 2)
+
+
 def test_scores_are_not_merged_when_their_size_matters():
     source, _ = written(
         "p=0.6",

@@ -103,6 +103,7 @@ COUNTERS = {
         "n",
     ),
     "top_faces": rising("floor=6", "roll(d(range(floor))) < floor - k", "floor"),
+    "marked_faces": rising("n=6", "roll(d([0] * (n - k) + [1] * k)) == 0", "n"),
     "head_start": rising("n=9, a=2", "roll(d(n)) > k + a", "n a"),
     "fixed_head_start": rising("n=9", "roll(d(n)) > k + 3", "n"),
     "double_pace": rising("n=9", "roll(d(n)) > 2 * k", "n"),
