@@ -30,6 +30,7 @@ _HOMES = {
     "check": "api.check",
     "report": "api.report",
     "to_coq": "api.export",
+    "to_prism": "api.export",
     "dice": "api.dice",
     "Result": "api.results",
     "Status": "api.results",

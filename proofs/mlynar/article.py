@@ -89,7 +89,7 @@ def _shape(study: Study) -> doc.Section:
         *("Theorem ", doc.Ref("mode"), ". Figure ", doc.Ref("pmf-figure"), " shows two laws."),
     )
     faces = study.values["n"]
-    table = [
+    table: list[doc.Block] = [
         doc.Paragraph(prose(f"For n = {faces}, the law is this.")),
         playing.law_table(numerics.law(faces).law(faces)),
     ]

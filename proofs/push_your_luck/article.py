@@ -58,7 +58,9 @@ def _thresholds(study: Study, luck: Luck, step: sympy.Expr, best: int) -> doc.Se
     res, least = sympy.Symbol("res"), study.values["minimum"]
     near = range(best - 1, best + 3)
     totals = sorted({*range(least, 2 * best + 1, 2), *near})
-    policies = {total: study.solved_at(checking.threshold_policy(luck, total)) for total in totals}
+    policies = {
+        total: study.solved_at({}, checking.threshold_policy(luck, total)) for total in totals
+    }
     tied = [total for total in near if policies[total].value == policies[best].value]
     gains = doc.Series(totals, [float(step.subs(res, total) - total) for total in totals])
     means = doc.Series(totals, [height(policy.solved.value) for policy in policies.values()])

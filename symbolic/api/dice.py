@@ -20,15 +20,14 @@ class Distribution(Results):
     def __init__(self, reading: str, mean: Result, variance: Result, law: PayoffLaw | str) -> None:
         super().__init__({"mean": mean, "variance": variance})
         self.reading = reading
-        self.law, self._no_law = (None, law) if isinstance(law, str) else (law, "")
+        self.law = law if isinstance(law, PayoffLaw) else None
+        self._no_law = law
 
     def json(self) -> dict[str, Any]:
-        law = {"law": None, "unknown": {"law": self._no_law}}
-        return {
-            "reading": self.reading,
-            **super().json(),
-            **({"law": self.law.json()} if self.law is not None else law),
-        }
+        found = {"reading": self.reading, **super().json()}
+        if self.law is None:
+            return found | {"law": None, "unknown": {"law": self._no_law}}
+        return found | {"law": self.law.json()}
 
     def text(self) -> str:
         law = self.law.text() if self.law is not None else f"The law is not listed: {self._no_law}"

@@ -78,9 +78,9 @@ def strategy_panel(program: ir.Program, values: Mapping[str, ir.Value], solved: 
     if not varying:
         raise NoAnswer("the strategy does not depend on any number, so there is nothing to draw")
     on_two = _sliced(decisions, varying[2:])
-    answers = {(*(s[name] for name in varying[:2]), _named(best)) for s, best in on_two}
-    colours = sorted({answer[-1] for answer in answers})
-    ambiguous = len({answer[:-1] for answer in answers}) < len(answers)
+    answers = {(tuple(s[name] for name in varying[:2]), _named(best)) for s, best in on_two}
+    colours = sorted({answer for _, answer in answers})
+    ambiguous = len({place for place, _ in answers}) < len(answers)
     if len(varying) == 1 or ambiguous or len(colours) > _COLOURS:
         on_one = _sliced(decisions, varying[1:])
         across = [(height(state[varying[0]]), best) for state, best in on_one]

@@ -28,7 +28,7 @@ class Game:
     """A validated game. Its source is parsed and compiled, and never imported."""
 
     display: ClassVar[Callable[[Game], str] | None] = None
-    """How a notebook shows a game. Typesetting is a higher layer's work, so `api.writing` sets it."""
+    """How a notebook shows a game. Typesetting is for a higher layer: `api.writing` sets it."""
 
     def __init__(self, text: Callable[[], Text], file: str) -> None:
         self._text = text

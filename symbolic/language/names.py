@@ -29,7 +29,7 @@ def resolve(script: Script, policy: str | None = None) -> Script:
     """The script with library names in full, without annotations, and with `policy` built in."""
     resolver = _Resolver(script, policy)
     for name, value in script.constants.items():
-        script.constants[name] = resolver.visit(deepcopy(value))
+        script.constants[name] = resolver.constant(deepcopy(value))
     for function in list(script.functions.values()):
         resolver.function(function)
     if policy is not None and not resolver.choices:
@@ -61,6 +61,14 @@ class _Resolver(ast.NodeTransformer):
         outer, self.local = self.local, self.local | names
         yield
         self.local = outer
+
+    def constant(self, value: ast.expr) -> Any:
+        """An exploding die has no finite value, so a constant holds its notation instead."""
+        value = self.visit(value)
+        match value:
+            case ast.Call(ast.Name("symbolic.d"), [ast.Constant(str(text)) as notation], []):
+                return notation if _read(text, value).explodes else value
+        return value
 
     def function(self, function: ast.FunctionDef) -> None:
         args, function.returns = function.args, None
@@ -174,10 +182,7 @@ class _Resolver(ast.NodeTransformer):
         text = self.notation(die, len(self.script.constants))
         if text is None:
             return node
-        try:
-            notation = parse_notation(text)
-        except DiceproofError as error:
-            raise at(node, error) from None
+        notation = _read(text, node)
         if not notation.explodes:
             return node
         helper = placed(parse_module(_exploding(notation)).body[0], node)
@@ -231,6 +236,13 @@ class _Resolver(ast.NodeTransformer):
         if inner.choices or pops or assigned_names(wanted):
             refuse(node, "a policy cannot choose, or change a variable")
         return call("symbolic.option", wanted, options)
+
+
+def _read(text: str, node: ast.AST) -> Notation:
+    try:
+        return parse_notation(text)
+    except DiceproofError as error:
+        raise at(node, error) from None
 
 
 def _eager(node: ast.expr) -> ast.expr:

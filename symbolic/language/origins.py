@@ -127,7 +127,7 @@ def _additions(root: ast.AST) -> Iterator[tuple[str, ast.expr]]:
 
 
 class Origins:
-    """Follows values back through variables, arguments and results. A scope names a function."""
+    """Follows values back through variables, arguments and results. A scope is a function."""
 
     def __init__(self, script: Script) -> None:
         self.script = script

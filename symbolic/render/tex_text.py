@@ -72,7 +72,7 @@ def character(letter: str) -> str:
         return rf"\ensuremath{{{_MATH[letter]}}}"
     if letter.isspace():
         return " "
-    base, *marks = unicodedata.normalize("NFD", letter)
+    base, *marks = list(unicodedata.normalize("NFD", letter))
     if base.isascii() and base.isprintable() and all(mark in _ACCENTS for mark in marks):
         for mark in marks:
             base = f"\\{_ACCENTS[mark]}{{{base}}}"

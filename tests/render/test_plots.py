@@ -1,7 +1,6 @@
 """Pictures of laws and strategies show the right points."""
 
 import matplotlib
-import pytest
 from matplotlib.figure import Figure
 
 from symbolic import solve

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 
 import sympy
@@ -14,6 +15,7 @@ from symbolic.api.simulate import simulate
 from symbolic.api.solve import solve
 from symbolic.formulas.luck import Luck
 from symbolic.language.errors import BadInput, NoAnswer
+from symbolic.language.limits import limits, using
 from symbolic.language.values import literal
 from symbolic.render import document as doc
 from symbolic.render.formula import latex, name_latex
@@ -23,6 +25,8 @@ Row = tuple[doc.Text, ...]
 GAMES = 4000
 _DIGITS = 60
 _LARGE = (10**2, 10**4, 10**6)
+_MODEST = {"states": 5000, "items": 1000}
+"""A large size is checked only if the solver can take it without listing much."""
 
 
 def checks(study: Study, simulated: bool = True) -> doc.Section | None:
@@ -74,7 +78,7 @@ def _formula_rows(study: Study) -> Iterator[Row]:
         for at in _sizes(study) if found and name in found and found[name].chains else ():
             with suppress(NoAnswer, BadInput):
                 if found and _holds(study, at):
-                    solver = study.solved_at(**at)[key]
+                    solver = study.solved_at(at)[key]
                     yield _row(name, at, _evaluated(found[name].exact, at), solver)
 
 
@@ -90,9 +94,9 @@ def _threshold_rows(study: Study) -> Iterator[Row]:
         for at in _sizes(study):
             with suppress(NoAnswer, BadInput):
                 policy = threshold_policy(luck, _evaluated(found.threshold, at))
-                value = study.solved_at(policy, **at)["value"].fraction
+                value = study.solved_at(at, policy)["value"].fraction
                 if value is not None and _holds(study, at):
-                    yield _row("value at the threshold", at, value, study.solved_at(**at)["value"])
+                    yield _row("value at the threshold", at, value, study.solved_at(at)["value"])
 
 
 def _expansion_rows(study: Study) -> Iterator[Row]:
@@ -102,7 +106,7 @@ def _expansion_rows(study: Study) -> Iterator[Row]:
             continue
         for size in _LARGE:
             at: dict[str, int | Fraction] = {study.symbols[0]: size}
-            with suppress(NoAnswer, BadInput):
+            with suppress(NoAnswer, BadInput), using(replace(limits(), **_MODEST)):
                 values = {**study.values, **at}
                 solved = solve(study.game, values, policy=study.policy, digits=40, prove=False)
                 yield _row(f"{name}, expanded", at, _evaluated(series.exact, at), solved[key])

@@ -100,7 +100,7 @@ def asymptotics(study: Study) -> doc.Section | None:
         x = next(map(latex, law.exact.free_symbols), "x")
         left = rf"\mathrm{{P}}\left({payoff} \le {x} \cdot {latex(found.scale)}\right)"
         lead = doc.paragraph("As ", doc.Math(size), " grows, to the ", *study.prose(law.note), ":")
-        claim = [lead, doc.Equations([doc.Row(left, r"\to", law.latex())])]
+        claim: list[doc.Block] = [lead, doc.Equations([doc.Row(left, r"\to", law.latex())])]
         body += [*chain_blocks(law.chains, study.prose)]
         body.append(doc.Statement("limit-law", "The limit law", law.status, claim))
     for name, left in (("mean", r"\mathrm{E}"), ("variance", r"\operatorname{Var}")):
@@ -115,7 +115,10 @@ def expansion_statement(name: str, left: str, size: str, series: Expansion) -> d
     if series.start is not None:
         reach = ("For every ", doc.Math(rf"{size} \ge {series.start}"), ",")
     reason = _method(series)
-    body = [doc.Paragraph(reach), doc.Equations([doc.Row(left, "=", series.latex(), reason)])]
+    body: list[doc.Block] = [
+        doc.Paragraph(reach),
+        doc.Equations([doc.Row(left, "=", series.latex(), reason)]),
+    ]
     return doc.Statement(f"{name}-expansion", f"The expansion of the {name}", series.status, body)
 
 

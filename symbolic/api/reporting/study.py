@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from symbolic.api.derive import Formulas, derive
 from symbolic.api.expand import Expanded, expand
@@ -62,11 +62,10 @@ class Study:
             "expansions", lambda: expand(self.game, size, others, terms=TERMS, policy=self.policy)
         )
 
-    def solved_at(self, policy: str | None = None, **changes: Any) -> Solution:
+    def solved_at(self, changes: Mapping[str, ir.Value], policy: str | None = None) -> Solution:
         """The game with other parameters or another policy, without a proof."""
-        return solve(
-            self.game, {**self.values, **changes}, policy=policy or self.policy, prove=False
-        )
+        values = {**self.values, **changes}
+        return solve(self.game, values, policy=policy or self.policy, prove=False)
 
     def prose(self, text: str) -> tuple[Span, ...]:
         """One of the package's sentences, with the game's variables set as mathematics."""
