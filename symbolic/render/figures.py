@@ -89,7 +89,7 @@ def _draw(panel: Panel, axes: Axes) -> None:
         axes.set_ylim(-0.6, len(panel.y_names) - 0.4)
     if any(series.label for series in panel.series):
         crowded = any(s.style == "band" and len(s.x) == 2 for s in panel.series)
-        crowded |= len(panel.series) > 1 and all(s.style == "dots" for s in panel.series)
+        crowded |= all(s.style == "dots" for s in panel.series)
         axes.legend(**({"loc": "center left", "bbox_to_anchor": (1, 0.5)} if crowded else {}))
 
 

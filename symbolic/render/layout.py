@@ -94,6 +94,10 @@ def fitted(rows: Sequence[Row], room: float) -> list[Row]:
     room -= 6 if stacked else left + 6
     lines = []
     for row in rows:
+        whole = f"{row.left} {row.relation} {row.right}"
+        if stacked and row.left and width(whole) <= room:
+            lines.append(Row("", "", whole, row.reason))
+            continue
         if stacked and row.left:
             lines += [Row("", "", part) for part in wrapped(row.left, room)]
         indent = r"\quad " * stacked

@@ -118,6 +118,8 @@ class _Equations:
                 both = Op("and", (test, node.test)) if test else node.test
                 yield from self.cases(node.then, both)
                 yield from self.cases(node.otherwise, test)
+            case tree.End(Op("if", (inner, then, otherwise))):
+                yield from self.cases(tree.If(inner, tree.End(then), tree.End(otherwise)), test)
             case tree.End(payoff):
                 yield _printed(payoff), condition
             case tree.Go(point, values, reward):

@@ -121,11 +121,12 @@ class _Writer:
         rows = fitted(rows, self.room)
         left = min(0.45, 1.15 * max(width(row.left) for row in rows) / self.room)
         lines = []
-        for row in rows:
+        for row, after in zip(rows, [*rows[1:], None], strict=True):
             line = f"{self.fit(row.left, left, 0.4)} &{row.relation} "
             line += self.fit(row.right, 0.88 - left, 0.75 * (0.88 - left))
-            lines.append(line + self.reason(row.reason))
-        return _within("align*", " \\\\\n".join(lines))
+            same_page = after is not None and after.relation.startswith((r"\quad", r"\qquad"))
+            lines.append(line + self.reason(row.reason) + r" \\" * bool(after) + "*" * same_page)
+        return _within("align*", "\n".join(lines))
 
     def fit(self, latex: str, share: float, doubtful: float) -> str:
         """A formula, made to shrink if it may be wider than its share of the line."""

@@ -131,6 +131,8 @@ def _chances(study: Study, solution: Solution) -> list[doc.Block]:
     blocks: list[doc.Block] = []
     if len(found.chances) <= _LISTED and found.rest == 0:
         blocks.append(law_table(found))
+        if len(found.chances) <= 2:
+            return blocks
     with suppress(NoAnswer):
         blocks.append(doc.Figure("law-figure", "The law of the payoff.", [law_panel(found)]))
     return blocks
