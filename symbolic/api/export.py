@@ -1,4 +1,4 @@
-"""`to_coq`: theorems as a Coq project, for use in other people's proofs."""
+"""`to_coq` and `to_prism`: theorems and games for other systems to check and to use."""
 
 from __future__ import annotations
 
@@ -7,8 +7,10 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from textwrap import fill
 from typing import Any
 
+from symbolic.api.files import write_atomically
 from symbolic.api.libraries import GameLike, library_of, load_game
 from symbolic.api.theorem import Theorem
 from symbolic.export.coq.project import MARK, Stated, project
@@ -36,8 +38,6 @@ class CoqProject:
         }
 
     def text(self) -> str:
-        from textwrap import fill
-
         lines = {
             "wrote": f"{self.folder}, which `make` builds",
             "import": f"From {self.library} Require Import Theorems.",
@@ -75,6 +75,20 @@ def to_coq(
     made = project(name, theorems)
     _write_folder(target, made.files)
     return CoqProject(target, made.library, made.theorems, unproved)
+
+
+def to_prism(
+    game: GameLike,
+    path: str | os.PathLike[str],
+    *,
+    parameters: Mapping[str, Any] | None = None,
+    policy: str | None = None,
+) -> None:
+    """Write a finite game as a model for PRISM or Storm."""
+    from symbolic.export.prism import model_text
+
+    loaded = load_game(game)
+    write_atomically(path, model_text(loaded.compile(policy), loaded.bind(parameters or {})))
 
 
 def _given(theorems: Sequence[Any]) -> list[Stated]:

@@ -14,17 +14,20 @@ from symbolic.cli.common import (
     emit,
     parse_settings,
 )
+from symbolic.language.errors import BadInput
 
 
 class Target(StrEnum):
     COQ = "coq"
+    PRISM = "prism"
 
 
 def command(
     game: GameArgument,
     target: Annotated[Target, typer.Option("--to", help="The system to write for.")],
     output: Annotated[
-        str, typer.Option("-o", "--output", metavar="PATH", help="The folder of a Coq project.")
+        str,
+        typer.Option("-o", "--output", metavar="PATH", help="A folder for Coq, a file for PRISM."),
     ],
     symbols: Annotated[
         list[str] | None,
@@ -35,9 +38,15 @@ def command(
     as_json: JsonOption = False,
     limit: LimitOption = None,
 ) -> None:
-    """Write a game's theorems for another system to check and to use."""
-    from symbolic.api import export
+    """Write a game's theorems as a Coq project, or the game as a PRISM model."""
+    from symbolic.api.export import to_coq, to_prism
 
-    write = {Target.COQ: export.to_coq}[target]
-    written = write(game, output, *symbols or (), parameters=parse_settings(settings), policy=policy)
-    emit(as_json, written.json(), written.text())
+    parameters = parse_settings(settings)
+    if target is Target.COQ:
+        written = to_coq(game, output, *symbols or (), parameters=parameters, policy=policy)
+        emit(as_json, written.json(), written.text())
+        return
+    if symbols:
+        raise BadInput("a PRISM model is for one size, so it has no symbols", "Use --set instead.")
+    to_prism(game, output, parameters=parameters, policy=policy)
+    emit(as_json, {"files": [output]}, f"wrote {output}")

@@ -41,7 +41,9 @@ def _shape(claim: Term, atoms: dict[Term, Text], kind: str, proof: str) -> Shape
 
 
 def _opening(*parts: Term) -> str:
-    powers = any(part.op == "^" and _is_algebra(part) for part in subterms(*parts, enter=_is_algebra))
+    powers = any(
+        part.op == "^" and _is_algebra(part) for part in subterms(*parts, enter=_is_algebra)
+    )
     return "literal_powers. " if powers else ""
 
 
@@ -65,7 +67,7 @@ def combine(goal: Term, witness: Term, premises: Sequence[Term]) -> Shape:
     evidence = _Evidence(witness, premises, show).of(witness)
     if needed is Sign.NONNEGATIVE:
         evidence = call("weakly", evidence)
-    compared = call("@by_witness", Text(f"{_SIGNS[needed]} _"), show(witness), evidence, Text("_"))
+    compared = call(f"@by_witness {_SIGNS[needed]} _", show(witness), evidence, Text("_"))
     names = "".join(f" p{place}" for place in range(len(premises)))
     proof = f"{_opening(claim)}{f'intros{names}. ' if names else ''}"
     proof += f"refine (proj2 {_gap_lemma(goal)} ({compared})). {show.identity(goal, witness)}"
@@ -108,7 +110,7 @@ class _Polynomials(Reals):
         named = _Polynomials(self.atoms)
         named.inverses = {each: Text(f"b{place}") for place, each in enumerate(divisors)}
         bound = binders(map(str, named.inverses.values()), "R")
-        values = " ".join(f"(/ {self(each).at(0)})" for each in divisors)
+        values = " ".join(f"(/ {self(each).bracketed})" for each in divisors)
         general = f"forall{bound}, {named(gap)} = {named(witness)}"
         return f"refine ((_ : {general}) {values}). intros. polynomial_identity."
 
@@ -152,8 +154,7 @@ class _Evidence:
         if sign is Sign.ZERO:
             return Text("signed_zero")
         top, bottom = (
-            call("signed_integer", numeral(each))
-            for each in part.data.as_integer_ratio()
+            call("signed_integer", numeral(each)) for each in part.data.as_integer_ratio()
         )
         return top if part.data.denominator == 1 else call("signed_over", top, bottom)
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from symbolic.export.coq.definitions import Definition
-from symbolic.export.coq.syntax import ATOM, Text, binders, call, refuse, wrapped
+from symbolic.export.coq.definitions import Definition, numeric_parameters
+from symbolic.export.coq.syntax import Text, binders, call, refuse, word, wrapped
 from symbolic.export.coq.tables import Key, Leaf, Node, Options, Outcomes
 from symbolic.export.coq.terms import Rationals, Reals, Show
 from symbolic.kernel.games import Play, rounds
@@ -18,7 +18,9 @@ from symbolic.tactics.evaluation import evaluate
 
 
 def state_variables(play: Play, point: int) -> tuple[Term, ...]:
-    return tuple(integer(f"{name}#state") for name in variables_at(play.program, point))
+    """Variables that differ from the parameters, from the faces and from each other."""
+    names = enumerate(variables_at(play.program, point))
+    return tuple(integer(f"{word(name)}_#{place}") for place, name in names)
 
 
 def rounds_from(play: Play, points: Iterable[int]) -> dict[int, Round]:
@@ -38,11 +40,7 @@ def outline(tree: Round) -> list[type]:
 
 def with_open_parameters(play: Play, fixed: Mapping[str, Term]) -> Play:
     """The game with a variable for each parameter that is a number, except those `fixed`."""
-    numbers = [
-        name
-        for name, default in play.program.defaults.items()
-        if name in play.arguments or type(default) in (int, Fraction)
-    ]
+    numbers = numeric_parameters(play)
     return replace(play, arguments={name: fixed.get(name) or integer(name) for name in numbers})
 
 
@@ -69,10 +67,11 @@ class ArithmeticGame(Definition):
 
     def source(self) -> str:
         show = Reals()
-        names = [show(self.play.arguments[name]).text for name in self.parameters]
+        given = {each: show(each) for each in map(self.play.arguments.__getitem__, self.parameters)}
+        names = [name.text for name in given.values()]
         constructors, branches = [], []
         for point, tree in self.rounds.items():
-            local = Reals({self.play.arguments[n]: Text(t) for n, t in zip(self.parameters, names, strict=True)})
+            local = Reals(given)
             variables = [local(each) for each in state_variables(self.play, point)]
             constructors.append(f"| {self.labels[point]}{binders(map(str, variables), 'R')}")
             body = "\n".join(_laid_out(tree, local, self.labels, 6))
@@ -116,7 +115,7 @@ def _inline(tree: Round, show: Show, labels: Mapping[int, str]) -> Text:
     rest = [_inline(each, show, labels) for each in later]
     if isinstance(tree, Throw):
         return Text(f"{head} {rest[0]})", head.level)
-    return Text(call(head.text, *rest).text, head.level)
+    return call(head.text, *rest)
 
 
 def _laid_out(tree: Round, show: Show, labels: Mapping[int, str], indent: int) -> list[str]:
@@ -155,7 +154,7 @@ def draft_text(tree: Round, names: Mapping[Term, Text], key: Callable[[int], str
                 return call("go", call(key(point), *numbers), show(reward))
             case End(payoff):
                 return call("pay", show(payoff))
-        return Text("stuck", ATOM)
+        return Text("stuck")
 
     return draft(tree)
 

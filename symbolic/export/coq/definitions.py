@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 
 from symbolic.export.coq.syntax import Text, call, camel_case
 from symbolic.export.coq.terms import Show
@@ -44,12 +45,21 @@ class Definition(ABC):
     def played(self, play: Play, show: Show) -> Text:
         """The game with these parameters, from this start."""
         given = [
-            play.arguments.get(name) or term(self.program.defaults[name]) for name in self.parameters
+            play.arguments.get(name) or term(self.program.defaults[name])
+            for name in self.parameters
         ]
         game = call(self.name, *(self.argument(each, show) for each in given))
         if not play.start:
             return game
-        return call("starting_at", game, call(self.constructor(play.start), *map(show, play.values)))
+        return call(
+            "starting_at", game, call(self.constructor(play.start), *map(show, play.values))
+        )
+
+
+def numeric_parameters(play: Play) -> tuple[str, ...]:
+    """The parameters that a term can set. The others keep their defaults."""
+    defaults = play.program.defaults
+    return tuple(n for n in defaults if n in play.arguments or type(defaults[n]) in (int, Fraction))
 
 
 def is_duel(program: ir.Program) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 
 from symbolic.export.coq import syntax
-from symbolic.export.coq.syntax import ATOM, BINDER, Text, call, infix, numeral, rational, refuse
+from symbolic.export.coq.syntax import BINDER, Text, call, infix, numeral, rational, refuse
 from symbolic.language import ir
 from symbolic.language.dice import Die
 from symbolic.language.operations import make_die
@@ -24,14 +24,19 @@ _SYMBOLS = {"%": "mod", "**": "^", "and": "&&", "or": "||"}
 
 _UNCHANGED = {
     1: "not any all d abs int floor ceil factorial min max sum prod len sorted reversed flatten "
-    "uniform",
+    "uniform isqrt pairwise accumulate .clear",
     2: "gcd comb divmod range combinations index delete_item min_by max_by .count .union "
+    "lcm perm permutations combinations_with_replacement cartesian_power .most_common "
     ".intersection .difference .issubset .issuperset .isdisjoint .append .extend .remove .discard",
-    3: "set_item .get",
+    3: "set_item .get .insert",
 }
 FUNCTIONS: Mapping[tuple[str, int], str] = {
     **{(op, count): op.lstrip(".") for count, ops in _UNCHANGED.items() for op in ops.split()},
-    **{(kind, 1): f"to_{kind.lower()}" for kind in ("bool", "tuple", "list", "set", "dict", "Counter")},
+    **{
+        (kind, 1): f"to_{kind.lower()}"
+        for kind in ("bool", "tuple", "list", "set", "dict", "Counter")
+    },
+    ("round", 2): "round_to",
     ("neg", 1): "negate",
     ("~", 1): "bit_not",
     ("|", 2): "bit_or",
@@ -62,7 +67,12 @@ FUNCTIONS: Mapping[tuple[str, int], str] = {
 _OF_A_LIST = {"()": "to_tuple", "{}": "to_set", "min": "min", "max": "max", "zip": "zip"}
 _OF_A_LIST |= {"chain": "flatten", "product": "product"}
 _OMITTED = {("enumerate", 1): 0, (".get", 2): None, ("sorted", 2): False, (".sort", 2): False}
-_OMITTED |= {("Fraction", 1): 1}
+_OMITTED |= {
+    ("Fraction", 1): 1,
+    ("round", 1): 0,
+    (".most_common", 1): None,
+    ("permutations", 1): None,
+}
 _EMPTY = ("tuple", "list", "set", "dict", "Counter")
 _SAME = (".copy", "unpack")
 
@@ -83,9 +93,9 @@ def constant(value: ir.Value) -> Text:
             whole = value.denominator == 1
             return numeral(int(value)) if whole else call("number", rational(value))
         case str():
-            if not (value.isascii() and value.isprintable()):
-                return Text(f'(Text {_quoted(ascii(value))})')
-            return Text(_quoted(value))
+            if not value.isprintable():
+                refuse(f"the string {value!a}")
+            return Text('"' + value.replace('"', '""') + '"')
         case None:
             return Text("Nothing")
         case Unset():
@@ -106,8 +116,11 @@ def constant(value: ir.Value) -> Text:
     return call("to_set" if isinstance(value, frozenset) else "to_tuple", members)
 
 
-def _quoted(text: str) -> str:
-    return '"' + text.replace('"', '""') + '"'
+def held(value: ir.Value) -> Text:
+    """A value in a state. Coq must arrive at this very term, and it keeps a die as it was made."""
+    if isinstance(value, Die) and (value.uneven or value.faces[0] != 1):
+        refuse("a game that keeps a listed die in a variable", "Write the die inside roll(…).")
+    return constant(value)
 
 
 def bind(name: str, names: Names) -> dict[str, str]:
@@ -129,12 +142,12 @@ class Expressions:
             case ir.Var(name):
                 return Text(names.get(name, "Error"))
             case ir.Apply(name, args):
-                return call(self.helper(name), *(self(arg, names) for arg in args))._replace(
-                    level=syntax.CALL
-                )
+                return call(self.helper(name), *(self(arg, names) for arg in args))
             case ir.Each(name, source, test, item):
                 inner = bind(name, names)
-                parts = (Text(f"fun {inner[name]} => {self(e, inner)}", BINDER) for e in (test, item))
+                parts = (
+                    Text(f"fun {inner[name]} => {self(e, inner)}", BINDER) for e in (test, item)
+                )
                 return call("each", self(source, names), *parts)
             case ir.Op("d", (ir.Const(str(notation)),)):
                 return constant(make_die(notation))
@@ -148,7 +161,7 @@ def _operation(op: str, args: list[Text]) -> Text:
         args = [*args, constant(_OMITTED[op, len(args)])]
     match op, args:
         case "if", [test, yes, no]:
-            return Text(f"if truth {test.at(ATOM)} then {yes} else {no}", BINDER)
+            return Text(f"if truth {test.bracketed} then {yes} else {no}", BINDER)
         case "in", [item, collection]:
             return call("contains", collection, item)
         case "[]", _:

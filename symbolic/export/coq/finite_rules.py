@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 
-from symbolic.export.coq import arithmetic_games
-from symbolic.export.coq.arithmetic_games import ArithmeticGame, draft_text, state_variables
-from symbolic.export.coq.definitions import Definition, is_duel
-from symbolic.export.coq.expressions import constant
-from symbolic.export.coq.game_rules import Region
+from symbolic.export.coq.definitions import is_duel
 from symbolic.export.coq.games import Games
+from symbolic.export.coq.keys import Keys, PythonKeys, RationalKeys
 from symbolic.export.coq.python_games import PythonGame
-from symbolic.export.coq.syntax import Text, binders, call, cases, numeral, rational, refuse
+from symbolic.export.coq.region_rules import CLAIMED_MEANS, Region
+from symbolic.export.coq.syntax import Text, call, numeral, rational, refuse
 from symbolic.export.coq.tables import Entry, Key, Table
 from symbolic.export.coq.terms import Rationals, Reals, Replayed
 from symbolic.kernel.games import Play, finite
@@ -21,11 +19,11 @@ from symbolic.kernel.terms import Term
 from symbolic.language.machine import Machine, State
 from symbolic.language.numbers import Number
 
-ROWS_IN_A_PART = 200
+START: Key = (0, ())
 
 
-class Tables:
-    """Replays the rules, and keeps the text that computes: keys, drafts and rows."""
+class FiniteRules:
+    """Replays the rules, and keeps a module for each table."""
 
     def __init__(self, games: Games, show: Replayed) -> None:
         self.games = games
@@ -33,11 +31,16 @@ class Tables:
         self.modules: list[str] = []
 
     def finite_game(self, term: Term, table: finite.Table) -> list[str]:
-        module, _, value = self._add(term, table, ())
-        checked = f"{module}.computed {module}.rows {rational(value)} otherwise"
-        if is_duel(Play.of(term).program):
-            return _by_computing(f"finite_duel _ {checked} _")
-        return _by_computing(f"Finite.finite_game _ {checked} eq_refl _")
+        play, game = Play.of(term), self.games.definition(term)
+        if isinstance(game, PythonGame):
+            keys: Keys = PythonKeys(game, play)
+        else:
+            keys = RationalKeys(self.games.arithmetic(term), play)
+        module, rows = self._add(keys, play, table, {})
+        checked = f"{module}.computed {module}.rows {rational(rows[START].value)} otherwise"
+        if is_duel(play.program):
+            return _by_computing(f"finite_duel _ {checked}")
+        return _by_computing(f"finite_game _ {checked} eq_refl")
 
     def finite_with_tail(
         self,
@@ -49,47 +52,38 @@ class Tables:
         floor: Term,
     ) -> list[str]:
         region = Region(self.games, self.show, term, means)
-        module, rows, value = self._add(term, table, exits)
-        first = len(means) * (5 if region.has_choices else 3)
-        places = {(point, tuple(numbers)): first + n for n, (point, numbers, _) in enumerate(exits)}
-        reached = {key: entry.value for key, entry in rows.items() if not entry.rank}
-        listed = [f"({_key(region.game, key, module)}, {rational(v)})" for key, v in reached.items()]
-        means_text = "(claimed claims 0 earns)"
-        rule = f"Finite.finite_with_tail g {module}.computed {module}.rows _ _ inside"
+        keys = RationalKeys(region.game, region.play)
+        worths = {(point, numbers): worth for point, numbers, worth in exits}
+        module, rows = self._add(keys, region.play, table, worths)
+        if region.has_choices:
+            first, enclosed = 5 * len(means), region.enclosed(CLAIMED_MEANS, ceilings, floor)
+        else:
+            first, enclosed = 3 * len(means), region.enclosed_by_chance()
+        obligations = {exit[:2]: f"o{place}" for place, exit in enumerate(exits, first)}
+        reached = [(key, worths[key], obligations[key]) for key in rows if key in worths]
+        rule = f"finite_with_tail g {module}.computed {module}.rows _ _ inside"
         return [
             *region.opening(first + len(exits)),
-            *(region.enclosed(means_text, ceilings, floor) if region.has_choices else region.enclosed_by_chance()),
-            *_inside(region, module),
-            f"assert (covered : Forall (is_exit {module}.state_of (region typed claims) {means_text})",
-            f"  ({' :: '.join([*listed, 'nil'])})).",
-            "{",
-            *(_exit(region.game, module, key, worth, places[key]) for key, worth in reached.items()),
-            "  apply Forall_nil. }",
-            *_by_computing(f"{rule} {rational(value)} otherwise enclosed told covered _"),
+            *enclosed,
+            *_inside(region, keys, module),
+            *_covered(keys, module, reached),
+            *_by_computing(f"{rule} {rational(rows[START].value)} otherwise enclosed told covered"),
         ]
 
     def _add(
-        self, term: Term, table: finite.Table, exits: finite.Exits
-    ) -> tuple[str, dict[Key, Entry], Number]:
-        """Write a module with the table. Give its name, its rows and the value at the start."""
-        play, game = Play.of(term), self.games.definition(term)
+        self, keys: Keys, play: Play, table: finite.Table, exits: Mapping[Key, Number]
+    ) -> tuple[str, dict[Key, Entry]]:
         machine, name = finite.machine_of(play), f"Table{len(self.modules) + 1}"
-        played = game.played(play, Reals())
-        if isinstance(game, PythonGame):
-            expand, computed = game.explorer(machine), _computed_exactly(game, played)
-        elif isinstance(game, ArithmeticGame):
-            trees = {p: game.round_as_defined(play, p, state_variables(play, p)) for p in game.labels}
-            expand = arithmetic_games.explorer(play, trees)
-            computed = _computed_by_drafts(game, played, play, trees)
-        worths = {(point, tuple(numbers)): worth for point, numbers, worth in exits}
-        states = Table(expand, _value_at(machine, table, worths), worths)
+        states = Table(keys.explorer(machine), _value_at(machine, table, exits), exits)
         rows = states.duel() if is_duel(play.program) else states.solitary(play.sign)
-        self.modules.append("\n".join([f"Module {name}.", *computed, *_rows(game, rows), f"End {name}."]))
-        return name, rows, rows[0, ()].value
+        self.modules.append(keys.module(name, rows))
+        return name, rows
 
 
-def _by_computing(proof: str) -> list[str]:
-    return [f"refine (eq_trans ({proof}) _).", "- vm_cast_no_check (eq_refl true).", "- exact_number."]
+def _by_computing(rule: str) -> list[str]:
+    """Apply a rule whose last premise is a check. Coq's kernel runs it once, at `Qed`."""
+    check = "- vm_cast_no_check (eq_refl true)."
+    return [f"refine (eq_trans ({rule} _) _).", check, "- exact_number."]
 
 
 def _value_at(
@@ -99,129 +93,62 @@ def _value_at(
 
     def entered(key: Key) -> tuple[Number, State | None]:
         held = [finite.as_held(each) if type(each) is Fraction else each for each in key[1]]
-        return machine.enter(key[0], held) if key[0] else machine.start
+        return machine.start if key == START else machine.enter(key[0], held)
 
     edges = [(*entered(key), worth) for key, worth in exits.items()]
     known = {state: worth - reward for reward, state, worth in edges if state is not None}
     graph = finite.explore(machine, len(table), known) or {}
-    values = {None: 0, **known, **{state: row[0] for state, row in zip(graph, table, strict=True)}}
+    values = known | {state: row[0] for state, row in zip(graph, table, strict=True)}
 
     def value_at(key: Key) -> Number:
         reward, state = entered(key)
-        if state not in values:
+        if state is not None and state not in values:
             refuse("a table that stops in the middle of a round")
-        return reward + values[state]
+        return reward if state is None else reward + values[state]
 
     return value_at
 
 
-def _key(game: Definition, key: Key, module: str = "") -> Text:
-    point, values = key
-    if isinstance(game, PythonGame):
-        return call(game.constructor(point), *map(constant, values))
-    name = ".".join(filter(None, [module, game.labels[point]]))
-    return call(name, *(call("Q2Qc", rational(each)) for each in values))
-
-
-def _rows(game: Definition, rows: Mapping[Key, Entry]) -> list[str]:
-    """The rows, in parts that are short enough for Coq's parser."""
-    lines = [
-        f"  ({_key(game, key)}, Entry {rational(value)} {rational(ceiling)} {rank}) ::"
-        for key, (value, ceiling, rank) in rows.items()
-    ]
-    parts = [lines[first : first + ROWS_IN_A_PART] for first in range(0, len(lines), ROWS_IN_A_PART)]
-    text = ["Definition rows0 : list (key * entry) := nil."]
-    for place, part in enumerate(reversed(parts)):
-        text += [f"Definition rows{place + 1} : list (key * entry) :=", *part, f"  rows{place}."]
-    return [*text, f"Definition rows := rows{len(parts)}."]
-
-
-def _patterns(game: Definition, label: Callable[[int], str]) -> dict[int, tuple[str, list[str]]]:
-    """For each point, a pattern for its states, and the variables that the pattern binds."""
-    found = {}
-    for point in game.labels:
-        names = [f"v{place}" for place in range(len(game.program.live[point]) if point else 0)]
-        found[point] = " ".join([label(point), *names]), names
-    return found
-
-
-def _keys(game: Definition, label: Callable[[int], str], same: str, digest: str) -> list[str]:
-    hashes = [
-        (pattern, " :: ".join([f"{point}%Z", *(f"{digest} {name}" for name in names), "nil"]))
-        for point, (pattern, names) in _patterns(game, label).items()
-    ]
-    return [
-        "Definition same (a b : key) : sumbool (a = b) (a <> b).",
-        f"Proof. decide equality; apply {same}. Defined.",
-        f"Definition hashed (x : key) : list Z := {cases('x', hashes)}.",
-    ]
-
-
-def _computed_exactly(game: PythonGame, played: Text) -> list[str]:
-    return [
-        f"Definition key := {game.module}.state.",
-        *_keys(game, game.constructor, "Values.same_object", "Values.digest"),
-        f"Definition computed : computable {played.at(0)} key := exactly _ _ _ same hashed.",
-        "Import Values Values.Python.",
-        *(f"Local Open Scope {each}_scope." for each in ("Z", "string", "python")),
-    ]
-
-
-def _computed_by_drafts(
-    game: ArithmeticGame, played: Text, play: Play, trees: Mapping[int, arithmetic_games.Round]
-) -> list[str]:
-    """Keys with rationals in place of reals, and the rounds over them."""
-    constructors, states, drafts = [], [], []
-    for point, (pattern, names) in _patterns(game, game.labels.__getitem__).items():
-        numbers = [call("this", Text(name)) for name in names]
-        known = dict(zip(state_variables(play, point), numbers, strict=True))
-        constructors.append(f"| {game.labels[point]}{binders(names, 'Qc')}")
-        states.append((pattern, call(game.constructor(point), *(call("Q2R", n) for n in numbers)).text))
-        drafts.append((pattern, draft_text(trees[point], known, game.labels.__getitem__).text))
-    return [
-        f"Inductive key := {' '.join(constructors)}.",
-        *_keys(game, game.labels.__getitem__, "Qc_eq_dec", "Qnum"),
-        f"Definition state_of (x : key) := {cases('x', states)}.",
-        f"Definition drafted (x : key) : draft key :=\n  {cases('x', drafts)}.",
-        "Lemma distinct a b : state_of a = state_of b -> a = b.",
-        "Proof. destruct a, b; intros [=]; trivial; f_equal; now apply canonical_real. Qed.",
-        f"Lemma alike x : shadows state_of (drafted x) (rules {played.at(0)} (state_of x)).",
-        f"Proof. destruct x; lazy beta iota delta [drafted]; unfold state_of at 2;",
-        f"  cbv beta iota delta [rules {game.name} {game.module}.rules]; shadow ltac:(unfold state_of). Qed.",
-        f"Definition computed := Build_computable _ {played.at(0)} key",
-        "  state_of drafted Start same hashed distinct eq_refl alike.",
-    ]
-
-
-def _inside(region: Region, module: str) -> list[str]:
+def _inside(region: Region, keys: RationalKeys, module: str) -> list[str]:
     """A test of a key that holds wherever the invariant does, so that no row lies in the region."""
-    branches, proofs = [], []
-    patterns = _patterns(region.game, lambda point: f"{module}.{region.game.labels[point]}")
-    for point, (pattern, names) in patterns.items():
-        if point not in region.stages:
-            branches.append((pattern, "false"))
-            proofs.append("{ destruct there. }")
-            continue
+
+    def invariant(point: int, printer: type[Reals], values: Sequence[Text]) -> str:
         stage = region.stages[point]
-        exact = {v: call("this", Text(n)) for v, n in zip(stage.variables, names, strict=True)}
-        real = {variable: call("Q2R", number) for variable, number in exact.items()}
-        test, claim = Rationals(exact)(stage.invariant), Reals(real)(stage.invariant)
-        branches.append((pattern, test.text))
-        proofs.append(f"{{ refine (@tells_true {test.at(0)} {claim.at(0)} _ there). exact_number. }}")
-    split = " | ".join(" ".join(names) for _, names in patterns.values())
+        return printer(dict(zip(stage.variables, values, strict=True)))(stage.invariant).bracketed
+
+    def test(point: int) -> str:
+        claimed = point in region.stages
+        return invariant(point, Rationals, keys.rationals(point)) if claimed else "false"
+
+    def proof(point: int) -> str:
+        if point not in region.stages:
+            return "  - destruct there."
+        claim = invariant(point, Reals, keys.reals(point))
+        return f"  - refine (@tells_true {test(point)} {claim} _ there). exact_number."
+
+    patterns = " | ".join(" ".join(map(str, names)) for names in keys.variables.values())
     return [
-        f"pose (inside := fun x => {cases('x', branches)}).",
+        f"pose (inside := fun x => {keys.by_key(test, f'{module}.')}).",
         f"assert (told : forall x, region typed claims ({module}.state_of x) -> inside x = true).",
-        f"{{ intros x [_ there]. destruct x as [{split}].",
-        *(f"  {each}" for each in proofs),
+        f"{{ intros x [_ there]. destruct x as [{patterns}].",
+        *map(proof, keys.variables),
         "}",
     ]
 
 
-def _exit(game: Definition, module: str, key: Key, worth: Number, obligation: int) -> str:
-    state = call(game.constructor(key[0]), *map(numeral, key[1]))
-    return (
-        f"  apply (exit_covered {state.at(0)} {numeral(worth).at(0)}); "
-        f"[unfold {module}.state_of; f_equal; exact_number | exact_number "
-        f"| split; [guarded | exact (proj1 o{obligation})] | exact (proj2 o{obligation}) |]."
-    )
+def _covered(
+    keys: RationalKeys, module: str, exits: Sequence[tuple[Key, Number, str]]
+) -> list[str]:
+    """Each exit lies in the region, and has the worth that the region's formula gives it."""
+    listed, proofs = [], []
+    for key, worth, obligation in exits:
+        state = call(keys.game.constructor(key[0]), *map(numeral, key[1]))
+        listed.append(f"({module}.{keys.text(key)}, {rational(worth)})")
+        proofs += [
+            f"  apply ({call('exit_covered', state, numeral(worth))});",
+            f"    [unfold {module}.state_of; f_equal; exact_number | exact_number",
+            f"    | split; [guarded | exact (proj1 {obligation})] | exact (proj2 {obligation}) |].",
+        ]
+    covers = f"is_exit {module}.state_of (region typed claims) {CLAIMED_MEANS}"
+    claim = f"assert (covered : Forall ({covers}) ({' :: '.join([*listed, 'nil'])}))."
+    return [claim, "{", *proofs, "  apply Forall_nil. }"]

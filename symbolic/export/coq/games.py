@@ -9,9 +9,9 @@ from collections.abc import Sequence
 
 from symbolic.export.coq import arithmetic_games
 from symbolic.export.coq.arithmetic_games import ArithmeticGame, outline, rounds_from
-from symbolic.export.coq.definitions import Definition, is_duel
+from symbolic.export.coq.definitions import Definition, is_duel, numeric_parameters
 from symbolic.export.coq.python_games import PythonGame
-from symbolic.export.coq.syntax import Text, call, comment, identifier, word
+from symbolic.export.coq.syntax import Text, call, comment, identifier, refuse, word
 from symbolic.export.coq.terms import Show
 from symbolic.kernel.games import Play
 from symbolic.kernel.terms import Term, subterms
@@ -31,7 +31,7 @@ class Games:
 
     def __init__(self, steps: Sequence[Theorem]) -> None:
         self.definitions: list[Definition] = []
-        self._defined: dict[tuple[Rules, tuple[tuple[str, Term], ...]], Definition] = {}
+        self._defined: dict[tuple[Rules, tuple[tuple[str, Term | None], ...]], Definition] = {}
         self._points: dict[Rules, set[int]] = defaultdict(set)
         self._by_term: dict[Term, Definition] = {}
         for step in steps:
@@ -46,6 +46,11 @@ class Games:
         if term not in self._by_term:
             self._by_term[term] = self._choose(_rules(term), Play.of(term))
         return self._by_term[term]
+
+    def arithmetic(self, term: Term) -> ArithmeticGame:
+        """The definition of a game that a rule treats symbolically."""
+        found = self.definition(term)
+        return found if isinstance(found, ArithmeticGame) else refuse("a proof about this game")
 
     def text(self, term: Term, show: Show, headline: bool) -> Text:
         """A quantity of a game. In a proof, `otherwise` stands for one that does not exist."""
@@ -69,10 +74,14 @@ class Games:
                 quoted.add(program.source)
                 lines = enumerate(program.source.rstrip().split("\n"), 1)
                 listing = "\n".join(f"{number:>3}  {line}".rstrip() for number, line in lines)
-                parts.append(comment(f"The game, with the lines that name its states:\n\n{listing}"))
+                parts.append(
+                    comment(f"The game, with the lines that name its states:\n\n{listing}")
+                )
             if program.policy:
                 policy = textwrap.fill(program.policy, 90)
-                parts.append(comment(f"{program.name}, where the player's every choice is\n{policy}"))
+                parts.append(
+                    comment(f"{program.name}, where the player's every choice is\n{policy}")
+                )
             parts.append(each.source())
         return "\n\n".join(parts)
 
@@ -87,7 +96,7 @@ class Games:
     def _choose(self, rules: Rules, play: Play) -> Definition:
         symbolic = rules in self._points
         fixed = _must_fix(play, self._points[rules]) if symbolic else {}
-        stated = tuple((name, play.arguments[name]) for name in fixed)
+        stated = tuple((name, fixed.get(name)) for name in numeric_parameters(play))
         if (rules, stated) not in self._defined:
             name = identifier(_name(play.program), [each.name for each in self.definitions])
             made = (

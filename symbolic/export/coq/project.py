@@ -11,7 +11,7 @@ from typing import NamedTuple
 from symbolic.export.coq.games import Games
 from symbolic.export.coq.python_games import PythonGame
 from symbolic.export.coq.steps import Steps
-from symbolic.export.coq.syntax import ATOM, camel_case, comment, identifier, wrapped
+from symbolic.export.coq.syntax import IMPLICATION, camel_case, comment, identifier, wrapped
 from symbolic.export.coq.terms import Headline, Replayed, in_order
 from symbolic.kernel import rules
 from symbolic.kernel.terms import Term, subterms
@@ -73,7 +73,8 @@ def project(name: str, theorems: Sequence[Stated]) -> Project:
     generated = _theories(library, steps, headlines)
     sources = {f"theories/{stem}.v": text for stem, text in generated.items()}
     sources = _prelude(sources.values()) | sources
-    listing = [f"# {MARK}", "-Q prelude Diceproof", f"-Q theories {library}", *sources]
+    listing = [f"# {MARK}", "-Q prelude Diceproof", f"-Q theories {library}"]
+    listing += [f"-docroot {library}", *sources]
     build = {"Makefile": _MAKEFILE, "_CoqProject": "\n".join(listing) + "\n"}
     return Project(library, tuple(names), build | sources)
 
@@ -105,8 +106,8 @@ def _headline(name: str, statement: Term, replayed: str, games: Games) -> str:
     quantity, formula = claim.args
     if any(part.op == "game" for part in subterms(*needed, formula, *quantity.args)):
         return text
-    meaning = f"{games.meaning(quantity, show)} {show(formula).at(ATOM)}"
-    spelt_out = " -> ".join([*(show(each).at(98) for each in needed), meaning])
+    meaning = f"{games.meaning(quantity, show)} {show(formula).bracketed}"
+    spelt_out = " -> ".join([*(show(each).at(IMPLICATION - 1) for each in needed), meaning])
     return text + "\n" + stated(f"Corollary {name}_spec", spelt_out, f"spell_out {replayed}")
 
 
@@ -130,7 +131,7 @@ def _theories(library: str, steps: Steps, headlines: Sequence[str]) -> dict[str,
         "Tables": [
             "Tables of values, which Steps.v checks against Game.v.",
             f"{strings}{replay}{own} Import Game.",
-            "\n\n".join(steps.tables.modules),
+            "\n\n".join(steps.finite.modules),
         ],
         "Steps": [
             "The kernel's proofs, rule by rule.",

@@ -6,34 +6,32 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 
-from symbolic.export.coq.definitions import Definition
+from symbolic.export.coq.definitions import Definition, numeric_parameters
 from symbolic.export.coq.expressions import Expressions, Names, bind, constant
-from symbolic.export.coq.syntax import ATOM, Text, binders, call, numeral, refuse, word, wrapped
+from symbolic.export.coq.syntax import Text, binders, call, numeral, rational, refuse, word, wrapped
 from symbolic.export.coq.tables import Key, Leaf, Node, Options, Outcomes
 from symbolic.export.coq.terms import Show
 from symbolic.kernel.games import Play
-from symbolic.kernel.terms import Term
+from symbolic.kernel.terms import Term, is_natural
 from symbolic.language import ir, tree
 from symbolic.language.machine import LAWS, Machine
 from symbolic.language.operations import options
+
+PYTHON_SCOPES = """\
+Import Values Values.Python.
+Local Open Scope Z_scope. Local Open Scope string_scope. Local Open Scope python_scope."""
 
 
 class PythonGame(Definition):
     """The definition has a rational parameter for each that is a number."""
 
     def __init__(self, name: str, play: Play) -> None:
-        program = play.program
-        self.stages = tree.unfold(program)
-        numbers = [
-            each
-            for each, default in program.defaults.items()
-            if each in play.arguments or type(default) in (int, Fraction)
-        ]
-        super().__init__(name, program, numbers, self.stages)
+        self.stages = tree.unfold(play.program)
+        super().__init__(name, play.program, numeric_parameters(play), self.stages)
         self._helpers: dict[str, str] = {}
 
     def argument(self, term: Term, show: Show) -> Text:
-        return Text(numeral(term.data, "#").text, ATOM if term.data.denominator == 1 and term.data >= 0 else 55)
+        return numeral(term.data) if is_natural(term) else rational(term.data)
 
     def source(self) -> str:
         names: Names = {}
@@ -53,8 +51,7 @@ class PythonGame(Definition):
             branches += self._round(stage.tree, local, 6)
         rules = " ".join([f"{self.module}.rules", *(f"(Values.number {each})" for each in given)])
         return "\n".join([
-            f"Module {self.module}.\nImport Values Values.Python.",
-            *(f"Local Open Scope {each}_scope." for each in ("Z", "string", "python")),
+            f"Module {self.module}.\n{PYTHON_SCOPES}",
             "\nInductive state :=",
             "\n".join(constructors) + ".\n",
             *self._helper_source(),
@@ -77,7 +74,7 @@ class PythonGame(Definition):
         match node:
             case tree.If(test, then, otherwise):
                 return [
-                    wrapped(f"if truth {show(test).at(ATOM)} then", indent),
+                    wrapped(f"if truth {show(test).bracketed} then", indent),
                     *self._round(then, names, indent + 2),
                     wrapped("else", indent),
                     *self._round(otherwise, names, indent + 2),
@@ -118,7 +115,7 @@ class PythonGame(Definition):
             match node:
                 case tree.If(test, then, otherwise):
                     branches = f"then {body(then, names)} else {body(otherwise, names)}"
-                    return Text(f"(if truth {show(test, names).at(ATOM)} {branches})")
+                    return Text(f"(if truth {show(test, names).bracketed} {branches})")
                 case tree.Go(point, values):
                     return call(f"{label(point)} fuel", *(show(each, names) for each in values))
                 case tree.End(payoff):

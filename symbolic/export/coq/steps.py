@@ -11,10 +11,11 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from symbolic.export.coq import algebra, game_rules
-from symbolic.export.coq.finite_rules import Tables
+from symbolic.export.coq import algebra, region_rules
+from symbolic.export.coq.finite_rules import FiniteRules
 from symbolic.export.coq.games import Games
-from symbolic.export.coq.syntax import BINDER, Text, call, refuse
+from symbolic.export.coq.stopping_rule import stopping_law
+from symbolic.export.coq.syntax import BINDER, Text, applied, call, refuse
 from symbolic.export.coq.terms import Replayed, in_order
 from symbolic.kernel.lemmas import LEMMAS
 from symbolic.kernel.terms import INTEGER, Term
@@ -57,13 +58,13 @@ class Steps:
         self.lines: list[str] = []
         self.games = Games(self.needed)
         self.show = Replayed(self.games.text, self.lines.append)
-        self.tables = Tables(self.games, self.show)
+        self.finite = FiniteRules(self.games, self.show)
         self._game_rules: Mapping[str, Callable[..., list[str]]] = {
-            "finite_game": self.tables.finite_game,
-            "finite_with_tail": self.tables.finite_with_tail,
-            "drift_mean": partial(game_rules.drift_mean, self.games, self.show),
-            "value_bounds": partial(game_rules.value_bounds, self.games, self.show),
-            "stopping_law": partial(game_rules.stopping_law, self.games, self.show),
+            "finite_game": self.finite.finite_game,
+            "finite_with_tail": self.finite.finite_with_tail,
+            "drift_mean": partial(region_rules.drift_mean, self.games, self.show),
+            "value_bounds": partial(region_rules.value_bounds, self.games, self.show),
+            "stopping_law": partial(stopping_law, self.games, self.show),
         }
         self._hypotheses: dict[Term, Text] = {}
         self._shapes: dict[str, str] = {}
@@ -80,7 +81,7 @@ class Steps:
     def _translated(self, step: Theorem) -> Proof:
         if step.rule in self._game_rules:
             script = self._game_rules[step.rule](*step.args)
-            return self._lemma(step, lambda _: "\n  ".join(["", *filter(None, script)]))
+            return self._lemma(step, lambda _: "\n  ".join(["", *script]))
         text, terms = self._by_rule(step)
         variables = _variables(*terms).union(*(self._of(each).variables for each in step.premises))
         proof = Proof(text, variables - {step.args[0]} if step.rule == "generalise" else variables)
@@ -124,14 +125,16 @@ class Steps:
             case "assume", (proposition,):
                 return self._hypothesis(proposition), [proposition]
             case "discharge", (hypothesis, _):
-                return Text(f"fun {self._assumed(hypothesis)} => {premises[0]}", BINDER), [hypothesis]
+                return Text(f"fun {self._assumed(hypothesis)} => {premises[0]}", BINDER), [
+                    hypothesis
+                ]
             case "modus_ponens", _:
-                return call(premises[0].at(10), *premises[1:])._replace(level=10), []
+                return applied(premises[0], *premises[1:]), []
             case "generalise", (variable, _):
                 return Text(f"fun {show.introduce(variable)} => {premises[0]}", BINDER), []
             case "specialise", (_, *values):
                 supplied = self._instances(claims[0], values)
-                return call(premises[0].at(10), *supplied)._replace(level=10), values
+                return applied(premises[0], *supplied), values
             case "rewrite", (_, context, _):
                 before, after = claims[0].args
                 parts = show(before), show(context), premises[1], show(after), premises[0]
@@ -160,7 +163,9 @@ class Steps:
             claim = function.args[0]
         return supplied
 
-    def _by_shape(self, shape: algebra.Shape, premises: Sequence[Text]) -> tuple[Text, Sequence[Term]]:
+    def _by_shape(
+        self, shape: algebra.Shape, premises: Sequence[Text]
+    ) -> tuple[Text, Sequence[Term]]:
         if shape.statement not in self._shapes:
             name = self._shapes[shape.statement] = f"shape_{len(self._shapes)}"
             self.lines.append(f"Lemma {name}{shape.statement}.\nProof. {shape.proof} Qed.")

@@ -11,9 +11,9 @@ from typing import NamedTuple, NoReturn
 from symbolic.language.errors import NoAnswer
 
 WIDTH = 100
-MOST_DECIMAL_BITS = 400
 
-ATOM, CALL, POWER, MINUS, PRODUCT, SUM, COMPARISON, BINDER = 0, 10, 30, 35, 40, 50, 70, 200
+ATOM, CALL, POWER, MINUS, PRODUCT, SUM, COMPARISON = 0, 10, 30, 35, 40, 50, 70
+NOT, IMPLICATION, BINDER = 75, 99, 200
 """Coq's levels: the higher, the more loosely a form binds."""
 
 _BREAKS = {"<->": 1, "\\/": 1, "/\\": 1, "=": 2, "<=": 2, "<": 2, "+": 3, "-": 3, "*": 4, "/": 4}
@@ -44,13 +44,24 @@ class Text(NamedTuple):
         """The text, in brackets unless it binds at least this tightly."""
         return self.text if self.level <= level else f"({self.text})"
 
+    @property
+    def bracketed(self) -> str:
+        """The text as the argument of a function."""
+        return self.at(ATOM)
+
 
 def refuse(what: str, cure: str = "") -> NoReturn:
     raise NoAnswer(f"{what} cannot be exported to Coq", cure)
 
 
 def call(function: str, *args: Text) -> Text:
-    return Text(" ".join([function, *(arg.at(ATOM) for arg in args)]), CALL if args else ATOM)
+    """`function` is a name, or a name and its first arguments."""
+    text = " ".join([function, *(arg.bracketed for arg in args)])
+    return Text(text, CALL if " " in text else ATOM)
+
+
+def applied(function: Text, *args: Text) -> Text:
+    return call(function.at(CALL), *args)
 
 
 def infix(symbol: str, level: int, parts: Sequence[Text], grouping: str = "left") -> Text:
@@ -66,21 +77,22 @@ def negative(part: Text) -> Text:
     return Text(f"- {inside}", MINUS)
 
 
-def _digits(number: int) -> str:
+def _digits(number: int, most_bits: int = 8000) -> str:
     """Coq takes quadratic time to read a decimal, and linear time to read a hexadecimal."""
-    return str(number) if number.bit_length() <= MOST_DECIMAL_BITS else hex(number)
+    return str(number) if number.bit_length() <= most_bits else hex(number)
 
 
-def numeral(value: int | Fraction, over: str = "/") -> Text:
+def numeral(value: int | Fraction) -> Text:
     top = _digits(value.numerator)
     if value.denominator == 1:
         return Text(top, MINUS if value < 0 else ATOM)
-    return Text(f"{top} {over} {_digits(value.denominator)}", PRODUCT)
+    return Text(f"{top} / {_digits(value.denominator)}", PRODUCT)
 
 
 def rational(value: int | Fraction) -> Text:
-    """A literal of type Q, whatever scope is open."""
-    return Text(f"({_digits(value.numerator)} # {_digits(value.denominator)})")
+    """A literal of type Q, whatever scope is open. It is for Coq to read, and tables have many."""
+    top, bottom = (_digits(each, most_bits=128) for each in value.as_integer_ratio())
+    return Text(f"({top} # {bottom})")
 
 
 def word(name: str) -> str:

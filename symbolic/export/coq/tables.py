@@ -16,6 +16,8 @@ from symbolic.language import progress
 from symbolic.language.ir import Value
 from symbolic.language.numbers import Number
 
+MOST_WORK = 3_000_000
+"""Each way that a round can go counts once, and once more for every 128 bits of the value."""
 MOST_LEAVES = 500_000
 MOST_SWEPT_LEAVES = 3_000_000
 SMALLER = "Try a smaller size."
@@ -63,6 +65,10 @@ def leaves(node: Node) -> Iterator[Leaf]:
             yield from leaves(branch)
 
 
+def _size(number: Number) -> Number:
+    return max(number, -number)
+
+
 def _best(node: Node, score: Callable[[Leaf], Number]) -> Number:
     if isinstance(node, Leaf):
         return score(node)
@@ -95,7 +101,7 @@ class Table:
     ) -> None:
         self.rounds: dict[Key, Node] = {}
         self.values: dict[Key | None, Number] = {None: 0}
-        self.size = 0
+        work = 0
         waiting: list[Key | None] = [(0, ())]
         for key in waiting:
             if key is None or key in self.values:
@@ -103,10 +109,12 @@ class Table:
             self.values[key] = exits[key] if key in exits else value_at(key)
             if key not in exits:
                 self.rounds[key] = expand(key)
-                waiting += [leaf.key for leaf in leaves(self.rounds[key])]
+                later = [leaf.key for leaf in leaves(self.rounds[key])]
+                waiting += later
+                work += len(later) * (1 + self.values[key].denominator.bit_length() // 128)
                 progress.report("listing rounds for Coq", len(self.rounds))
-            if len(waiting) > MOST_LEAVES:
-                refuse(f"a game whose rounds can go more than {MOST_LEAVES:,} ways in all", SMALLER)
+            if work > MOST_WORK or len(waiting) > MOST_LEAVES:
+                refuse("a table that would take so long to check", SMALLER)
         self.size = len(waiting)
 
     def solitary(self, sign: int) -> dict[Key, Entry]:
@@ -121,9 +129,8 @@ class Table:
 
     def duel(self) -> dict[Key, Entry]:
         """The rows of a game for two."""
-        ceilings = self._raised(
-            dict.fromkeys(self.values, 0), abs, lambda key: 1 + abs(self.values[key])
-        )
+        nothing = dict.fromkeys(self.values, 0)
+        ceilings = self._raised(nothing, _size, lambda key: 1 + _size(self.values[key]))
         return {key: Entry(value, ceilings[key], 1) for key, value in self.values.items() if key}
 
     def _ranks(self, sign: int) -> dict[Key | None, int]:
@@ -154,7 +161,9 @@ class Table:
         bounds = {**guess, None: 0}
 
         def needed(key: Key, times: int) -> Number:
-            later = _best(self.rounds[key], lambda leaf: times * count(leaf.reward) + bounds[leaf.key])
+            later = _best(
+                self.rounds[key], lambda leaf: times * count(leaf.reward) + bounds[leaf.key]
+            )
             return times * own(key) + later
 
         for _ in range(2 + MOST_SWEPT_LEAVES // self.size):

@@ -9,9 +9,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 
 from symbolic.export.coq.syntax import (
-    ATOM,
     BINDER,
     COMPARISON,
+    IMPLICATION,
+    NOT,
     POWER,
     PRODUCT,
     SUM,
@@ -26,7 +27,7 @@ from symbolic.export.coq.syntax import (
     refuse,
     word,
 )
-from symbolic.kernel.terms import FUNCTION, INTEGER, Term, fresh, is_natural
+from symbolic.kernel.terms import FUNCTION, INTEGER, Term, fresh, is_natural, subterms
 
 LONGEST_TERM = 200_000
 LONGEST_UNNAMED = 70
@@ -42,7 +43,7 @@ _INFIX = {
     "and": ("/\\", 80, "right"),
     "or": ("\\/", 85, "right"),
     "iff": ("<->", 95, "none"),
-    "implies": ("->", 99, "right"),
+    "implies": ("->", IMPLICATION, "right"),
 }
 _CALLS = {
     "true": "True",
@@ -114,7 +115,7 @@ class Reals:
             case "neg", (inside,):
                 return negative(self(inside))
             case "not", (inside,):
-                return Text(f"~ {self(inside).at(75)}", 75)
+                return Text(f"~ {self(inside).at(NOT)}", NOT)
             case "^", (base, exponent):
                 return call("powerRZ", self(base), self.integer(exponent))
             case "floor", (inside,):
@@ -135,7 +136,7 @@ class Reals:
 
     def for_all(self, variable: Term, body: Term) -> Text:
         guard = f"whole {self(variable)} -> " if variable.sort is INTEGER else ""
-        return Text(f"forall {self.bind(variable)}, {guard}{self(body).at(99)}", BINDER)
+        return Text(f"forall {self.bind(variable)}, {guard}{self(body).at(IMPLICATION)}", BINDER)
 
 
 class Replayed(Reals):
@@ -177,7 +178,9 @@ class Replayed(Reals):
             case "^", (base, exponent):
                 return call("whole_power", Text(f"{self(exponent)}%N"), self.whole(base))
             case "if", (test, yes, no):
-                return call("@whole_If", self(test), Text("_ _"), self.whole(yes), self.whole(no))
+                return call(
+                    "@whole_If", self(test), Text("_"), Text("_"), self.whole(yes), self.whole(no)
+                )
         value = self(term) if term.op == "number" else call("Int_part", self(term.args[0]))
         return call("whole_IZR", value)
 
@@ -214,15 +217,15 @@ class Headline(Reals):
                 return numeral(term.data)
             case "variable", _:
                 return Text(self.name(term))
-            case "floor", (inside,):
-                return call("Int_part", self(inside))
             case "neg", (inside,):
                 return negative(self.integer(inside))
             case "^", args:
                 return infix("^", POWER, [self.integer(arg) for arg in args], "none")
             case "+" | "-" | "*", args:
                 return infix(*_INFIX[term.op][:2], [self.integer(arg) for arg in args])
-        return call("Int_part", self(term))
+        inside = term.args[0] if term.op == "floor" else term
+        compares = any(part.op == "if" for part in subterms(inside))
+        return call("Int_part", Text(f"({self(inside)})%R") if compares else self(inside))
 
     def written(self, term: Term) -> Text:
         match term.op, term.args:
@@ -252,7 +255,7 @@ class Headline(Reals):
         return text
 
     def for_all(self, variable: Term, body: Term) -> Text:
-        return Text(f"forall {self.bind(variable)}, {self(body).at(99)}", BINDER)
+        return Text(f"forall {self.bind(variable)}, {self(body).at(IMPLICATION)}", BINDER)
 
 
 class Rationals(Reals):
@@ -271,7 +274,7 @@ class Rationals(Reals):
                 case "^", [base, exponent]:
                     return call("Qpower", base, call("Qfloor", exponent))
                 case "floor", [inside]:
-                    return Text(f"(Qfloor {inside.at(ATOM)} # 1)")
+                    return Text(f"(Qfloor {inside.bracketed} # 1)")
                 case "if", [test, yes, no]:
                     return Text(f"if {test} then {yes} else {no}", BINDER)
                 case "<", [low, high]:

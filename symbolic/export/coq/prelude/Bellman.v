@@ -8,7 +8,9 @@ Local Open Scope R_scope.
 (** * Quantities that have one value *)
 
 Lemma the_unique d (P : R -> Prop) v : P v -> (forall w, P w -> w = v) -> the d P = v.
-Proof. intros holds unique. unfold the. rewrite If_true by eauto. apply unique, epsilon_spec. eauto. Qed.
+Proof.
+  intros holds unique. unfold the. rewrite If_true by eauto. apply unique, epsilon_spec. eauto.
+Qed.
 
 Lemma the_spec d P : the d P <> d -> P (the d P).
 Proof. unfold the. decide_tests; [intros _; now apply epsilon_spec | tauto]. Qed.
@@ -71,10 +73,13 @@ Qed.
 
 Lemma ahead_eq l count count' F F' : (forall r, count r = count' r) ->
   (forall w y, In w l -> next w = Some y -> F y = F' y) -> ahead l count F = ahead l count' F'.
-Proof. intros. apply average_ext. intros w ?. unfold worth. destruct next eqn:?; f_equal; eauto. Qed.
+Proof.
+  intros. apply average_ext. intros w ?. unfold worth. destruct next eqn:?; f_equal; eauto.
+Qed.
 
 Lemma ahead_gain aim (l : list (way State)) V :
-  ahead l (Drift.gain aim) (fun y => Drift.gain aim (V y)) = Drift.gain aim (ahead l (fun r => r) V).
+  ahead l (Drift.gain aim) (fun y => Drift.gain aim (V y))
+    = Drift.gain aim (ahead l (fun r => r) V).
 Proof.
   destruct aim; trivial. unfold ahead. cbn [Drift.gain].
   rewrite (average_linear (-1) 0 (worth (fun y r => r + V y) (fun r => r)) (fun _ => 0)); [ring |].
@@ -94,7 +99,8 @@ Lemma pending_ended n s x : inside s x ->
   pending (fun _ => 1) n s x = 1 - within n (fun _ => 1) s x.
 Proof.
   intro here. pose proof (pending_shift _ _ stays (fun _ => 0) 1 n s x here) as shift.
-  cbv beta in shift. rewrite Rplus_0_r in shift. rewrite shift. enough (pending (fun _ => 0) n s x = 0) by lra.
+  cbv beta in shift. rewrite Rplus_0_r in shift. rewrite shift.
+  enough (pending (fun _ => 0) n s x = 0) by lra.
   clear shift here. revert s x. induction n; intros; cbn; trivial.
   rewrite (average_ext _ _ (fun _ => 0)), average_constant; [ring |].
   intros w _. unfold onward. now destruct next.
@@ -102,18 +108,22 @@ Qed.
 
 Lemma budget_ends V W : (forall s x, inside s x -> budgets V W x (s [] x)) ->
   forall s x, inside s x ->
-  Un_cv (fun n => within n (fun _ => 1) s x) 1 /\ Un_cv (fun n => pending (fun y => Rabs (V y)) n s x) 0
+  Un_cv (fun n => within n (fun _ => 1) s x) 1
+    /\ Un_cv (fun n => pending (fun y => Rabs (V y)) n s x) 0
   /\ forall count n, (forall r, 0 <= count r <= Rabs r) -> gathered (rules g) count n s x <= W x.
 Proof.
   intros budget s x here.
-  assert (pays : forall count h, (forall r, count r <= Rabs r) -> (forall y, 0 <= h y <= 1 + Rabs (V y)) ->
-            forall s x, inside s x -> 0 <= h x /\ 0 <= W x /\ h x + ahead (moves x (s [] x)) count W <= W x).
+  assert (pays : forall count h, (forall r, count r <= Rabs r) ->
+    (forall y, 0 <= h y <= 1 + Rabs (V y)) ->
+            forall s x, inside s x -> 0 <= h x /\ 0 <= W x
+              /\ h x + ahead (moves x (s [] x)) count W <= W x).
   { intros count h ? range t y [? ?]%budget. specialize (range y).
     enough (ahead (moves y (t [] y)) count W <= ahead (moves y (t [] y)) Rabs W) by lra.
     apply ahead_le; auto with real. }
   assert (one : forall y, 0 <= 1 <= 1 + Rabs (V y)) by (intro y; pose proof (Rabs_pos (V y)); lra).
   repeat split.
-  - pose proof (pending_vanishes _ _ stays _ _ _ Rabs_pos (pays Rabs _ (fun _ => Rle_refl _) one) s x here)
+  - pose proof (pending_vanishes _ _ stays _ _ _ Rabs_pos (pays Rabs _ (fun _ => Rle_refl _) one) s
+      x here)
       as vanishes.
     rewrite <- (Rminus_0_r 1) at 1.
     eapply Un_cv_ext; [| exact (CV_minus _ _ _ _ (limit_constant 1) vanishes)].
@@ -184,7 +194,8 @@ Proof.
   assert (helps : forall r, 0 <= help (aim g) r) by apply help_bounds.
   apply (limit_below (fun n => gain (within (rules g) n (fun r => r) s (start g)))).
   { destruct (aim g); [trivial | now apply CV_opp]. }
-  apply (cap_bounds_payoff _ _ stays (aim g) U (fun y => - floor + h y)) with (bound := B (start g));
+  apply (cap_bounds_payoff _ _ stays (aim g) U (fun y => - floor + h y))
+    with (bound := B (start g));
     trivial.
   - now intros t x [].
   - intros t x [[there _] _]. destruct (capped x (t [] x) there). lra.
@@ -203,7 +214,8 @@ Proof.
   set (gains := fun r => exists s m, has_mean g s m /\ r = gain m).
   assert (above : is_upper_bound gains (U (start g))).
   { intros _ (s & m & ? & ->). eapply capped_strategies; eassumption. }
-  destruct (completeness gains) as (top & upper & least); [eexists; eassumption | unfold gains; eauto |].
+  destruct (completeness gains) as (top & upper & least);
+    [eexists; eassumption | unfold gains; eauto |].
   assert (reaches : forall s m, has_mean g s m -> gain m <= top) by (unfold gains in upper; eauto).
   rewrite (the_value g d (gain top)).
   { apply reaches in earns. apply least in above. destruct (aim g); cbn in *; lra. }
@@ -215,6 +227,8 @@ Qed.
 
 Corollary exact_value I V d :
   encloses I V (fun x => gain (V x)) -> I (start g) -> the d (is_value g) = V (start g).
-Proof. intros known here. pose proof (enclosure _ _ _ d known here). destruct (aim g); cbn in *; lra. Qed.
+Proof.
+  intros known here. pose proof (enclosure _ _ _ d known here). destruct (aim g); cbn in *; lra.
+Qed.
 
 End Bellman.

@@ -1,4 +1,5 @@
-(** Rounds over the rationals, which Coq can compute with, and the real rounds that they stand for. *)
+(** Rounds over the rationals, which Coq can compute with, and the real rounds that they stand
+    for. *)
 
 From Coq Require Import ZArith QArith Qreals Reals List Lra Lia.
 From Diceproof Require Import Numbers Games Averages Rounds.
@@ -54,7 +55,8 @@ Definition cancelled (a b : positive) : positive * positive :=
 Lemma cancelled_ratio a b : (fst (cancelled a b) * b = snd (cancelled a b) * a)%positive.
 Proof.
   unfold cancelled. destruct (Pos.eqb_spec a b); [cbn; congruence |].
-  match goal with |- context [(?x =? ?y)%positive] => destruct (Pos.eqb_spec x y) end; cbn [fst snd]; lia.
+  match goal with |- context [(?x =? ?y)%positive] => destruct (Pos.eqb_spec x y) end;
+    cbn [fst snd]; lia.
 Qed.
 
 Definition sum (a b : Q) : Q :=
@@ -63,7 +65,8 @@ Definition sum (a b : Q) : Q :=
 (** The product, for a small [c]. *)
 Definition scaled (c a : Q) : Q :=
   match Qnum c with
-  | Zpos top => let '(bottom, top) := cancelled (Qden a) top in (Zpos top * Qnum a) # (Qden c * bottom)
+  | Zpos top => let '(bottom, top) :=
+    cancelled (Qden a) top in (Zpos top * Qnum a) # (Qden c * bottom)
   | _ => c * a
   end.
 
@@ -78,7 +81,8 @@ Qed.
 Lemma scaled_real c a : Q2R (scaled c a) = Q2R c * Q2R a.
 Proof.
   rewrite <- Q2R_mult. apply Qeq_eqR. unfold scaled. destruct c as [[| top |] below]; try easy.
-  cbn [Qnum Qden]. generalize (f_equal Zpos (cancelled_ratio (Qden a) top)). destruct cancelled as [p q].
+  cbn [Qnum Qden]. generalize (f_equal Zpos (cancelled_ratio (Qden a) top)).
+  destruct cancelled as [p q].
   unfold Qeq. cbn [Qnum Qden Qmult fst snd]. rewrite !Pos2Z.inj_mul. intro same.
   apply (f_equal (Z.mul (Qnum a * Zpos below))) in same. lia.
 Qed.
@@ -148,7 +152,8 @@ Fixpoint rate (q : draft Key) : option (Q * Q) :=
 Variables (known : State -> Prop) (go_score go_tie : State -> R -> R) (pay_score pay_tie : R -> R).
 
 Hypothesis go_rated : forall k r s, at_go k r = Some s ->
-  known (state k) /\ go_score (state k) (Q2R r) = Q2R (fst s) /\ go_tie (state k) (Q2R r) = Q2R (snd s).
+  known (state k) /\ go_score (state k) (Q2R r) = Q2R (fst s)
+    /\ go_tie (state k) (Q2R r) = Q2R (snd s).
 Hypothesis pay_rated : forall r,
   pay_score (Q2R r) = Q2R (fst (at_pay r)) /\ pay_tie (Q2R r) = Q2R (snd (at_pay r)).
 
@@ -185,7 +190,8 @@ Definition safe (t : round State) : Prop :=
 Definition rated (t : round State) (s : Q * Q) : Prop :=
   safe t /\ score (greedy t) = Q2R (fst s) /\ tie (greedy t) = Q2R (snd s).
 
-Lemma both_inverse a b f s : both a b f = Some s -> exists x y, a = Some x /\ b = Some y /\ s = f x y.
+Lemma both_inverse a b f s : both a b f = Some s -> exists x y, a = Some x /\ b = Some y
+  /\ s = f x y.
 Proof. destruct a, b; try easy. intros [= <-]. eauto. Qed.
 
 Lemma mix_real c d a b : Q2R (fst (mix c d a b)) = Q2R c * Q2R (fst a) + Q2R d * Q2R (fst b)
@@ -207,15 +213,19 @@ Qed.
 
 Lemma rate_sound q t : shadows q t -> forall s, rate q = Some s -> rated t s.
 Proof.
-  induction 1 as [P ? ? ? ? _ IH | P ? ? ? ? _ IH | c ? ? ? ? ? <- _ heads _ tails | size ? ? g <- _ each
+  induction 1 as [P ? ? ? ? _ IH | P ? ? ? ? _ IH | c ? ? ? ? ? <- _ heads _ tails
+    | size ? ? g <- _ each
                  | ? ? ? ? ? _ first _ second | ? ? ? ? <- <- | ? ? <- |];
     intro s; cbn [rate]; unfold rated, safe; cbn [greedy mean_over lawful always].
   - intros [[] ?]%IH. rewrite !If_true; tauto.
   - intros [[] ?]%IH. rewrite !If_false; tauto.
   - pose proof (Q2R_integer 0). pose proof (Q2R_integer 1).
-    destruct (compare_as_reals 0 c); [| destruct (compare_as_reals c 1) ..]; try easy; try (exfalso; lra).
-    + intros ([] & <- & <-)%tails. replace (Q2R c) with 0 by lra. repeat split; trivial; intros; lra.
-    + intros ([] & <- & <-)%heads. replace (Q2R c) with 1 by lra. repeat split; trivial; intros; lra.
+    destruct (compare_as_reals 0 c); [| destruct (compare_as_reals c 1) ..]; try easy;
+      try (exfalso; lra).
+    + intros ([] & <- & <-)%tails. replace (Q2R c) with 0 by lra.
+      repeat split; trivial; intros; lra.
+    + intros ([] & <- & <-)%heads. replace (Q2R c) with 1 by lra.
+      repeat split; trivial; intros; lra.
     + intros (x & y & ([] & -> & ->)%heads & ([] & -> & ->)%tails & ->)%both_inverse.
       destruct (mix_real c (1 - c) x y) as [-> ->]. rewrite Q2R_minus, Q2R_integer.
       repeat split; trivial; lra.

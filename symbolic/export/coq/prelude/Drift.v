@@ -181,7 +181,8 @@ Lemma pending_falls n :
   forall s x, inside s x -> pending h n s x + pending W (S n) s x <= pending W n s x.
 Proof.
   induction n as [| n IH]; intros s x here.
-  - pose proof (budget s x here). change (pending h 0 s x) with (h x). change (pending W 0 s x) with (W x).
+  - pose proof (budget s x here). change (pending h 0 s x) with (h x).
+    change (pending W 0 s x) with (W x).
     enough (pending W 1 s x <= ahead (moves s x) count W) by lra.
     by_ways s here; pose proof (counts (reward w)); lra.
   - remember (S n) as m. cbn [pending]. rewrite Heqm at 1 3. cbn [pending].
@@ -234,11 +235,13 @@ Proof.
   exists first. intros n large. specialize (near n large).
   set (unended := onward (fun s y => 1 - ended n s y) s).
   assert (total : average (moves s x) unended = 1 * 1 + -1 * ended (S n) s x).
-  { rewrite <- mass at 2. cbn [Games.within]. apply average_linear. intros v _. unfold unended, onward.
+  { rewrite <- mass at 2. cbn [Games.within]. apply average_linear. intros v _.
+    unfold unended, onward.
     destruct (next v); ring. }
   assert (part : chance w * unended w <= average (moves s x) unended).
   { apply average_member; trivial. intros v other. unfold unended, onward.
-    destruct (next v) eqn:goes; [| lra]. pose proof (ended_at_most_one n _ _ (later _ _ other goes)).
+    destruct (next v) eqn:goes; [| lra].
+    pose proof (ended_at_most_one n _ _ (later _ _ other goes)).
     lra. }
   unfold unended at 1, onward in part. rewrite leads in part. nra.
 Qed.

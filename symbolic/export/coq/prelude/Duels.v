@@ -30,7 +30,8 @@ Definition secures (who : player) (found promised : R) : Prop :=
 Lemma best_plan_secures typed who t :
   lawful typed t -> forall p, agree who p (best_plan t) -> secures who (yields go pay t p) (mean t).
 Proof.
-  induction t as [P a first b second | c a first b second | ? ? each | picker a first b second | | |];
+  induction t as [P a first b second | c a first b second | ? ? each | picker a first b second |
+    | |];
     cbn [lawful mean_over best_plan]; intros law p follows.
   - rewrite yields_test. decide_tests; destruct (excluded_middle_informative P); intuition.
   - rewrite yields_coin by tauto.
@@ -75,8 +76,10 @@ Proof.
                    | Player, Maximise | Opponent, Minimise => Minimise
                    | _, _ => Maximise
                    end).
-  pose (allowed := fun s : strategy State => forall history x, agree who (s history x) (best history x)).
-  destruct (budget_bounds g (fun s x => I x /\ allowed s)) with (aim := against) (V := V) (W := W) (s := s)
+  pose (allowed := fun s : strategy State => forall history x,
+    agree who (s history x) (best history x)).
+  destruct (budget_bounds g (fun s x => I x /\ allowed s))
+    with (aim := against) (V := V) (W := W) (s := s)
     as (m & has & bound); auto.
   - apply keeps_closed; trivial. intros t path known history. apply (known (path :: history)).
   - intros t x [(law & solves & ?)%rows known]. split; trivial.

@@ -88,9 +88,12 @@ Proof.
   rewrite exp_0. field. nra.
 Qed.
 
-Lemma mean_value (f slope : R -> R) a b : a < b -> (forall x, a <= x <= b -> is_derive f x (slope x)) ->
+Lemma mean_value (f slope : R -> R) a b : a < b ->
+  (forall x, a <= x <= b -> is_derive f x (slope x)) ->
   exists c, f b - f a = slope c * (b - a) /\ a < c < b.
-Proof. intros ordered derivative. apply MVT_cor2; trivial. intros. now apply is_derive_Reals, derivative. Qed.
+Proof.
+  intros ordered derivative. apply MVT_cor2; trivial. intros. now apply is_derive_Reals, derivative.
+Qed.
 
 Lemma gauss_squared t : 0 < t -> gauss t * gauss t + 2 * remainder t = PI / 2.
 Proof.

@@ -12,7 +12,9 @@ Proof.
 Qed.
 
 Lemma power_falls q i j : 0 <= q <= 1 -> (i <= j)%nat -> q ^ j <= q ^ i.
-Proof. intros range. induction 1 as [| j]; [lra |]. pose proof (pow_le q j (proj1 range)). cbn. nra. Qed.
+Proof.
+  intros range. induction 1 as [| j]; [lra |]. pose proof (pow_le q j (proj1 range)). cbn. nra.
+Qed.
 
 Section Ranks.
 Context {State : Type} (g : game State).
@@ -27,7 +29,8 @@ Definition lower (x y : State) : R := if (rank y <? rank x)%nat then 1 else 0.
 Definition progress x p : R := average (moves x p) (worth (fun y _ => lower x y) (fun _ => 1)).
 
 Definition stays_listed x p : Prop :=
-  average (moves x p) (fun _ => 1) = 1 /\ forall w y, In w (moves x p) -> next w = Some y -> In y listed.
+  average (moves x p) (fun _ => 1) = 1 /\ forall w y, In w (moves x p) -> next w = Some y ->
+    In y listed.
 
 Definition solved (x : State) : Prop :=
   (0 < rank x)%nat
@@ -47,14 +50,16 @@ Proof.
 Qed.
 
 (** With [q] below the chance of progress, [1 - q ^ rank] falls on average. *)
-Lemma potential_falls q x p : (0 < rank x)%nat -> stays_listed x p -> 0 < q <= 1 -> q < progress x p ->
+Lemma potential_falls q x p : (0 < rank x)%nat -> stays_listed x p -> 0 < q <= 1 ->
+  q < progress x p ->
   ahead (moves x p) (fun _ => 0) (fun y => 1 - q ^ rank y) < 1 - q ^ rank x.
 Proof.
   intros ? [mass _] range slow. destruct (rank x) as [| r] eqn:here; [lia |].
   assert (0 < q ^ r) by now apply pow_lt.
   apply Rle_lt_trans with (1 + - q ^ r * progress x p); [| cbn; nra].
   rewrite <- mass at 1. unfold progress. rewrite <- average_scale, <- average_plus.
-  apply average_le; trivial. intros w _. unfold worth, lower. rewrite here. destruct (next w) as [y |].
+  apply average_le; trivial. intros w _. unfold worth, lower. rewrite here.
+  destruct (next w) as [y |].
   - assert (0 < q ^ rank y) by now apply pow_lt. destruct (Nat.ltb_spec (rank y) (S r)); [| lra].
     pose proof (power_falls q (rank y) r ltac:(lra) ltac:(lia)). lra.
   - pose proof (power_falls q 0 r ltac:(lra) ltac:(lia)) as small. cbn in small. lra.
@@ -75,13 +80,15 @@ Lemma glued_table x : In x listed -> glued V table x = table x.
 Proof. intros ?%rows. unfold glued. decide_tests; tauto. Qed.
 
 Lemma ahead_inner x p count (f : R -> R) inner outer : I x ->
-  ahead (moves x p) count (fun y => f (glued inner outer y)) = ahead (moves x p) count (fun y => f (inner y)).
+  ahead (moves x p) count (fun y => f (glued inner outer y))
+    = ahead (moves x p) count (fun y => f (inner y)).
 Proof.
   intros [_ later]%(proj1 tail x p). apply ahead_eq; trivial. intros. f_equal. apply If_true. eauto.
 Qed.
 
 Lemma ahead_outer x p count (f : R -> R) : stays_listed x p ->
-  ahead (moves x p) count (fun y => f (glued V table y)) = ahead (moves x p) count (fun y => f (table y)).
+  ahead (moves x p) count (fun y => f (glued V table y))
+    = ahead (moves x p) count (fun y => f (table y)).
 Proof. intros [_ later]. apply ahead_eq; trivial. intros. f_equal. eauto using glued_table. Qed.
 
 Lemma covered_kept : keeps g covered.
@@ -96,12 +103,15 @@ Proof.
   destruct tail as (_ & [W plans] & _).
   destruct (choice (fun x p => solved x ->
               table x = ahead (moves x p) (fun r => r) table /\ 0 < progress x p)) as [best good].
-  { intro x. destruct (classic (solved x)) as [(_ & _ & p & ?) |]; [eauto | now exists (fun _ _ => true)]. }
+  { intro x. destruct (classic (solved x)) as [(_ & _ & p & ?) |];
+      [eauto | now exists (fun _ _ => true)]. }
   destruct (bounded_on listed (fun x => / progress x (best x))) as (slowest & ? & slow).
   set (q := / (1 + slowest)). set (T := fun y => 1 - q ^ rank y).
-  assert (q * (1 + slowest) = 1) by (unfold q; field; lra). assert (range : 0 < q <= 1) by (split; nra).
+  assert (q * (1 + slowest) = 1) by (unfold q; field; lra).
+  assert (range : 0 < q <= 1) by (split; nra).
   assert (signs : forall y, 0 <= T y).
-  { intro y. pose proof (power_falls q 0 (rank y) ltac:(lra) ltac:(lia)) as small. unfold T. cbn in small. lra. }
+  { intro y. pose proof (power_falls q 0 (rank y) ltac:(lra) ltac:(lia)) as small. unfold T.
+    cbn in small. lra. }
   set (cost := fun x => 1 + Rabs (table x) + ahead (moves x (best x)) Rabs (fun _ => 0)).
   set (fall := fun x => T x - ahead (moves x (best x)) (fun _ => 0) T).
   destruct (bounded_on listed (fun x => cost x / fall x)) as (c & ? & pays).
@@ -116,10 +126,13 @@ Proof.
     { apply Rlt_Rminus, potential_falls; trivial. specialize (slow x member). cbn in slow.
       pose proof (Rinv_r (progress x (best x))). nra. }
     assert (cost x <= c * fall x).
-    { specialize (pays x member). cbn in pays. assert (cost x / fall x * fall x = cost x) by (field; lra). nra. }
+    { specialize (pays x member). cbn in pays.
+      assert (cost x / fall x * fall x = cost x) by (field; lra). nra. }
     assert (ahead (moves x (best x)) Rabs (glued W (fun y => c * T y + m))
-            <= ahead (moves x (best x)) Rabs (fun _ => 0) + c * ahead (moves x (best x)) (fun _ => 0) T + m).
-    { apply ahead_shifted; trivial. intros y ?%exits. specialize (signs y). unfold glued. decide_tests; nra. }
+            <= ahead (moves x (best x)) Rabs (fun _ => 0) + c * ahead (moves x (best x)) (fun _ =>
+              0) T + m).
+    { apply ahead_shifted; trivial. intros y ?%exits. specialize (signs y). unfold glued.
+      decide_tests; nra. }
     unfold glued at 1 3. rewrite !If_false by trivial. specialize (signs x). unfold cost, fall in *.
     split; nra.
 Qed.
@@ -138,8 +151,10 @@ Proof.
     assert (ahead (moves x p) (help (aim g)) (glued B (fun y => ceiling y + m))
             <= ahead (moves x p) (help (aim g)) ceiling + m).
     { eapply Rle_trans; [apply (ahead_shifted x p _ _ ceiling 1 m); trivial |].
-      - intros y there. specialize (exits y there). destruct (rows y there). unfold glued. decide_tests; lra.
-      - rewrite Rmult_1_l. unfold ahead. rewrite <- average_plus. apply Rplus_le_compat_r, average_le; trivial.
+      - intros y there. specialize (exits y there). destruct (rows y there). unfold glued.
+        decide_tests; lra.
+      - rewrite Rmult_1_l. unfold ahead. rewrite <- average_plus.
+        apply Rplus_le_compat_r, average_le; trivial.
         intros w _. unfold worth. destruct next; lra. }
     set (later := ahead _ _ (glued B _)) in *. unfold glued. rewrite !If_false by trivial.
     specialize (low x member). cbn in low. pose proof (proj1 (rows x member)). repeat split; lra.

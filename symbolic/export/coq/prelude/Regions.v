@@ -92,7 +92,8 @@ Proof.
   { intros. rewrite same. now apply (yields_by_chance typed). }
   unfold caps. rewrite ahead_gain, <- solves. repeat split; trivial using Rabs_pos; try lra.
   - unfold Rabs. destruct Rcase_abs, (aim g); cbn; lra.
-  - enough (ahead (ways (rules g x) p) (help (aim g)) W <= ahead (ways (rules g x) p) Rabs W) by lra.
+  - enough (ahead (ways (rules g x) p) (help (aim g)) W <= ahead (ways (rules g x) p) Rabs W)
+      by lra.
     apply ahead_le; [trivial | apply help_bounds | intros; lra].
 Qed.
 

@@ -7,7 +7,8 @@ Local Open Scope R_scope.
 
 (** * The kernel's binders, over a real variable *)
 
-Definition sum_over (f : R -> R) low high := Sum (Int_part low) (Int_part high) (fun k => f (IZR k)).
+Definition sum_over (f : R -> R) low high :=
+  Sum (Int_part low) (Int_part high) (fun k => f (IZR k)).
 
 Definition product_over (f : R -> R) low high :=
   Product (Int_part low) (Int_part high) (fun k => f (IZR k)).
@@ -207,7 +208,8 @@ Proof.
 Qed.
 
 Lemma shadows_test {Key State} (state : Key -> State) (b : bool) P p q s t :
-  tells b P -> shadows state p s -> shadows state q t -> shadows state (if b then p else q) (Test P s t).
+  tells b P -> shadows state p s -> shadows state q t ->
+    shadows state (if b then p else q) (Test P s t).
 Proof. destruct b; intros; [apply shadows_yes | apply shadows_no]; trivial. Qed.
 
 Lemma canonical_real (a b : Qc) : Q2R a = Q2R b -> a = b.
@@ -263,7 +265,8 @@ Proof. intros ->. apply Int_part_IZR. Qed.
 Lemma plain_power x y k : x = y -> (0 <= k)%Z -> powerRZ x (Int_part (IZR k)) = y ^ Z.to_nat k.
 Proof. intros ->. rewrite Int_part_IZR. apply powerRZ_natural. Qed.
 
-Lemma plain_integer_power x a k : x = IZR a -> (0 <= k)%Z -> powerRZ x (Int_part (IZR k)) = IZR (a ^ k).
+Lemma plain_integer_power x a k : x = IZR a -> (0 <= k)%Z ->
+  powerRZ x (Int_part (IZR k)) = IZR (a ^ k).
 Proof. intros -> ?. now rewrite Int_part_IZR, IZR_power. Qed.
 
 Lemma plain_equal x y a b : x = IZR a -> y = IZR b -> (x = y <-> a = b).
@@ -277,9 +280,12 @@ Proof. intros -> ->. split; [apply lt_IZR | apply IZR_lt]. Qed.
 
 Lemma plain_integers (P : R -> Prop) (Q : Z -> Prop) :
   (forall z, P (IZR z) <-> Q z) -> ((forall x, whole x -> P x) <-> forall z, Q z).
-Proof. intro same. split; [intros all z | intros all _ [z ->]]; apply same; auto using whole_IZR. Qed.
+Proof.
+  intro same. split; [intros all z | intros all _ [z ->]]; apply same; auto using whole_IZR.
+Qed.
 
-Lemma plain_reals (P Q : R -> Prop) : (forall x, P x <-> Q x) -> ((forall x, P x) <-> forall x, Q x).
+Lemma plain_reals (P Q : R -> Prop) : (forall x, P x <-> Q x) ->
+  ((forall x, P x) <-> forall x, Q x).
 Proof. firstorder. Qed.
 
 Lemma plain_implies (P Q P' Q' : Prop) : (P <-> P') -> (Q <-> Q') -> ((P -> Q) <-> (P' -> Q')).

@@ -104,7 +104,8 @@ Proof.
     { rewrite <- chance_on. apply average_member; trivial. intros v _. unfold going, worth.
       destruct next; lra. }
     pose proof (ways_possible _ _ w member). unfold going, worth in *.
-    destruct (next w); [| rewrite leaf; ring]. destruct leaf as [_ leaf]. apply opens in leaf as [-> tally].
+    destruct (next w); [| rewrite leaf; ring]. destruct leaf as [_ leaf].
+    apply opens in leaf as [-> tally].
     rewrite <- (rest (after s (taken w))), shrinks.
     rewrite (within_ext _ n _ (from (k + 1) f)) by (intro; f_equal; lra). field. lra.
 Qed.
@@ -210,7 +211,8 @@ Lemma dominated_law f h a b m :
   (forall r, Rabs (f r) <= 1 + a * h r) -> sums_to h b -> sums_to f m -> is_expectation g f m.
 Proof.
   intros below major converges s. repeat split; [apply surely_ends | | now apply law_converges].
-  destruct (limit_bounded _ _ (CV_plus _ _ _ _ (surely_ends s) (limit_scaled a _ _ (law_converges _ _ s major))))
+  destruct (limit_bounded _ _
+    (CV_plus _ _ _ _ (surely_ends s) (limit_scaled a _ _ (law_converges _ _ s major))))
     as [bound holds].
   exists bound. intro n. eapply Rle_trans; [apply within_le, below |]. specialize (holds n).
   rewrite (within_linear _ 1 a n (fun _ => 1) h); intros; lra.
@@ -224,7 +226,8 @@ Proof.
 Qed.
 
 Theorem unbounded_mean m :
-  (forall k, whole k -> low <= k -> 0 <= payoff k) \/ (forall k, whole k -> low <= k -> payoff k <= 0) ->
+  (forall k, whole k -> low <= k -> 0 <= payoff k) \/ (forall k, whole k -> low <= k ->
+    payoff k <= 0) ->
   sums_to (fun y => y) m -> is_expectation g (fun y => y) m.
 Proof.
   intros signs converges s. repeat split; [apply surely_ends | | now apply law_converges].
@@ -232,7 +235,8 @@ Proof.
   { destruct signs as [sign | sign]; [exists 1 | exists (-1)]; intros k whole above;
       specialize (sign k whole above); unfold Rabs; destruct Rcase_abs; lra. }
   apply (limit_bounded _ (e * m)). generalize (limit_scaled e _ _ (law_converges _ _ s converges)).
-  apply Un_cv_ext. intros [| n]; [cbn; ring |]. transitivity (within (S n) (fun y => e * y) s (start g)).
+  apply Un_cv_ext. intros [| n]; [cbn; ring |].
+  transitivity (within (S n) (fun y => e * y) s (start g)).
   { rewrite (within_linear _ e 0 (S n) (fun y => y) (fun y => y) (fun y => e * y)); intros; ring. }
   rewrite !within_is_law. apply Sum_ext. intros k [above%IZR_le _]. unfold share.
   destruct opens as [[first is_low] _]. rewrite is_low, Int_part_IZR, <- is_low in above.

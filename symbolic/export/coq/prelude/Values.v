@@ -32,7 +32,8 @@ Fixpoint digest (v : object) : Z :=
   match v with
   | Int z => z
   | Ratio q => Qnum q + Zpos (Qden q)
-  | Many _ members => fold_right (fun member sum => Z.land (digest member + 13 * sum) 1048575) 1 members
+  | Many _ members =>
+    fold_right (fun member sum => Z.land (digest member + 13 * sum) 1048575) 1 members
   | _ => 0
   end.
 
@@ -72,7 +73,8 @@ Fixpoint order (a b : object) : comparison :=
          | [], [] => Eq
          | [], _ => Lt
          | _, [] => Gt
-         | a :: firsts, b :: seconds => match order a b with Eq => in_turn firsts seconds | c => c end
+         | a :: firsts, b :: seconds => match order a b with Eq => in_turn firsts seconds | c =>
+           c end
          end) firsts seconds
   | Eq, _, _ => match as_number a, as_number b with Some a, Some b => (a ?= b)%Q | _, _ => Eq end
   | c, _, _ => c
@@ -117,7 +119,8 @@ Definition like (model : object) (l : list object) : object :=
   match model with
   | Many ASet _ => set_of l
   | Many k _ => Many k l
-  | Text _ => Text (String.concat "" (map (fun v => match v with Text s => s | _ => "" end%string) l))
+  | Text _ => Text
+    (String.concat "" (map (fun v => match v with Text s => s | _ => "" end%string) l))
   | _ => Error
   end.
 
@@ -147,7 +150,8 @@ Definition each (source : object) (test item : object -> object) : object :=
 Definition position (l : list object) (i : Z) : nat := Z.to_nat (if i <? 0 then i + size l else i).
 
 Definition get (table key default : object) : object :=
-  match find (fun p => alike (key_of p) key) (members table) with Some p => item_of p | None => default end.
+  match find (fun p => alike (key_of p) key) (members table) with Some p => item_of p | None =>
+    default end.
 
 Definition index (v key : object) : object :=
   match v, key with
@@ -162,7 +166,8 @@ Definition slice_by (v start stop stride : object) : object :=
   let step := match stride with Int step => step | _ => 1 end in
   let '(low, high) := if 0 <? step then (0, size l) else (-1, size l - 1) in
   let clip bound default :=
-    match bound with Int i => Z.max low (Z.min high (if i <? 0 then i + size l else i)) | _ => default end in
+    match bound with Int i => Z.max low (Z.min high (if i <? 0 then i + size l else i)) | _ =>
+      default end in
   let places := if 0 <? step then steps (clip start low) (clip stop high) step
                 else steps (clip start high) (clip stop low) step in
   like v (map (fun i => nth (Z.to_nat i) l Error) places).
@@ -195,17 +200,33 @@ Definition zip (columns : object) : object :=
 
 Definition product (factors : object) : object :=
   Many AList (map (Many ATuple)
-    (fold_right (fun factor later => flat_map (fun v => map (cons v) later) (items factor)) [[]] (items factors))).
+    (fold_right (fun factor later => flat_map (fun v => map (cons v) later) (items factor)) [[]]
+      (items factors))).
 
-Fixpoint selections (l : list object) (n : nat) : list (list object) :=
-  match n, l with
-  | O, _ => [[]]
-  | _, [] => []
-  | S fewer, v :: later => map (cons v) (selections later fewer) ++ selections later n
+(** Each member, with the others. *)
+Fixpoint removals (l : list object) : list (object * list object) :=
+  match l with
+  | [] => []
+  | v :: later => (v, later) :: map (fun '(w, others) => (w, v :: others)) (removals later)
   end.
 
-Definition combinations (v n : object) : object :=
-  match n with Int n => Many AList (map (Many ATuple) (selections (items v) (Z.to_nat n))) | _ => Error end.
+Fixpoint suffixes (l : list object) : list (object * list object) :=
+  match l with [] => [] | v :: later => (v, l) :: suffixes later end.
+
+(** The tuples of [n] members, where [draw] gives each first member and what is left to draw. *)
+Definition drawn draw (v n : object) : object :=
+  let fix tuples (n : nat) (l : list object) :=
+    match n with
+    | O => [[]]
+    | S n => flat_map (fun '(first, others) => map (cons first) (tuples n others)) (draw l)
+    end in
+  let count := match n with Int n => Z.to_nat n | _ => List.length (items v) end in
+  Many AList (map (Many ATuple) (tuples count (items v))).
+
+Definition permutations := drawn removals.
+Definition combinations := drawn (fun l => map (fun '(v, from) => (v, tl from)) (suffixes l)).
+Definition combinations_with_replacement := drawn suffixes.
+Definition pairwise v := zip (duo (to_list v) (slice (to_list v) 1 Nothing)).
 
 Definition union a b := set_of (items a ++ items b).
 Definition intersection a b := set_of (filter (among (items b)) (items a)).
@@ -215,7 +236,10 @@ Definition issuperset a b := issubset b a.
 Definition isdisjoint a b := of_bool (negb (truth (intersection a b))).
 
 Definition extend v more := like v (items v ++ items more).
+Definition clear v := like v [].
 Definition append v item := like v (items v ++ [item]).
+Definition insert v place item :=
+  extend (append (slice v Nothing place) item) (slice v place Nothing).
 Definition discard v item := like v (filter (fun w => negb (alike item w)) (items v)).
 
 Definition splice (v key : object) (new : list object) : object :=
@@ -233,13 +257,16 @@ Definition set_item (v key item : object) : object :=
 
 Definition pairs_of v := Many AList (members v).
 Definition values_of v := Many AList (map item_of (members v)).
-Definition to_dict v := fold_left (fun table p => set_item table (key_of p) (item_of p)) (members v) (Many ADict []).
+Definition to_dict v :=
+  fold_left (fun table p => set_item table (key_of p) (item_of p)) (members v) (Many ADict []).
 
 Definition to_counter (v : object) : object :=
   match v with
   | Many (ADict | ACounter) pairs => Many ACounter pairs
   | _ => Many ACounter (map (fun key => duo key (count v key)) (distinct (items v)))
   end.
+
+Definition most_common v most := slice (sorted_by (pairs_of v) (values_of v) 1) Nothing most.
 
 (** * Operators *)
 
@@ -274,20 +301,36 @@ Definition negate v := subtract 0 v.
 Definition floor_divide a b := floor (divide a b).
 Definition modulo a b := subtract a (multiply b (floor_divide a b)).
 Definition divmod a b := duo (floor_divide a b) (modulo a b).
-Definition power a b := match b with Int b => numeric (fun a _ => number (a ^ b)) a 0 | _ => Error end.
+Definition power a b := match b with Int b => numeric (fun a _ => number (a ^ b)) a 0 | _ =>
+  Error end.
 Definition gcd := integral Z.gcd.
+Definition lcm := integral Z.lcm.
+Definition isqrt v := integral (fun z _ => Z.sqrt z) v 0.
 Definition shift_left := integral Z.shiftl.
 Definition shift_right := integral Z.shiftr.
 Definition bit_or a b := match a with Many _ _ => union a b | _ => integral Z.lor a b end.
 Definition bit_and a b := match a with Many _ _ => intersection a b | _ => integral Z.land a b end.
-Definition bit_xor a b := match a with Many _ _ => union (difference a b) (difference b a) | _ => integral Z.lxor a b end.
+Definition bit_xor a b := match a with Many _ _ => union (difference a b) (difference b a) | _ =>
+  integral Z.lxor a b end.
 Definition bit_not v := subtract (-1) v.
 
 Definition sum_from v start := fold_left add (items v) start.
 Definition sum v := sum_from v 0.
 Definition prod v := fold_left multiply (items v) 1.
 Definition factorial n := prod (range 1 (add n 1)).
-Definition comb n k := divide (prod (range (add (subtract n k) 1) (add n 1))) (factorial k).
+Definition perm n k := prod (range (add (subtract n k) 1) (add n 1)).
+Definition comb n k := divide (perm n k) (factorial k).
+Definition cartesian_power factors times := product (multiply factors times).
+
+Definition accumulate v :=
+  each (range 0 (len v)) (fun _ => 1) (fun last => sum (slice (to_list v) Nothing (add last 1))).
+
+(** A half goes to the even neighbour. *)
+Definition round_to (v places : object) : object :=
+  let scaled := add (multiply v (power 10 places)) (divide 1 2) in
+  let up := floor scaled in
+  divide (if alike up scaled then subtract up (modulo up 2) else up) (power 10 places).
+
 Definition enumerate_from v start := zip (duo (range start (add start (len v))) (to_list v)).
 
 Definition equal (a b : object) : object :=
@@ -313,7 +356,8 @@ Definition contains (collection item : object) : object :=
   end.
 
 (** The option that a policy names. *)
-Definition offered (wanted options : object) := if among (items options) wanted then wanted else Error.
+Definition offered (wanted options : object) :=
+  if among (items options) wanted then wanted else Error.
 
 (** * Dice *)
 
@@ -334,7 +378,8 @@ Fixpoint throws (faces : list object) (count : Z) : list (list object * object) 
   | face :: others =>
       flat_map (fun times : Z =>
           let ways := multiply (comb count times) (power (item_of face) times) in
-          map (fun '(shown, weight) => (repeat (key_of face) (Z.to_nat times) ++ shown, multiply ways weight))
+          map (fun '(shown, weight) =>
+            (repeat (key_of face) (Z.to_nat times) ++ shown, multiply ways weight))
             (throws others (count - times)))
         (match others with [] => [count] | _ => steps 0 (count + 1) 1 end)
   end.
@@ -353,7 +398,8 @@ Definition weighted (faces : list object) rest : draft State :=
   snd (fold_right (fun face '(later, otherwise) =>
          let left := add (item_of face) later in
          (left, if truth (item_of face)
-                then with_number (divide (item_of face) left) (fun c => coin c (rest (key_of face)) otherwise)
+                then with_number (divide (item_of face) left) (fun c =>
+                  coin c (rest (key_of face)) otherwise)
                 else otherwise))
        (Int 0, stuck) faces).
 
@@ -366,7 +412,8 @@ Definition roll (die : object) rest : draft State :=
 Definition pool (count die : object) rest : draft State :=
   match count with
   | Int count =>
-      roll (Many ADie (map (fun '(shown, weight) => duo (to_tuple (sorted (Many AList shown))) weight)
+      roll (Many ADie (map (fun '(shown, weight) =>
+        duo (to_tuple (sorted (Many AList shown))) weight)
                          (throws (members (d die)) count))) rest
   | _ => stuck
   end.
@@ -414,5 +461,6 @@ Notation "a != b" := (not (equal a b)) (at level 70) : python_scope.
 Notation "a && b" := (let first : object := a in if truth first then b else first) : python_scope.
 Notation "a || b" := (let first : object := a in if truth first then first else b) : python_scope.
 Notation "[ ]" := (Many AList nil) : python_scope.
-Notation "[ a , .. , z ]" := (Many AList (@cons object a .. (@cons object z nil) ..)) : python_scope.
+Notation "[ a , .. , z ]" := (Many AList (@cons object a .. (@cons object z nil) ..)) :
+  python_scope.
 End Python.

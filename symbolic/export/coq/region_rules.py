@@ -1,44 +1,36 @@
-"""The kernel's rules about games. Each step applies the prelude's theorem for its rule.
+"""The kernel's rules `drift_mean` and `value_bounds`, by the theorems of prelude/Regions.v.
 
-The kernel's obligations are the hypotheses of that theorem once Coq unfolds the game's definition.
+The kernel's obligations are the hypotheses of those theorems once Coq unfolds the game.
 So Coq builds them again for itself, and a step holds only if the two agree.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
-from symbolic.export.coq.arithmetic_games import ArithmeticGame
 from symbolic.export.coq.games import Games
-from symbolic.export.coq.syntax import BINDER, Text, call, cases, refuse
+from symbolic.export.coq.syntax import Text, call, cases
 from symbolic.export.coq.terms import Replayed
 from symbolic.kernel.games import Attained, Play
 from symbolic.kernel.games.bellman import Means
 from symbolic.kernel.games.rounds import count_picks, decided
-from symbolic.kernel.terms import INTEGER, Term, fresh, substitute
+from symbolic.kernel.terms import INTEGER, Term
+
+CLAIMED_MEANS = "(claimed claims 0 earns)"
 
 
-def arithmetic(games: Games, term: Term) -> ArithmeticGame:
-    definition = games.definition(term)
-    if not isinstance(definition, ArithmeticGame):
-        refuse("a symbolic proof about this game")
-    return definition
-
-
-def _introduced(count: int) -> str:
-    return "intros " + " ".join(f"o{place}" for place in range(count)) + "."
+def introduced(count: int) -> str:
+    """Assume a rule's obligations, as `o0`, `o1`, ... in the kernel's order."""
+    return " ".join(f"intro o{place}." for place in range(count))
 
 
 class Region:
-    """The claims of `drift_mean`, `value_bounds` or `finite_with_tail`, and their obligations.
-
-    These are named `o0`, `o1`, ... in the kernel's order.
-    """
+    """The claims of `drift_mean`, `value_bounds` or `finite_with_tail`, and their obligations."""
 
     def __init__(self, games: Games, show: Replayed, term: Term, means: Means) -> None:
         self.show = show
         self.play = Play.of(term)
-        self.game = arithmetic(games, term)
+        self.game = games.arithmetic(term)
         self.stages = {stage[0]: Attained(*stage) for stage in means}
         self.rounds = {
             point: self.game.round_as_defined(self.play, point, stage.variables)
@@ -47,12 +39,14 @@ class Region:
         self.has_choices = any(map(count_picks, self.rounds.values()))
 
     def by_state(self, text: Callable[[Attained], object], otherwise: str) -> str:
-        branches = [
-            (call(self.game.constructor(point), *map(self.show, stage.variables)).text, str(text(stage)))
-            for point, stage in self.stages.items()
-        ]
+        """A function of the state, with a branch for each claim."""
+        branches = []
+        for point, stage in self.stages.items():
+            pattern = call(self.game.constructor(point), *map(self.show, stage.variables))
+            branches.append((pattern.text, str(text(stage))))
         complete = len(branches) == len(self.game.labels)
-        return f"(fun x : {self.game.module}.state => {cases('x', branches, None if complete else otherwise)})"
+        body = cases("x", branches, None if complete else otherwise)
+        return f"(fun x : {self.game.module}.state => {body})"
 
     def formulas(self, terms: Sequence[Term]) -> str:
         by_point = dict(zip(self.stages, terms, strict=True))
@@ -66,7 +60,7 @@ class Region:
             f"pose (claims := {self.by_state(self._claim, 'None')}).",
             "assert (tidy : forall x, region typed claims x -> well_formed g typed claims x).",
             self._each_state(lambda *_: "clear inside; split; [guarded | decided]."),
-            _introduced(obligations) if obligations else "",
+            introduced(obligations),
             "assert (attained : forall x, region typed claims x -> attainment g typed claims x).",
             "{ intros x there. split; [exact (tidy x there) | revert x there].",
             self._each_state(self._obligations(0, 3)) + " }",
@@ -74,9 +68,10 @@ class Region:
 
     def enclosed(self, caps: str, ceilings: Sequence[Term], floor: Term) -> list[str]:
         """Prove `enclosed`, by the upper bound that follows the obligations of attainment."""
-        bounds = f"{caps} {self.formulas(ceilings)} {self.show(floor).at(0)}"
+        bounds = f"{caps} {self.formulas(ceilings)} {self.show(floor).bracketed}"
+        rule = f"region_with_choices g typed claims attained {bounds} _"
         return [
-            f"unshelve epose proof (region_with_choices g typed claims attained {bounds} _) as enclosed.",
+            f"unshelve epose proof ({rule}) as enclosed.",
             self._each_state(self._obligations(3 * len(self.stages), 2)),
         ]
 
@@ -99,7 +94,8 @@ class Region:
         def proof(place: int, stage: Attained) -> str:
             values = [part for variable in stage.variables for part in self.show.supply(variable)]
             numbers = range(first + each * place, first + each * (place + 1))
-            return f"exact ({_conjoined([call(f'o{n}', *values, Text('inside')) for n in numbers])})."
+            parts = [call(f"o{number}", *values, Text("inside")) for number in numbers]
+            return f"exact ({_conjoined(parts)})."
 
         return proof
 
@@ -149,81 +145,3 @@ def value_bounds(
         f"refine (value_bounds g _ _ {caps} otherwise enclosed _).",
         f"split; [guarded | exact o{start}].",
     ]
-
-
-def stopping_law(
-    games: Games,
-    show: Replayed,
-    quantity: Term,
-    k: Term,
-    low: Term,
-    last: Term | None,
-    point: int,
-    state: tuple[Term, ...],
-    earned: Term,
-    payoff: Term,
-    survival: Term,
-) -> list[str]:
-    play, game = Play.of(quantity), arithmetic(games, quantity)
-    game.round_as_defined(play, play.start, play.values)
-    game.round_as_defined(play, point, state)
-
-    def of_k(body: object) -> str:
-        return f"(fun {show.bind(k)} => {body})"
-
-    names = [f"v{place}" for place in range(len(state))]
-    pairs = zip([*names, "tally"], [*state, earned], strict=True)
-    same = " /\\ ".join(f"{name} = {show(claimed).at(69)}" for name, claimed in pairs)
-    reached = cases("x", [(" ".join([game.constructor(point), *names]), same)], "False")
-    sequence = " ".join([
-        of_k(call(game.constructor(point), *map(show, state))),
-        *(of_k(show(each)) for each in (earned, payoff, survival)),
-        show(low).at(0),
-        of_k(f"fun (tally : R) (x : {game.module}.state) => {reached}"),
-    ])  # fmt: skip
-    in_range = "forall k, whole k -> " + " -> ".join(
-        [f"{show(low).at(69)} <= k", *([f"k <= {show(last).at(69)}"] if last else [])]
-    )
-    signs = last is None and quantity.data.quantity == "value"
-    ends = "" if last is None else " below"
-    return [
-        f"pose (g := {game.played(play, show)}). pose (course := Build_course _ {sequence}).",
-        "assert (tidy : by_chance (rules g (start g))) by (split; [guarded | by_chance_alone]).",
-        "assert (each : forall k, whole k -> by_chance (rules g (state_in course k))).",
-        "{ intros. split; [guarded | by_chance_alone]. }",
-        "assert (exactly : pins course) by pinned.",
-        _introduced(5 + signs),
-        f"assert (opens : opening g course) by exact (conj {show.whole(low).at(0)} "
-        "(conj exactly (conj tidy (conj o0 o1)))).",
-        f"assert (claims : {in_range} -> as_claimed g course k).",
-        f"{{ intros k w above{ends}.",
-        f"  exact (conj (each k w) (conj (o2 k w above{ends}) (o3 k w above{ends}))). }}",
-        f"exact ({_law(quantity, show, last)}).",
-    ]
-
-
-def _law(quantity: Term, show: Replayed, last: Term | None) -> Text:
-    """The proof of the conclusion, from `opens`, `claims` and the last obligations."""
-    kind = quantity.data.quantity
-    relation = {"pmf": "=", "cdf": "<="}.get(kind)
-    event = relation and f"fun y => y {relation} {show(quantity.args[-1]).at(69)}"
-    if last is None:
-        given = "g course opens claims o4"
-        if kind == "variance":
-            return Text(f"unbounded_variance {given} otherwise")
-        if event:
-            law = f"the_expectation g otherwise _ _ (unbounded_chance {given} ({event}) m limit)"
-        else:
-            law = f"the_mean g otherwise _ (unbounded_mean {given} m o5 limit)"
-        return Text(f"fun m limit => {law}")
-
-    def mean_of(function: str) -> str:
-        return f"(bounded_law g course opens ({function}) _ {show.whole(last).at(0)} claims o4)"
-
-    if event:
-        indicator = f"fun y => If (y {relation} {show(quantity.args[-1]).at(69)}) 1 0"
-        return Text(f"the_expectation g otherwise _ _ {mean_of(indicator)}")
-    if kind == "variance":
-        moments = f"{mean_of('fun y => y')} {mean_of('fun y => powerRZ y (Int_part 2)')}"
-        return Text(f"the_variance g otherwise _ _ {moments}")
-    return Text(f"the_mean g otherwise _ {mean_of('fun y => y')}")
