@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 
 from symbolic.kernel import games
-from symbolic.kernel.games.rounds import Coin, End, Go, always, mean, nodes, round_at
+from symbolic.kernel.games.rounds import Coin, End, Go, Throw, always, mean, nodes, round_at
 from symbolic.kernel.terms import TRUE, integer, make, real
 from symbolic.kernel.theorem import Rejected
 from symbolic.language.errors import BadInput, NoAnswer
@@ -151,6 +151,20 @@ def test_a_round_goes_past_a_flag_only_to_the_end():
         tree = round_at(games.Play.of(game), head_of(game), (integer("a"), integer("b")))
         [coin] = [node for node in nodes(tree) if isinstance(node, Coin)]
         assert (type(coin.then), type(coin.otherwise)) == (first, Go)
+
+
+def test_a_flag_that_a_roll_sets_is_tested_at_the_head():
+    game = game_of("""
+        k, done = 0, False
+        while not done:
+            k += 1
+            done = roll(d(6)) <= k
+        return k
+    """)
+    tree = round_at(games.Play.of(game), head_of(game), (integer("a"), integer("b")))
+    [throw] = [node for node in nodes(tree) if isinstance(node, Throw)]
+    assert throw.face in throw.then.test.free
+    assert (type(throw.then.then), type(throw.then.otherwise)) == (End, Go)
 
 
 def test_a_throw_cannot_capture_a_parameter():

@@ -11,6 +11,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import TypeGuard
 
 from symbolic.kernel.games.expressions import (
     Error,
@@ -29,6 +30,7 @@ from symbolic.kernel.games.expressions import (
 from symbolic.kernel.games.plays import Play, variables_at
 from symbolic.kernel.terms import (
     FALSE,
+    PROPOSITION,
     TRUE,
     ZERO,
     Term,
@@ -223,6 +225,10 @@ class _Builder:
         values = [scope.get(name) for name in self.program.live[point]]
         if place.peeking:
             return Stuck() if point in self.heads else self.run(later)
+        for name, flag in zip(self.program.live[point], values, strict=True):
+            if point in self.heads and _is_open_flag(flag):
+                split = replace(self.deeper(place), scope=scope)
+                return Test(flag, *(self.move(split, point, **{name: t}) for t in (TRUE, FALSE)))
         if point in self.heads and any(value in (TRUE, FALSE) for value in values):
             ahead = self.run(replace(later, peeking=True))
             if isinstance(ahead, End):
@@ -293,6 +299,11 @@ class _Builder:
             return _weighted([(w, throw(later, (*shown, face))) for face, w in die.outcomes])
 
         return throw(place, ())
+
+
+def _is_open_flag(value: Symbolic) -> TypeGuard[Term]:
+    """Whether this is a truth value that is not yet known. At a loop's head, it is tested."""
+    return isinstance(value, Term) and value.sort is PROPOSITION and value not in (TRUE, FALSE)
 
 
 def _weighted(branches: Sequence[tuple[int, Round]]) -> Round:
