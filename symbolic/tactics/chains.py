@@ -27,6 +27,7 @@ from symbolic.kernel.terms import (
     equal,
     fun,
     if_else,
+    implies,
     make,
     real,
     substitute,
@@ -42,7 +43,7 @@ from symbolic.tactics.signs import by_factors, product_of, signs_of_denominators
 from symbolic.tactics.steps import Proof, discharged, guards, instance
 from symbolic.tactics.translate import from_sympy, to_sympy
 
-MOST_STATES = 24
+MOST_STATES = 12
 State = tuple[int, tuple[Fraction, ...]]
 START: State = (0, ())
 _CAP = real("cap#")
@@ -71,11 +72,14 @@ class Chain:
         self.game, self.given, self.play = game, given, games.Play.of(game)
         self.rounds: dict[State, Round] = {}
         self.targets: dict[State, list[State]] = {}
+        larger = {name: value + (name.sort is INTEGER) for name, value in witness.items()}
         states = [START]
         for state in states:
             tree = self.rounds[state] = round_at(self.play, state[0], list(map(term, state[1])))
             self.targets[state] = list(dict.fromkeys(heads_after(tree, dict(witness))))
             states += [target for target in self.targets[state] if target not in states]
+            if not set(heads_after(tree, larger)) <= set(self.targets[state]):
+                raise NoAnswer("the game has more states as its symbols grow")
             if len(states) > MOST_STATES:
                 raise NoAnswer(f"the game has more than {MOST_STATES} states")
         self.means = {state: real(f"mean#{i}") for i, state in enumerate(states)}
@@ -147,10 +151,10 @@ class Chain:
             proof = rules.rewrite(
                 rules.assume(equation), fun(name, substitute(goal, values)), proof
             )
-        return discharged(proof, equations)
+        return rules.tautology(implies(all_of(*equations), goal), discharged(proof, equations))
 
     def _holds(self, goal: Term, needs: Sequence[Term], kind: int) -> Proof:
-        """A stage's three obligations: play stays within the states, V is right, K·T is a weight."""
+        """By kind: that play keeps to the states, that V is right, or that K·T is a weight."""
         if kind == 0:
             return holds(goal, *self.given)
         means, times, signed, capped = map(rules.assume, needs)

@@ -27,6 +27,7 @@ from symbolic.tactics.counter_sums import Moments
 from symbolic.tactics.counters import Counted, payoff_of
 from symbolic.tactics.definitions import atoms
 from symbolic.tactics.endless import Endless
+from symbolic.tactics.evaluation import NoValue
 from symbolic.tactics.ladders import prove_ladder
 from symbolic.tactics.luck_formulas import prove_luck
 from symbolic.tactics.special import exponent_laws
@@ -127,7 +128,7 @@ def _bounded() -> Iterator[None]:
     try:
         with metered("the search for this proof", MOST_WORK):
             yield
-    except (IllFormed, Rejected, Unsupported) as error:
+    except (IllFormed, NoValue, Rejected, Unsupported) as error:
         raise NoAnswer(f"the formula is beyond the kernel's terms: {error}") from None
 
 

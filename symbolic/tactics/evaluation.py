@@ -7,6 +7,7 @@ from math import factorial, floor, prod
 from typing import Any
 
 from symbolic.kernel.terms import Term, substitute
+from symbolic.kernel.work import spend
 
 LARGEST_INDEX = 300
 
@@ -47,6 +48,7 @@ def evaluate(
     def value(part: Term) -> Any:
         return evaluate(part, point, unknown)
 
+    spend(1)
     if whole in point:
         return point[whole]
     match whole.op, whole.args:
