@@ -22,6 +22,7 @@ benchmark: .venv/installed-test .venv/installed-storm
 .venv/installed: pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable .
+	$(BIN)/python -m compileall -q symbolic proofs
 	touch $@
 
 # One of the extras of pyproject.toml.
