@@ -5,7 +5,7 @@ FLINT does the greatest common divisors and the factoring, which in sympy can ta
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -17,6 +17,7 @@ from symbolic.formulas.effort import Unsupported
 
 MOST_TERMS = 20_000
 MOST_POWER = 2_000
+MOST_EXPONENT = 100_000
 NonZero = Callable[[Expr], bool]
 Quotient = tuple[Any, Any]
 
@@ -34,6 +35,16 @@ def _tidy(expr: Expr) -> Expr:
 def gathered(expr: Expr, nonzero: NonZero | None = None) -> Expr:
     """Like `tidy`, but as a sum over the special functions and powers, if none is divided by."""
     return _Field(sympy.S(expr), nonzero).gathered()
+
+
+def replaced(expr: Expr, changes: Mapping[Expr, Expr]) -> Expr:
+    """`xreplace`, refused if it would work out a power too large to hold."""
+    for power in expr.atoms(sympy.Pow):
+        if power.exp.free_symbols:
+            exponent = sympy.S(replaced(power.exp, changes))
+            if exponent.is_number and abs(exponent) > MOST_EXPONENT:
+                raise Unsupported(f"{power} is too large to work out")
+    return sympy.S(expr.xreplace(changes))
 
 
 def is_zero(expr: Expr) -> bool:

@@ -132,9 +132,11 @@ class Trial:
                 yield matches(evaluate(expr, self.point), mean)
         elif name.startswith("variance"):
             named = sympy.Symbol(self.setting.unused("mean"), real=True)
-            value = expr.xreplace({named: self.derivation.formulas["mean"].everywhere})
             if self.moments:
-                yield matches(evaluate(value, self.point), self.moments[1])
+                mean, variance = self.moments
+                exact = isinstance(mean, Fraction)
+                known = sympy.S(mean) if exact else self.derivation.formulas["mean"].everywhere
+                yield matches(evaluate(expr.xreplace({named: known}), self.point), variance)
         elif isinstance(structure, Counter):
             yield from self._law(structure, name, expr)
 

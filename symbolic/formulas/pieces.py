@@ -10,7 +10,7 @@ from itertools import product
 import sympy
 from sympy import Expr, Symbol
 
-from symbolic.formulas.algebra import is_zero, tidy
+from symbolic.formulas.algebra import is_zero, replaced, tidy
 from symbolic.formulas.effort import Unsupported
 from symbolic.formulas.regions import Inequality, Region, ceiling, floor
 from symbolic.formulas.setting import MOST_RESIDUES, Setting
@@ -37,7 +37,7 @@ class Piece:
 
 
 def substitute(expr: Expr, changes: Mapping[Expr, Expr]) -> Expr:
-    return sympy.S(expr.xreplace(changes)).replace(sympy.floor, floor)
+    return replaced(expr, changes).replace(sympy.floor, floor)
 
 
 def sum_out(piece: Piece, faces: Iterable[Symbol]) -> list[Piece]:

@@ -118,7 +118,7 @@ def matches(value: Expr, amount: Amount) -> bool:
     )
     slack = sympy.S.Zero
     if not (value.is_Rational or value.is_infinite):
-        value, imaginary = value.evalf(DIGITS + 10, maxn=2000).as_real_imag()
+        value, imaginary = value.evalf(DIGITS + 10, maxn=4 * DIGITS).as_real_imag()
         slack = (1 + abs(value)) / 10**DIGITS
         if not (value.is_finite and abs(imaginary) <= slack):
             return False

@@ -17,7 +17,7 @@ from typing import TypeVar
 import sympy
 from sympy import Expr
 
-from symbolic.formulas.algebra import tidy
+from symbolic.formulas.algebra import replaced, tidy
 
 T = TypeVar("T")
 MOST_ROWS = 150
@@ -45,11 +45,11 @@ class Inequality:
         return _scaled({atom: -f for atom, f in self.terms}, -self.constant, not self.strict)
 
     def holds(self, point: Mapping[Expr, Expr]) -> bool:
-        value = self.expr.xreplace(point)
+        value = replaced(self.expr, point)
         return bool(value > 0 if self.strict else value >= 0)
 
     def replace(self, changes: Mapping[Expr, Expr]) -> Inequality:
-        return Inequality.of(self.expr.xreplace(changes), self.strict)
+        return Inequality.of(replaced(self.expr, changes), self.strict)
 
     def relation(self) -> sympy.Basic:
         """The inequality as a person would write it, with no minus signs."""

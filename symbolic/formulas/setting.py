@@ -8,6 +8,7 @@ from fractions import Fraction
 import sympy
 from sympy import Expr
 
+from symbolic.formulas.algebra import replaced
 from symbolic.formulas.effort import Unsupported
 from symbolic.formulas.regions import Inequality, Region, floor, signed_factors
 from symbolic.language.errors import BadInput
@@ -62,7 +63,7 @@ class Setting:
         return bool(sympy.S(expr).free_symbols <= self.witness.keys())
 
     def at_witness(self, expr: Expr) -> Expr:
-        return sympy.S(sympy.S(expr).xreplace(self.witness))
+        return replaced(sympy.S(expr), self.witness)
 
     def assume(self, expr: Expr, strict: bool = False, within: Region | None = None) -> None:
         """Take it that `expr` is at least zero, or above it if `strict`."""

@@ -152,12 +152,11 @@ class Survival:
         numbers = (x for x in (constant, 1 / constant, *tops, *bottoms) if x.is_number)
         if rest != 1 or any(abs(x) > LARGEST_GAMMA for x in numbers):
             return None
-        if power == 0 and (len(tops), len(bottoms)) in ((1, 0), (0, 1)):
+        reciprocal = not tops and self.setting.facts.shows(constant)
+        if power == 0 and len(tops + bottoms) == 1 and (tops or reciprocal):
             total = self._tail(sympy.S.One)
             if self.last is not None and (leaving := tidy(self.ratio.subs(self.k, self.last))) != 0:
                 total -= leaving * self.at(self.last) * self._tail(self.last + 1)
-            if not self.setting.facts.shows(-constant if tops else constant):
-                total = sympy.re(total, evaluate=False)
             return total, "the incomplete gamma function obeys the same recurrence as the sum"
         if self.last is None:
             upper = [1, *(top + 1 for top in tops), *[2] * power]
@@ -170,7 +169,10 @@ class Survival:
         constant, tops, bottoms, _ = self.factors
         if tops:
             z, order = tidy(-1 / constant), sympy.expand(1 - tops[0] - k)
-            return sympy.exp(z) * _power(z, 1 - order) * sympy.uppergamma(order, z)
+            if self.setting.facts.shows(z):
+                return sympy.exp(z) * _power(z, 1 - order) * sympy.uppergamma(order, z)
+            # The same function, which is complex here. Its real part obeys the recurrence too.
+            return z * sympy.exp(z) * sympy.re(sympy.expint(1 - order, z), evaluate=False)
         z, order = constant, sympy.expand(bottoms[0] + k)
         return 1 + sympy.exp(z) * _power(z, 1 - order) * sympy.lowergamma(order, z)
 

@@ -110,6 +110,11 @@ def test_a_huge_die_is_never_written_out():
     assert (counter.counter, counter.start, counter.direction) == ("distinct", 0, 1)
 
 
+def test_a_payoff_too_large_to_hold_is_not_worked_out():
+    game = Game.from_source(COUNTERS["power_payoff"][0])
+    assert recognise_counter(game.compile(), game.bind({"n": 10**30})) is None
+
+
 def test_moments_that_diverge_are_infinite():
     heavy = derived(COUNTERS["heavy_tail"][0], "a")
     assert [value(heavy["mean"], a=a) for a in (1, 2, 3)] == [sympy.oo, 2, Rational(3, 2)]
