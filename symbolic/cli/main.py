@@ -6,7 +6,6 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -64,9 +63,8 @@ def application(first: str) -> typer.Typer:
     )
     app.callback()(_about)
     for name in [first] if first in COMMANDS else COMMANDS:
-        if find_spec(f"symbolic.cli.{COMMANDS[name]}"):
-            module = import_module(f"symbolic.cli.{COMMANDS[name]}")
-            app.command(name, context_settings=getattr(module, "SETTINGS", None))(module.command)
+        module = import_module(f"symbolic.cli.{COMMANDS[name]}")
+        app.command(name, context_settings=getattr(module, "SETTINGS", None))(module.command)
     return app
 
 
