@@ -37,7 +37,7 @@ from symbolic.kernel.terms import (
 from symbolic.language.errors import NoAnswer
 from symbolic.tactics.arithmetic import arith, linear
 from symbolic.tactics.cases import heads_after
-from symbolic.tactics.polynomials import Ring
+from symbolic.tactics.closed_sums import right_side, simplified
 from symbolic.tactics.rounds import holds, settle
 from symbolic.tactics.signs import by_factors, product_of, signs_of_denominators
 from symbolic.tactics.steps import Proof, discharged, guards, instance
@@ -59,8 +59,7 @@ def paid_size(leaf: Go | End) -> Term:
 
 def average(tree: Round, leaf: Callable[[Go | End], Term], facts: Sequence[Proof]) -> Term:
     """The mean over a round, in closed form."""
-    ring = Ring()
-    return ring.write(ring.read(settle(mean(tree, leaf), *facts).conclusion.args[1]))
+    return right_side(simplified(right_side(settle(mean(tree, leaf), *facts)), *facts))
 
 
 class Chain:

@@ -10,12 +10,11 @@ from functools import cached_property, partial
 import sympy
 
 from symbolic.formulas.counter import Counter
-from symbolic.formulas.effort import Unsupported
+from symbolic.formulas.effort import within
 from symbolic.formulas.formula import Derivation, Formula
 from symbolic.formulas.luck import Luck
 from symbolic.kernel import rules
-from symbolic.kernel.terms import IllFormed, Term, equal, implies
-from symbolic.kernel.theorem import Rejected
+from symbolic.kernel.terms import Term, equal, implies
 from symbolic.kernel.work import metered
 from symbolic.language.errors import NoAnswer
 from symbolic.language.ir import Choose
@@ -27,7 +26,6 @@ from symbolic.tactics.counter_sums import Moments
 from symbolic.tactics.counters import Counted, payoff_of
 from symbolic.tactics.definitions import atoms
 from symbolic.tactics.endless import Endless
-from symbolic.tactics.evaluation import NoValue
 from symbolic.tactics.ladders import prove_ladder
 from symbolic.tactics.luck_formulas import prove_luck
 from symbolic.tactics.special import exponent_laws
@@ -36,6 +34,7 @@ from symbolic.tactics.translate import Names, from_sympy
 
 MOST_WORK = 700_000
 """The work allowed for one formula, in the kernel's units. The search is metered too."""
+SECONDS = 15
 MOST_WORK_IN_ALL = 1_500_000
 
 
@@ -77,8 +76,8 @@ def prove_claim(derivation: Derivation, claim: sympy.Basic) -> Proof:
         for name, values in _relevant(goal, derivation):
             with suppress(NoAnswer):
                 known.append(instance(prover(name), values))
-                laws = exponent_laws(goal, *(fact.conclusion for fact in known))
                 with _bounded():
+                    laws = exponent_laws(goal, *(fact.conclusion for fact in known))
                     if proof := attempt(goal, *known, *laws):
                         return proof
         with _bounded():
@@ -124,12 +123,18 @@ def _by_drift(derivation: Derivation, name: str) -> Proof:
 
 @contextmanager
 def _bounded() -> Iterator[None]:
-    """Within a limit of work. A formula that the kernel cannot state is one it cannot prove."""
+    """Within a limit of work, with a limit of time as a net under sympy.
+
+    Whatever else stops a search, such as a formula for which the kernel has no term, only means
+    that there is no proof. It must not cost the user the formula.
+    """
     try:
-        with metered("the search for this proof", MOST_WORK):
+        with within(SECONDS), metered("the search for this proof", MOST_WORK):
             yield
-    except (IllFormed, NoValue, Rejected, Unsupported) as error:
-        raise NoAnswer(f"the formula is beyond the kernel's terms: {error}") from None
+    except NoAnswer:
+        raise
+    except Exception as error:
+        raise NoAnswer(f"the search for a proof broke off: {error!r}") from error
 
 
 class _CounterProver:

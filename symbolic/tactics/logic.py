@@ -1,6 +1,6 @@
 """Tactics for the shape of a proof: using a theorem, rewriting, chains and induction."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from symbolic.kernel import rules
@@ -11,7 +11,6 @@ from symbolic.tactics.steps import (
     Fact,
     Proof,
     by_induction,
-    discharged,
     guarded,
     hole_for,
     instance,
@@ -45,15 +44,6 @@ def use(fact: Fact, /, *terms: Like, given: Iterable[Fact] = (), **values: Like)
             proof = rules.modus_ponens(proof, arith(proof.conclusion.args[0], *known))
         else:
             proof = rules.specialise(proof, term(rest.pop(0)))
-    return proof
-
-
-def close(fact: Fact, variables: Sequence[Term], *assumptions: Term | Proof) -> Proof:
-    """`for all variables: assumptions → conclusion`, which no longer supposes the assumptions."""
-    guards = (each if isinstance(each, Term) else each.conclusion for each in assumptions)
-    proof = discharged(proof_of(fact), guards)
-    for name in reversed(variables):
-        proof = rules.generalise(name, proof)
     return proof
 
 

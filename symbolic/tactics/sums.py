@@ -207,13 +207,6 @@ def peel(whole: Term, *facts: Fact) -> Proof:
     return arith(goal, step, same_value(function, high - 1 + 1, high))
 
 
-def peel_first(whole: Term, *facts: Fact) -> Proof:
-    """The first term, split off."""
-    function, low, high = parts_of(whole)
-    goal = equal(whole, _joined(whole, function(low), over(whole, low + 1, high)))
-    return arith(goal, split(whole, low, *facts), peel(over(whole, low, low)))
-
-
 def split(whole: Term, middle: Like, *facts: Fact) -> Proof:
     """The terms up to `middle`, and those after it."""
     _, low, high = parts_of(whole)

@@ -62,7 +62,7 @@ class Constraints:
         self.equations = Equations(ring, (pair for pair in read if pair[0].conclusion.op == "="))
         rows = [self._given(fact) for fact, _ in read if fact.conclusion.op != "="]
         self.rows = _strongest(rows)
-        self.rounded = _strongest(filter(None, map(self._rounded, rows)))
+        self.rounded = _strongest(self._roundings(rows))
 
     def normal(self, number: Term) -> Poly:
         return self.equations.reduced(self.ring.read(number))
@@ -129,7 +129,7 @@ class Constraints:
     def point(self, goal: Term) -> dict[Term, Fraction]:
         """Values against the goal that meet the inequalities, if products were new unknowns."""
         contrary = [] if goal is FALSE else [self._given(rules.assume(negation(goal)))]
-        rows = [*self.rows, *self.rounded, *contrary, *filter(None, map(self._rounded, contrary))]
+        rows = [*self.rows, *self.rounded, *contrary, *self._roundings(contrary)]
         columns = [_column(row.poly, row.strict) for row in rows]
         found = simplex.decide([*columns, _column(Poly.number(1), True)], _ONE_STRICT)
         if isinstance(found, simplex.Multipliers):
@@ -149,11 +149,15 @@ class Constraints:
         strict = sides is not None and sides[2] is Sign.POSITIVE
         return self._row(gap(fact.conclusion), strict, fact)
 
-    def _rounded(self, row: Row) -> Row | None:
+    def _roundings(self, rows: Iterable[Row]) -> Iterator[Row]:
+        """Each row is rounded as it is written and as the equations reduce it."""
+        for row in rows:
+            for poly in (row.written, row.poly) if row.poly != row.written else (row.written,):
+                if self._is_whole(poly) and (rounded := self._rounded(row, poly)):
+                    yield rounded
+
+    def _rounded(self, row: Row, poly: Poly) -> Row | None:
         """From q > c or q ≥ c, where q is whole, q ≥ the next whole number."""
-        poly = next(filter(self._is_whole, (row.written, row.poly)), None)
-        if poly is None:
-            return None
         whole = poly.varying().primitive()
         if not row.strict and whole == poly.varying() and poly.get(0, 0).denominator == 1:
             return None
@@ -185,7 +189,7 @@ class Constraints:
         """Ever larger sets of products, so that the first witness found is a simple one."""
         rows = [*contrary, *self.rows]
         yield [(row,) for row in rows]
-        rounded = [*filter(None, map(self._rounded, contrary)), *self.rounded]
+        rounded = [*self._roundings(contrary), *self.rounded]
         singles: list[Product] = [(row,) for row in [*rows, *rounded]]
         if rounded:
             yield singles

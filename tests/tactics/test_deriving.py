@@ -63,6 +63,7 @@ def test_every_formula_of_a_counter_game_is_proved(name):
         ("running_sum", "mean"),
         ("odd_payoff", "pmf"),
         ("coupons", "mean"),
+        ("coupons_left", "mean"),
         ("exploding", "mean"),
         ("duel", "mean"),
     ],

@@ -23,8 +23,8 @@ from symbolic.tactics.arithmetic import arith
 from symbolic.tactics.closed_sums import closed_sum, expand_sum, simplified
 from symbolic.tactics.evaluation import evaluate
 from symbolic.tactics.failure import Unproved
-from symbolic.tactics.logic import calc, close, induct, rewrite, use
-from symbolic.tactics.sums import peel, peel_first, shift, split, sum_arith
+from symbolic.tactics.logic import calc, induct, rewrite, use
+from symbolic.tactics.sums import peel, shift, split, sum_arith
 
 i, j, k, m, n = map(integer, "ijkmn")
 x, y = real("x"), real("y")
@@ -46,8 +46,7 @@ def test_a_failed_induction_shows_the_step_that_is_left():
 
 def test_use_meets_guards_by_position_and_by_name():
     fact = arith(x / n <= x, positive, assume(x >= 0))
-    general = close(fact, [n, x], n >= 1, x >= 0)
-    assert general.conclusion is forall(n, forall(x, implies(n >= 1, x >= 0, x / n <= x)))
+    general = arith(forall(n, forall(x, implies(n >= 1, x >= 0, x / n <= x))))
     expected = y * y / (n + 1) <= y * y
     assert use(general, n + 1, y * y, given=[positive]).conclusion is expected
     assert use(fact, n=n + 1, x=y * y, given=[positive]).conclusion is expected
@@ -109,8 +108,6 @@ def holds_on_a_grid(proof):
 @pytest.mark.parametrize("build", [sum_over, product_over])
 def test_ranges_are_split_and_shifted(build):
     whole = build(k, 1, n, k * k + x)
-    rest = build(k, term(1) + 1, n, k * k + x)
-    assert rest in peel_first(whole, positive).conclusion.args[1].args
     assert n * n + x in peel(whole, positive).conclusion.args[1].args
     assert shift(whole, m, positive).conclusion.args[1].args[1:] == (1 + m, n + m)
     halves = split(whole, m, assume(m >= 0), assume(m <= n)).conclusion.args[1].args
