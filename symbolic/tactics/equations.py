@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
 from symbolic.kernel.algebra import gap
 from symbolic.kernel.terms import INTEGER, Term, add
@@ -75,11 +76,11 @@ class Equations:
                 yield symbol, parts[1]
 
     def _awkwardness(self, pivot: tuple[int, Poly]) -> tuple[object, ...]:
-        """It is best to lose a complicated real atom, and without dividing."""
+        """It is best to lose a complicated real atom, and worst to forget that one is whole."""
         atom, coefficient = self.ring.terms[pivot[0]], pivot[1].constant()
-        plain = atom.op == "variable"
-        size = abs(coefficient or 0) if atom.sort is INTEGER else 0
-        return plain and atom.sort is INTEGER, coefficient is None, size, -atom.depth, -pivot[0]
+        size = abs(Fraction(coefficient or 0)) if atom.sort is INTEGER else 0
+        whole = atom.sort is INTEGER and (atom.op == "variable" or size > 1)
+        return whole, coefficient is None, size, -atom.depth, -pivot[0]
 
     def reduced(self, poly: Poly) -> Poly:
         for solution in self.solutions:

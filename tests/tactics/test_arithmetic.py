@@ -49,6 +49,7 @@ TRUE_GOALS = {
     "ground": (term(1) / 3 + term(1) / 6 <= Fraction(1, 2), []),
     "rounding": (k <= n, [2 * k <= 2 * n + 1]),
     "rounding by an equation": (k <= m, [equal(n, 2 * m), 2 * k <= n + 1]),
+    "even": (2 * floor((n + 1) / 2) <= n, [equal(n - 2 * floor(n / 2), 0)]),
     "strict integers": (k + 2 <= n, [k < m, m < n]),
     "antisymmetry": (equal(k, n), [k <= n, n < k + 1]),
     "product": (x * y >= 1, [x >= 1, y >= 1]),
