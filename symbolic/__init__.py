@@ -4,8 +4,9 @@ The names in `__all__` are the public API. Each is imported on first use, so tha
 only for what it needs, and a certificate is checked without sympy.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from symbolic.lazy import lazily
 
 if TYPE_CHECKING:
     from symbolic.api.writing import choose, d, flip, game, pool, roll  # noqa: F401
@@ -45,13 +46,4 @@ _HOMES = {
 }
 
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return sorted(__all__)
+__getattr__, __dir__ = lazily(__name__, _HOMES)

@@ -1,7 +1,6 @@
 """The Mlynář distribution: its law, mode, mean, variance and limits, for every size of die."""
 
-from importlib import import_module
-from typing import Any
+from symbolic.lazy import lazily
 
 _MODULES = {
     "law": (
@@ -49,14 +48,4 @@ THEOREMS = tuple(name for names in _MODULES.values() for name in names)
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 _HOMES |= {"G": "law", "survival": "law", "peak": "mode"}
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    """Import a theorem's module when it is asked for, so that listing the library costs nothing."""
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return sorted([*__all__, "THEOREMS"])
+__getattr__, __dir__ = lazily(__name__, _HOMES)

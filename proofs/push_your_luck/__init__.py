@@ -1,7 +1,6 @@
 """Push your luck: when to stop with any die, and what the game is worth with ten faces."""
 
-from importlib import import_module
-from typing import Any
+from symbolic.lazy import lazily
 
 THEOREMS = (
     "step_eq",
@@ -17,14 +16,4 @@ THEOREMS = (
     "random_play_eq",
 )
 __all__ = list(THEOREMS)
-
-
-def __getattr__(name: str) -> Any:
-    """Import the theorems when one is asked for, so that listing the library costs nothing."""
-    if name not in THEOREMS:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.stopping"), name)
-
-
-def __dir__() -> list[str]:
-    return sorted([*THEOREMS, "THEOREMS"])
+__getattr__, __dir__ = lazily(__name__, dict.fromkeys(__all__, "stopping"))
