@@ -26,6 +26,7 @@ _ON_ANYTHING = frozenset({"<", "<=", ">", ">=", "and", "or"})
 _INLINED = 150
 """Instructions written into one function, before it hands over to another."""
 _CHECK_EVERY = 256
+_ENTRY_WORDS = 20
 
 Step = Callable[..., Any]
 
@@ -75,6 +76,8 @@ class Evaluator:
         self.helpers = helpers
         self._runners: dict[str, Runner] = {}
         self._expressions: dict[tuple[int, tuple[str, ...]], tuple[Expr, Step]] = {}
+        self._results: dict[tuple[Value, ...], Value] = {}
+        self._held = 0
         self._depth = 0
 
     def evaluate(self, expr: Expr, variables: Mapping[str, Value]) -> Value:
@@ -90,6 +93,19 @@ class Evaluator:
             raise explained(error) from None
 
     def call(self, name: str, *args: Value) -> Value:
+        """A helper is pure, so its results are remembered, up to a total size."""
+        key, weight = (name, *args), sum(map(size, args))
+        spend(1)
+        if key in self._results:
+            return self._results[key]
+        result = self._run(name, args)
+        self._held += weight + size(result) + _ENTRY_WORDS
+        if self._held > 4 * limits().items:
+            self._results, self._held = {}, 0
+        self._results[key] = result
+        return result
+
+    def _run(self, name: str, args: tuple[Value, ...]) -> Value:
         if name not in self.helpers:
             raise BadInput(f"a constant that `{name}` uses is itself defined by `{name}`")
         if self._depth > limits().nesting:
@@ -97,8 +113,7 @@ class Evaluator:
         if name not in self._runners:
             self._runners[name] = Runner(self, self.helpers[name], {})
         runner = self._runners[name]
-        given = dict(zip(runner.routine.parameters, map(stored, args), strict=True))
-        spend(1)
+        given = dict(zip(runner.routine.parameters, args, strict=True))
         self._depth += 1
         try:
             return runner.settle(0, (0, *(given[name] for name in runner.routine.live[0])))[0]

@@ -8,9 +8,11 @@ import builtins
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
-from typing import Any
+from fractions import Fraction
+from typing import Any, TypeGuard
 
 from symbolic.language.errors import BadInput, DiceproofError
+from symbolic.language.inner import lift_inner_helpers
 from symbolic.language.notation import Notation, parse_notation, top_face
 from symbolic.language.script import Script, assigned_names, parameters
 from symbolic.language.syntax import at, parse_expression, parse_module, refuse, suggestion
@@ -19,14 +21,34 @@ from symbolic.language.vocabulary import INSTEAD, LIBRARY, unsupported
 _Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 _REFUSED = (
     *(ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom),
-    *(ast.Global, ast.Nonlocal, ast.Try, ast.With, ast.JoinedStr, ast.Yield),
+    *(ast.Global, ast.Nonlocal, ast.Try, ast.With, ast.Yield),
 )
 _EXHAUSTING = ("sum", "prod", "min", "max", "sorted", "list", "tuple", "set", "dict", "Counter")
 """These use up a generator at once, so a list does the same."""
 
+_WRITTEN_OUT = {
+    "random.sample": """
+def sample(population, k):
+    left, drawn = list(population), []
+    for _ in range(k):
+        item = roll(d(left))
+        left.remove(item)
+        drawn.append(item)
+    return drawn
+""",
+    "random.choices": """
+def choices(population, weights=None, *, k=1):
+    faces = list(population)
+    chances = [1] * len(faces) if weights is None else list(weights)
+    assert len(chances) == len(faces)
+    return [faces[roll(d(dict(enumerate(chances))))] for _ in range(k)]
+""",
+}
+
 
 def resolve(script: Script, policy: str | None = None) -> Script:
     """The script with library names in full, without annotations, and with `policy` built in."""
+    lift_inner_helpers(script)
     resolver = _Resolver(script, policy)
     for name, value in script.constants.items():
         script.constants[name] = resolver.constant(deepcopy(value))
@@ -127,6 +149,48 @@ class _Resolver(ast.NodeTransformer):
     def visit_Raise(self, node: ast.Raise) -> Any:
         return placed(ast.Assert(ast.Constant(False), None), node)
 
+    def is_call_of(self, node: ast.AST, full: str) -> TypeGuard[ast.Call]:
+        """Whether `node`, which is not resolved yet, calls this library function."""
+        if not isinstance(node, ast.Call):
+            return False
+        names = {part.id for part in ast.walk(node.func) if isinstance(part, ast.Name)}
+        if names & {*self.local, *self.script.constants, *self.script.functions}:
+            return False
+        return full == (self.script.full_name(node.func) or f"builtins.{ast.unparse(node.func)}")
+
+    def visit_Expr(self, node: ast.Expr) -> ast.AST:
+        """Of a `print`, only the rolls and choices in its arguments matter."""
+        if self.is_call_of(printed := node.value, "builtins.print"):
+            shown = [*printed.args, *(keyword.value for keyword in printed.keywords)]
+            values = [value for part in shown for value in _shown(part)]
+            node.value = ast.copy_location(ast.Tuple(values, ast.Load()), node)
+        return self.generic_visit(node)
+
+    def visit_For(self, node: ast.For) -> Any:
+        """A loop over `itertools.count` becomes `while True`."""
+        source, target = node.iter, node.target
+        if not self.is_call_of(source, "itertools.count") or not isinstance(target, ast.Name):
+            return self.generic_visit(node)
+        given = [*source.args, *(word.value for word in source.keywords if word.arg == "start")]
+        is_plain = len(given) == len(source.args) + len(source.keywords) <= 1
+        if not is_plain or target.id in assigned_names(*node.body):
+            return self.generic_visit(node)
+        before = ast.BinOp(given[0] if given else ast.Constant(0), ast.Sub(), ast.Constant(1))
+        step = ast.AugAssign(deepcopy(target), ast.Add(), ast.Constant(1))
+        loop = ast.While(ast.Constant(True), [step, *node.body], [])
+        both = ast.If(ast.Constant(True), [ast.Assign([target], before), loop], [])
+        return self.visit(ast.fix_missing_locations(ast.copy_location(both, node)))
+
+    def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.expr:
+        joined: ast.expr = ast.Constant("")
+        for part in node.values:
+            if isinstance(part, ast.FormattedValue):
+                if part.format_spec or part.conversion != -1:
+                    refuse(node, *unsupported(node))
+                part = call("builtins.str", self.visit(part.value))
+            joined = ast.BinOp(joined, ast.Add(), part)
+        return ast.fix_missing_locations(ast.copy_location(joined, node))
+
     def visit_Lambda(self, node: ast.Lambda) -> ast.AST:
         with self.scope({arg.arg for arg in node.args.args}):
             return self.generic_visit(node)
@@ -152,7 +216,19 @@ class _Resolver(ast.NodeTransformer):
                     return _flip(node, chance, not below)
         return node
 
+    def under_root(self, node: ast.expr) -> ast.expr | None:
+        match node:
+            case ast.BinOp(base, ast.Pow(), ast.Constant(half)) if half == Fraction(1, 2):
+                return base
+            case ast.Call(_, [base], []) if self.is_call_of(node, "math.sqrt"):
+                return base
+        return None
+
     def visit_Call(self, node: ast.Call) -> Any:
+        rounds_down = self.is_call_of(node, "builtins.int") or self.is_call_of(node, "math.floor")
+        if rounds_down and len(node.args) == 1 and (square := self.under_root(node.args[0])):
+            root = call("math.isqrt", call("math.floor", self.visit(square)))
+            return ast.fix_missing_locations(ast.copy_location(root, node))
         self.generic_visit(node)
         match node:
             case ast.Call(ast.Name("random.randint"), [ast.Constant(1), top], []):
@@ -168,6 +244,16 @@ class _Resolver(ast.NodeTransformer):
                 return self.roll(node, die)
             case ast.Call(ast.Name("symbolic.choose")):
                 return self.choice(node)
+            case ast.Call(ast.Name(name)) if name in _WRITTEN_OUT:
+                node.func = self.helper(_WRITTEN_OUT[name], node)
+            case ast.Call(ast.Name("builtins.float"), [ast.Constant("inf" | "-inf")]):
+                refuse(node, "all numbers in a game are finite", INSTEAD["math.inf"])
+            case ast.Call(ast.Name("builtins.min" | "builtins.max"), args) if any(
+                isinstance(arg, ast.Starred) for arg in args
+            ):
+                node.args = [ast.copy_location(ast.List(args, ast.Load()), node)]
+            case ast.Call(ast.Attribute(_, "join")):
+                node.args = list(map(_eager, node.args))
             case ast.Call(ast.Name(name)) if name.rpartition(".")[2] in _EXHAUSTING:
                 node.args = list(map(_eager, node.args))
         return node
@@ -185,13 +271,17 @@ class _Resolver(ast.NodeTransformer):
         notation = _read(text, node)
         if not notation.explodes:
             return node
-        helper = placed(parse_module(_exploding(notation)).body[0], node)
-        for part in ast.walk(helper):
-            if isinstance(part, ast.Name) and part.id in ("roll", "d", "range"):
-                part.id = f"builtins.{part.id}" if part.id == "range" else f"symbolic.{part.id}"
-        helper.name = f"explode#{len(self.script.functions)}"
+        return placed(ast.Call(self.helper(_exploding(notation), node), [], []), node)
+
+    def helper(self, source: str, node: ast.Call) -> ast.expr:
+        """Add a helper of the language's own to the script, and give its name."""
+        helper = placed(parse_module(source).body[0], node)
+        for part in (part for part in ast.walk(helper) if isinstance(part, ast.Name)):
+            homes = LIBRARY & {f"builtins.{part.id}", f"symbolic.{part.id}"}
+            part.id = min(homes, default=part.id)
+        helper.name += f"#{len(self.script.functions)}"
         self.script.functions[helper.name] = helper
-        return placed(call(helper.name), node)
+        return ast.copy_location(ast.Name(helper.name, ast.Load()), node)
 
     def notation(self, die: ast.expr, hops: int) -> str | None:
         match die:
@@ -243,6 +333,13 @@ def _read(text: str, node: ast.AST) -> Notation:
         return parse_notation(text)
     except DiceproofError as error:
         raise at(node, error) from None
+
+
+def _shown(node: ast.expr) -> list[ast.expr]:
+    """The values in an argument of `print`, without their formats."""
+    if not isinstance(node, ast.JoinedStr):
+        return [node]
+    return [part.value for part in node.values if isinstance(part, ast.FormattedValue)]
 
 
 def _eager(node: ast.expr) -> ast.expr:

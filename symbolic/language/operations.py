@@ -6,6 +6,7 @@ A method that changes its object in Python returns the changed copy here.
 import itertools
 import math
 import operator
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from fractions import Fraction
@@ -14,7 +15,14 @@ from symbolic.language.dice import Die, die
 from symbolic.language.errors import BadInput
 from symbolic.language.ir import Value
 from symbolic.language.notation import notation_die
-from symbolic.language.numbers import Number, bounded, check_bits, parse_number, power
+from symbolic.language.numbers import (
+    Number,
+    bounded,
+    check_bits,
+    number_text,
+    parse_number,
+    power,
+)
 from symbolic.language.values import (
     Row,
     Table,
@@ -32,7 +40,8 @@ Operation = Callable[..., Value]
 
 def _operand(value: Value) -> Number:
     if isinstance(value, Die):
-        raise BadInput(f"{show(value)} is a die, not a number", "Write roll(…) around it.")
+        cure = 'Write roll(…) around each die, or use notation such as roll("2d6+1").'
+        raise BadInput(f"{show(value)} is a die, not a number", cure)
     return number(value, "an operand")
 
 
@@ -207,7 +216,9 @@ def counter(values: Value = ()) -> Table:
 def _a(kind: type, value: Value) -> Value:
     """The object of a method, if it is of the kind that has the method."""
     if not isinstance(value, kind):
-        name = {Row: "list", Table: "dict", frozenset: "set"}.get(kind, "list or tuple")
+        name = {Row: "list", Table: "dict", frozenset: "set", str: "text"}.get(
+            kind, "list or tuple"
+        )
         cure = "A pool is a tuple: make it a list with list(…)." if type(value) is tuple else ""
         raise BadInput(f"{show(value)} is not a {name}", cure)
     return value
@@ -264,6 +275,23 @@ def most_common(counts: Value, most: Value = None) -> Row:
 
 def fraction(top: Value = 0, bottom: Value = 1) -> Number:
     return bounded(Fraction(parse_number(top) if isinstance(top, str) else top, bottom))
+
+
+def integer(value: Value) -> int:
+    if isinstance(value, str) and re.fullmatch(r"\s*[+-]?[0-9]+\s*", value):
+        return whole(parse_number(value.strip()))
+    return math.trunc(number(value))
+
+
+def text(value: Value) -> str:
+    """Python writes a fraction as its float would be, so only whole numbers have a text."""
+    return value if isinstance(value, str) else number_text(whole(value, "what is made into text"))
+
+
+def join(glue: Value, parts: Value) -> str:
+    words = [_a(str, part) for part in items(parts)]
+    check_length(sum(map(len, words)) + len(_a(str, glue)) * len(words))
+    return str.join(glue, words)
 
 
 def rounded(value: Value, places: Value = 0) -> Number:
@@ -329,7 +357,8 @@ TESTS: dict[str, Operation] = {
 FUNCTIONS: dict[str, Operation] = {
     "d": make_die,
     "abs": lambda a: abs(number(a)),
-    "int": lambda a: math.trunc(number(a)),
+    "int": integer,
+    "str": text,
     "floor": lambda a: math.floor(number(a)),
     "ceil": lambda a: math.ceil(number(a)),
     "round": rounded,
@@ -380,6 +409,9 @@ METHODS: dict[str, Operation] = {
     ".values": lambda pairs: Row(_a(Table, pairs).plain().values()),
     ".items": lambda pairs: Row(_a(Table, pairs).plain().items()),
     ".most_common": most_common,
+    ".join": join,
+    ".startswith": lambda words, start: _a(str, words).startswith(start),
+    ".endswith": lambda words, end: _a(str, words).endswith(end),
 }
 
 CHANGES: dict[str, Operation] = {

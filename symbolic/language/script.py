@@ -109,6 +109,8 @@ def _claim(script: Script, node: ast.AST, name: str) -> None:
 
 def _add_constant(script: Script, target: ast.expr, value: ast.expr) -> None:
     match target, value:
+        case ast.Name(name), ast.Lambda() as function:
+            _add_function(script, as_definition(name, function))
         case ast.Name(name), _:
             _claim(script, target, name)
             script.constants[name] = value
@@ -137,6 +139,15 @@ def _add_function(script: Script, function: ast.FunctionDef) -> None:
             refuse(decorator, "the only decorator in the game language is @game")
     function.decorator_list = []
     script.functions[function.name] = function
+
+
+def as_definition(name: str, function: ast.Lambda) -> ast.FunctionDef:
+    """`name = lambda …` as a `def`."""
+    definition = ast.parse("def function(): pass").body[0]
+    assert isinstance(definition, ast.FunctionDef)
+    definition.name, definition.args = name, function.args
+    definition.body = [ast.copy_location(ast.Return(function.body), function)]
+    return ast.copy_location(definition, function)
 
 
 def _goal(decorator: ast.expr) -> Goal:

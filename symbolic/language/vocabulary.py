@@ -7,13 +7,13 @@ CORE = ("choose", "d", "flip", "game", "pool", "roll")
 _NAMES = {
     "symbolic": " ".join(CORE),
     "builtins": "abs all any bool dict divmod enumerate filter float frozenset int len list map "
-    "max min next pow range reversed round set sorted sum tuple zip",
+    "max min next pow range reversed round set sorted str sum tuple zip",
     "math": "ceil comb factorial floor gcd isqrt lcm perm pow prod trunc",
     "fractions": "Fraction",
     "collections": "Counter",
     "itertools": "accumulate chain combinations combinations_with_replacement pairwise "
     "permutations product",
-    "random": "choice randint random randrange",
+    "random": "choice choices randint random randrange sample",
 }
 LIBRARY = frozenset(
     f"{module}.{name}" for module, names in _NAMES.items() for name in names.split()
@@ -26,14 +26,13 @@ CACHES = frozenset({"functools.cache", "functools.lru_cache"})
 
 _IRRATIONAL = "All numbers in a game are rational: compare squares, or use math.isqrt."
 INSTEAD = {
-    "builtins.print": "Remove the call: a game only returns its payoff.",
+    "builtins.print": "Call it on a line of its own, where it is ignored.",
     "builtins.input": "Write choose([...]) for a decision.",
-    "builtins.str": "Work with numbers: take digits with // and %.",
+    "collections.defaultdict": "Use a Counter, or a dict with .get(key, 0).",
+    "itertools.count": "Write `for n in count(start):` and leave n alone, or use `while True`.",
     "math.sqrt": _IRRATIONAL,
     "math.inf": "Start from None, or from a number that is large enough.",
     "random.shuffle": "Draw one item at a time: card = roll(d(deck)), then deck.remove(card).",
-    "random.sample": "Draw one item at a time: card = roll(d(deck)), then deck.remove(card).",
-    "random.choices": "Write roll(d({face: weight, ...})), or pool(count, die) for several.",
     "random.uniform": "Write flip(p) for a chance, or roll(d(n)) for a fair die.",
     "random.seed": "Remove the call, and give --seed to `diceproof simulate`.",
 }
@@ -45,7 +44,7 @@ UNSUPPORTED: dict[type[ast.AST], tuple[str, str]] = {
     ast.Try: ("`try`", _NO_ERRORS),
     ast.With: ("`with`", "A game touches no files."),
     ast.ClassDef: ("a class", "Keep the state in plain variables and tuples."),
-    ast.FunctionDef: ("a function inside a function", f"{_TOP_LEVEL} {_PASS_VALUES}"),
+    ast.FunctionDef: ("a function inside a loop, a branch or an inner function", _TOP_LEVEL),
     ast.Import: ("an import inside a function", _TOP_LEVEL),
     ast.ImportFrom: ("an import inside a function", _TOP_LEVEL),
     ast.Global: ("`global`", _PASS_VALUES),
@@ -53,7 +52,7 @@ UNSUPPORTED: dict[type[ast.AST], tuple[str, str]] = {
     ast.Lambda: ("a lambda outside key=, map() or filter()", "Write a helper with `def`."),
     ast.Yield: ("`yield`", "Build a list and return it."),
     ast.YieldFrom: ("`yield`", "Build a list and return it."),
-    ast.JoinedStr: ("an f-string", 'For dice, write sum(pool(count, d(faces))) or a plain "2d6".'),
+    ast.JoinedStr: ("an f-string with a format", "Put only a value between the braces."),
     ast.Starred: ("`*` here", "Write the arguments out."),
     ast.Attribute: ("an attribute", "Keep the state in plain variables and tuples."),
     ast.Slice: ("changing a slice", "Build the new list with + and assign it."),

@@ -31,7 +31,7 @@ from symbolic.language.values import Row, Table, ascending, check_length, length
 
 _FILE = "<simulated game>"
 _ON_NUMBERS = {
-    "builtins": ("abs", "divmod", "int", "range"),
+    "builtins": ("abs", "divmod", "int", "range", "str"),
     "math": ("ceil", "comb", "factorial", "floor", "gcd", "isqrt", "lcm", "perm"),
 }
 
@@ -216,6 +216,7 @@ def _library() -> dict[str, Any]:
         "symbolic.option": through("option"),
         "run.metered": _metered,
         "run.spend": spend,
+        "run.join": lambda glue, parts: OPERATIONS[".join"](glue, tuple(_ordered(parts))),
         **{f"run.{name}": operation for name, operation in ARITHMETIC.items()},
         "run.+": _arithmetic("+", operator.add),
         "run.-": _arithmetic("-", operator.sub),
@@ -247,6 +248,8 @@ class _Exact(ast.NodeTransformer):
         match node.func:
             case ast.Attribute(_, "keys" | "values" | "items"):
                 return ast.copy_location(call("builtins.list", node), node)
+            case ast.Attribute(glue, "join"):
+                return ast.copy_location(call("run.join", glue, *node.args), node)
             case ast.Attribute(_, "extend" | "update" | "union" | "difference" | "intersection"):
                 node.args = [call("builtins.list", arg) for arg in node.args]
         return node

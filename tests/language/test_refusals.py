@@ -16,7 +16,8 @@ def failure(text, kind=BadInput):
 @pytest.mark.parametrize(
     ("line", "words"),
     [
-        ("print(n)", "Remove the call"),
+        ("x = print(n)", "a line of its own"),
+        ("x = float('inf')", "Start from None"),
         ("open('f', 'w')", "`open` is not part"),
         ("eval('1')", "`eval` is not part"),
         ("x = ().__class__", "an attribute"),
@@ -35,7 +36,7 @@ def failure(text, kind=BadInput):
         ("x = sorted([1], cmp=2)", "no argument `cmp`"),
         ("x = n is 3", "Write =="),
         ("x = 2j", "only rational numbers"),
-        ("x = f'{n}d6'", "f-string"),
+        ("x = f'{n:2}d6'", "f-string"),
         ("x = g()", "`while` loop"),
         ("d = roll(d(6))", "a name of its own"),
         ("break", "inside a loop"),
@@ -130,7 +131,7 @@ def test_a_misspelt_parameter_gets_a_suggestion():
         ("x = 1\nwhile x:\n    x = x + x\nreturn x", "steps"),
         ("x = []\nwhile len(x) >= 0:\n    x.append(1)\nreturn 1", "steps"),
         ("return sum(i * j for i in range(10**5) for j in range(10**5))", "steps"),
-        ("return slow(40)", "steps"),
+        ("return slow(40, 1)", "steps"),
         ("return deep(1)", "nesting"),
         ("x = ()\nwhile x != 1:\n    x = (x,)\nreturn 1", "nesting"),
         ("return " + "-" * 500 + "1", "nesting"),
@@ -145,7 +146,7 @@ def test_a_misspelt_parameter_gets_a_suggestion():
 )
 def test_a_limit_is_named_when_it_is_passed(body, limit):
     head = "import math\ndef deep(n): return deep(n + 1)\n"
-    head += "def slow(n): return n and slow(n - 1) + slow(n - 1)"
+    head += "def slow(n, k): return n and slow(n - 1, 2 * k) + slow(n - 1, 2 * k + 1)"
     with using(Limits(steps=30_000)):
         assert f"--limit {limit}=" in str(failure(source(body, head), LimitReached))
 

@@ -1,0 +1,70 @@
+"""Other ways in which people write games mean what they do in Python."""
+
+from fractions import Fraction
+
+import pytest
+
+from symbolic import simulate, solve
+from symbolic.language.errors import BadInput
+from tests.language.test_meaning import check_agreement
+from tests.language.twin import compiled_value, source
+
+HEAD = "import itertools, math, random\ntwice = lambda x: 2 * x"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return int(str(roll(d(3))) + str(roll(d(2))))",
+        "a = roll(d(3))\nreturn int(f'-{a}0{roll(d(2))}')",
+        "return 'HH' in ''.join(roll(d(['H', 'T'])) for _ in range(3))",
+        "s = '-'.join(map(str, pool(2, d(3))))\nreturn s.startswith('1-') + 2 * s.endswith('3')",
+        "a = 1\nprint(f'{a:>3} of {(a := roll(d(3)))}', 1 / 2, end='')\nreturn a",
+        "a, *rest = pool(3, d(3))\nreturn max(*rest, 2) + twice(a)",
+        "return int(roll(d(9)) ** 0.5) + math.floor(math.sqrt(roll(d(5)) / 2))",
+        "for n in itertools.count(3):\n    if n < 6 and flip(1 / 2):\n        continue\n"
+        "    break\nreturn n",
+        "def hit(more=1):\n    return roll(d(3)) + k + more\nk = 1\na = hit()\nk = 5\n"
+        "return a * hit(2)",
+        "k = roll(d(3))\nfar = lambda x: abs(x - k)\ndef best(xs):\n    return max(xs, key=far)\n"
+        "return best(pool(2, d(4)))",
+        "def total():\n    return sum(x * x for x in (1, 2))\nx = total()\nreturn x + roll(d(2))",
+    ],
+)
+def test_each_spelling_means_what_it_does_in_python(body):
+    check_agreement(source(body, HEAD))
+
+
+@pytest.mark.parametrize(
+    ("body", "value"),
+    [
+        ("return random.sample([1] * 4 + [0] * 48, 2) == [1, 1]", Fraction(1, 221)),
+        ("return sum(random.choices([1, 2, 3], weights=[1, 1, 2], k=3))", Fraction(27, 4)),
+        ("return random.choices(range(4))[0]", Fraction(3, 2)),
+        ("for n in itertools.count(start=1):\n    if roll(d(6)) == 6:\n        return n", 6),
+        ("n = roll(d(2))\nreturn roll(f'{n}d6')", Fraction(21, 4)),
+    ],
+)
+def test_other_ways_to_roll(body, value):
+    text = source(body, HEAD)
+    assert solve(text).value == value
+    assert abs(simulate(text, games=1000, seed=1).mean - value) < 0.5
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("k = 1\ndef h():\n    return k\nreturn sum(h() for k in (1, 2))", "another hides"),
+        ("k = 1\ndef h(x=k):\n    return x\nreturn h()", "variables in its defaults"),
+        ("def twice():\n    return 1\nreturn twice()", "another name"),
+        ("s = []\ndef h():\n    s.append(1)\nh()\nreturn len(s)", "cannot change"),
+        ("k = 1\ndef h():\n    nonlocal k\n    k += 1\nh()\nreturn k", "`nonlocal`"),
+        ("if flip(1 / 2):\n    def h():\n        return 1\nreturn 1", "top level"),
+        ("for n in itertools.count():\n    n += 1\n    return n", "leave n alone"),
+        ("return len(str(1 / roll(d(2))))", "must be a whole number"),
+        ("return int('1/2')", "must be a number"),
+    ],
+)
+def test_what_could_be_misread_is_refused(body, words):
+    with pytest.raises(BadInput, match=words):
+        compiled_value(source(body, HEAD))
