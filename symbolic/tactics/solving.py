@@ -10,9 +10,12 @@ from symbolic.kernel.theorem import Rejected, Theorem
 from symbolic.language.errors import BadInput, NoAnswer
 from symbolic.language.ir import Program, Value
 from symbolic.solvers.finite import FiniteSolved
+from symbolic.solvers.shortcuts import QuickMachine
 from symbolic.solvers.solved import Solved
 from symbolic.tactics.evaluation import NoValue
 from symbolic.tactics.tables import MOST_STATES, bellman_table, too_large
+
+MOST_FACES = 3_000_000
 
 
 def prove_solved(program: Program, values: Mapping[str, Value], solved: Solved) -> Theorem:
@@ -47,6 +50,9 @@ def numeric_arguments(program: Program, values: Mapping[str, Value]) -> dict[str
 def _prove(game: Term, solved: Solved) -> Theorem:
     if isinstance(solved, FiniteSolved) and len(solved.graph.states) > MOST_STATES + 1:
         raise too_large(f"{MOST_STATES:,} states")
+    system = solved.graph.system if isinstance(solved, FiniteSolved) else None
+    if isinstance(system, QuickMachine) and system.faces_passed > MOST_FACES:
+        raise too_large(f"{MOST_FACES:,} faces to follow")
     value_at = getattr(solved, "value_at", None)
     if value_at is None:
         raise NoAnswer("the method that solved this game leaves no table to check")

@@ -151,7 +151,7 @@ class Editor:
             )
 
         for point, here in enumerate(self.code[:]):
-            self.code[point] = _with_operands(here, changed)
+            self.code[point] = with_operands(here, changed)
             if isinstance(here, ir.Assign) and here.name == name:
                 value = changed(Op("-", (here.value, Var(base))))
                 self.code[point] = replace(here, name=lead, value=value)
@@ -182,7 +182,7 @@ class Editor:
             here, end = self.code[point], len(self.code)
             if isinstance(here, ir.Draw | ir.Choose) and name in live[point]:
                 self.code = [_redirected(old, point, end) for old in self.code]
-                here = _with_operands(self.code[point], lambda e: ir.substitute(e, {name: whole}))
+                here = with_operands(self.code[point], lambda e: ir.substitute(e, {name: whole}))
                 (after,) = ir.successors(here)
                 for i, (part, value) in enumerate(parts.items(), 1):
                     self.code.append(
@@ -213,7 +213,7 @@ def _redirected(instruction: ir.Instruction, old: int, new: int) -> ir.Instructi
     return retarget(instruction, lambda point: new if point == old else point)
 
 
-def _with_operands(here: ir.Instruction, change: Callable[[Expr], Expr]) -> ir.Instruction:
+def with_operands(here: ir.Instruction, change: Callable[[Expr], Expr]) -> ir.Instruction:
     match here:
         case ir.Branch():
             return replace(here, test=change(here.test))

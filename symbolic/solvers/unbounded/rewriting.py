@@ -64,7 +64,7 @@ def simplified(machine: Machine) -> Rewriting | None:
             editor.spread_out(name)
             editor.track_powers(name)
             editor.make_tally(name)
-    return _rewriting(editor)
+    return rewriting_of(editor)
 
 
 def differences(machine: Machine, names: Collection[str]) -> Iterator[Rewriting]:
@@ -72,11 +72,11 @@ def differences(machine: Machine, names: Collection[str]) -> Iterator[Rewriting]
     for base, name in permutations(sorted(set(names) - set(machine.program.parameters)), 2):
         editor = Editor(machine)
         editor.track_lead(name, base)
-        if rewriting := _rewriting(editor):
+        if rewriting := rewriting_of(editor):
             yield rewriting
 
 
-def _rewriting(editor: Editor) -> Rewriting | None:
+def rewriting_of(editor: Editor) -> Rewriting | None:
     machine, program = editor.machine, editor.machine.program
     if editor.code == list(program.code):
         return None
