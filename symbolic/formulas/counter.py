@@ -29,6 +29,10 @@ ON, STOP = "on", "stop"
 SECONDS = 6
 
 
+class Endless(Unsupported):
+    """The game is a counter that may never stop, so no other method need be tried."""
+
+
 @dataclass(frozen=True)
 class Ending:
     """A round that surely ends the game. It is `regular` if it does so by the common rule.
@@ -120,6 +124,8 @@ def counter_of(setting: Setting) -> Counter | None:
     for track in tracks(setting):
         try:
             return _counter(track)
+        except Endless:
+            raise
         except Unsupported:
             continue
     return None
@@ -136,6 +142,8 @@ def _counter(track: Track) -> Counter:
             continue
         try:
             return _assembled(track, pieces, stretch(parts, rule, k, setting, onward))
+        except Endless:
+            raise
         except Unsupported:
             continue
     raise Unsupported("the chance of stopping is not one rational function of the round")
@@ -188,7 +196,12 @@ def _assembled(track: Track, pieces: list[Piece], run: Stretch) -> Counter:
         except Unsupported:
             setting.exclude(edge.region)
     if not endings:
-        setting.assume(Survival(setting, k, 1 - chance, None).margin(-1), strict=True)
+        margin = Survival(setting, k, 1 - chance, None).margin(-1)
+        if chance != 0 and not run.edges and setting.at_witness(margin) == 0:
+            raise Endless(
+                f"it stops in round {k} with chance {chance}, and these have a finite sum"
+            )
+        setting.assume(margin, strict=True)
     name, start, direction = track.counter or (None, None, 0)
     plain = track.point in loop_heads(setting.program) and not track.peeled
     variables = {name: value for name, value in track.numbers.items() if name in track.shape}

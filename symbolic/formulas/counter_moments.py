@@ -12,6 +12,7 @@ from symbolic.formulas.counter import Counter
 from symbolic.formulas.counter_law import names_for
 from symbolic.formulas.effort import Unsupported
 from symbolic.formulas.formula import MEAN, VARIANCE, Formula, chain, payoff_symbol
+from symbolic.formulas.regions import signed_factors
 from symbolic.formulas.steps import Chain
 from symbolic.formulas.survival import Telescoped, close
 from symbolic.formulas.totals import Total, total
@@ -49,7 +50,9 @@ def counter_moments(counter: Counter) -> list[Formula]:
         lead = "With the sum in closed form, the mean is"
         left = MEAN(payoff_symbol(counter.setting))
         working += (chain(lead, left, (first.value, "as found above"), (mean, reason)),)
-    exceptions = _exceptions((sums.diverges, sums.infinity), (sums.singular, first.raw))
+    at_once = (_ends_at_once(counter, sums), counter.payoff.subs(counter.round, 1))
+    infinite = _exceptions(at_once, (sums.diverges, sums.infinity))
+    exceptions = infinite + _exceptions((sums.singular, first.raw))
     formulas = [
         Formula("mean_sum", first.raw, conditions, "the mean payoff, as a sum"),
         Formula("mean", mean, conditions, "the mean payoff", working, exceptions=exceptions),
@@ -57,7 +60,7 @@ def counter_moments(counter: Counter) -> list[Formula]:
     if sums.diverges is sympy.true:
         return formulas[1:]
     if sums.diverges is not sympy.false:
-        formulas[0] = replace(formulas[0], exceptions=exceptions[:1])
+        formulas[0] = replace(formulas[0], exceptions=infinite)
     try:
         return formulas + _variance(counter, first, mean)
     except Unsupported:
@@ -66,6 +69,17 @@ def counter_moments(counter: Counter) -> list[Formula]:
 
 def _exceptions(*cases: tuple[sympy.Basic, Expr]) -> tuple[tuple[sympy.Basic, Expr], ...]:
     return tuple(case for case in cases if case[0] not in (sympy.true, sympy.false))
+
+
+def _ends_at_once(counter: Counter, sums: Total) -> sympy.Basic:
+    """When the first round surely ends a game whose later rounds would give an infinite sum."""
+    if sums.diverges is sympy.false:
+        return sympy.false
+    k, facts = counter.round, counter.setting.facts
+    factors = signed_factors(counter.term.ratio)[1]
+    firsts = [factor.subs(k, 1) for factor, power in factors if power > 0 and factor.has(k)]
+    signed = (facts.shows(f, strict=True) or facts.shows(-f, strict=True) for f in firsts)
+    return sympy.Or(*(sympy.Eq(f, 0) for f, sure in zip(firsts, signed, strict=True) if not sure))
 
 
 def _moment(counter: Counter, power: int) -> Moment:
@@ -163,6 +177,7 @@ def _variance(counter: Counter, first: Moment, mean: Expr) -> list[Formula]:
             variance = gathered(variance)
     lines.append((variance, "putting in the moments"))
     exceptions = _exceptions(
+        (_ends_at_once(counter, second.total), sympy.S.Zero),
         (second.total.diverges, sympy.oo),
         (first.total.singular | second.total.singular, second.raw - first.raw**2),
     )

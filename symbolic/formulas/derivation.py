@@ -8,7 +8,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 from symbolic.formulas.checking import checked
-from symbolic.formulas.counter import counter_of
+from symbolic.formulas.counter import Endless, counter_of
 from symbolic.formulas.counter_law import counter_law
 from symbolic.formulas.counter_moments import counter_moments
 from symbolic.formulas.effort import Unsupported, trying
@@ -48,6 +48,9 @@ def derive_formulas(
             with trying(max(LEAST_SECONDS, (deadline - time.process_time()) // 2)):
                 found = _general(method, program, values, symbols)
             return checked(found)
+        except Endless as reason:
+            cure = "Give the loop a last round, or a chance of stopping that falls more slowly."
+            raise NoAnswer(f"the game may go on for ever: {reason}", cure) from None
         except Unsupported as reason:
             reasons[kind] = reason
     tried = "; ".join(f"as {kind}, {reason}" for kind, reason in reasons.items())
@@ -99,6 +102,8 @@ def _general(
     for last_try, witness in _witnesses(values, symbols):
         try:
             found = method(Setting(program, witness, symbols))
+        except Endless:
+            raise
         except Unsupported:
             if last_try or method is derive_fit or not _is_degenerate(witness, symbols):
                 raise

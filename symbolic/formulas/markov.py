@@ -1,7 +1,7 @@
 """Games without choices whose states can be listed, though their chances are symbolic.
 
 States are eliminated one at a time, which solves every cycle. A state that remembers a face, such
-as the point in craps, stands for a whole family: its value is found once, as a function of that
+as one to be rolled again, stands for a whole family: its value is found once, as a function of that
 face, and then summed over it.
 """
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import permutations
 
 import sympy
 from sympy import Expr, Symbol
@@ -21,6 +22,7 @@ from symbolic.formulas.sums import geometric_parts
 from symbolic.formulas.telescoping import reduce_sum
 
 FEW_TERMS = 12
+FEW_FACTORS = 3
 LARGEST_FACTORIAL = 30
 LARGEST_GAMMA = 2000
 
@@ -95,6 +97,7 @@ class Survival:
         for offset, power in [(top, 1) for top in tops] + [(bottom, -1) for bottom in bottoms]:
             constant *= 1 if self._rises(offset) else -1
             closed *= self._run(offset, k) ** power
+        closed = _cancel_factorials(closed, self.setting)
         if rest != 1:
             return closed * self.product(k, tidy(constant * rest))
         return closed * _power(tidy(constant), k - 1)
@@ -194,7 +197,21 @@ def _power(base: Expr, exponent: Expr) -> Expr:
     """`base**exponent`, with a reciprocal written as a negative power."""
     top, bottom = sympy.fraction(base)
     exponent = sympy.expand(exponent)
-    return bottom ** sympy.expand(-exponent) if top == 1 else base**exponent
+    if top == 1:
+        base, exponent = bottom, sympy.expand(-exponent)
+    if base.is_Pow and base.exp.is_Integer:  # Left to sympy, an even power would bring in `Abs`.
+        base, exponent = base.base, sympy.expand(base.exp * exponent)
+    return base**exponent
+
+
+def _cancel_factorials(product: Expr, setting: Setting) -> Expr:
+    """Write out each quotient of constant factorials that has only a few factors."""
+    constant = [f for f in product.atoms(sympy.factorial) if setting.is_constant(f)]
+    for low, high in permutations(sorted(constant, key=str), 2):
+        gap, powers = high.args[0] - low.args[0], product.as_powers_dict()
+        if gap.is_Integer and 0 < gap <= FEW_FACTORS and powers[low] * powers[high] < 0:
+            product = product.xreplace({high: low * sympy.rf(low.args[0] + 1, gap)})
+    return product
 
 
 def close(expr: Expr, telescoped: list[Telescoped]) -> tuple[Expr, str]:

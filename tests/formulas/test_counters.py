@@ -4,7 +4,7 @@ import pytest
 import sympy
 from sympy import Rational, Symbol, exp, factorial, floor, sqrt, uppergamma
 
-from symbolic import Game, derive
+from symbolic import Game, NoAnswer, derive
 from symbolic.formulas.counter import recognise_counter
 from symbolic.formulas.telescoping import reduce_sum
 from tests.formulas.reader import applies, brute_law, derived, same, value
@@ -164,3 +164,21 @@ def test_a_reduced_sum_differs_by_a_telescoping_term(ratio, poly):
     difference = certificate - ratio * certificate.subs(k, k + 1)
     assert sympy.cancel(poly - remainder - difference) == 0
     assert sympy.degree(remainder, k) <= 1
+
+
+def test_a_game_that_may_not_end_is_refused_for_that_reason():
+    with pytest.raises(NoAnswer, match="may go on for ever"):
+        derive(rising("c=1", "not flip(c / (k + 1) ** 2)", "c")[0], "c")
+
+
+def test_a_heavy_tail_that_is_never_reached_gives_no_infinite_moment():
+    found = derived(rising("a=2, b=3", "flip((a + k - 1) / (a + b + k - 1))", "")[0], "a", "b")
+    for key, at_once in (("mean_sum", 1), ("mean", 1), ("variance", 0)):
+        assert value(found[key], a=0, b=1) == at_once
+        assert value(found[key], a=1, b=1) == sympy.oo
+    assert value(found["mean"], a=4, b=3) == 3
+
+
+def test_a_squared_chance_has_a_plain_factorial_form():
+    found = derive(rising("n=6", "not flip(k**2 / n**2)", "n")[0], "n", prove=False)
+    assert found.pmf_factorial == x**2 * n ** (-2 * x - 1) * factorial(n + x - 1) / factorial(n - x)
