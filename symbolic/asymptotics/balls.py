@@ -68,7 +68,8 @@ def amount(number: Number) -> Amount:
         return Bounds(
             Fraction(huge) if number > huge else None, Fraction(-huge) if number < -huge else None
         )
-    with precision(max(number.bits(), 32) + GUARD_BITS):
+    known = min(number.rel_accuracy_bits(), MOST_EXPONENT)
+    with precision(max(number.bits(), known, 32) + GUARD_BITS):
         return Bounds(fraction(number.lower().fmpq()), fraction(number.upper().fmpq()))
 
 
@@ -101,6 +102,9 @@ def refine(compute: Callable[[int], Number], digits: int) -> Number:
         if isinstance(result, fmpq) or bits > 2 * wanted + MOST_EXTRA_BITS:
             return result
         accurate = result.rel_accuracy_bits() if result.is_finite() else 0
+        if accurate > 2 * bits and not result.is_exact():  # Its ends would be long to write.
+            with precision(bits):
+                return result + around_zero(result * arb(2) ** -bits)
         if accurate >= wanted:
             return result
         bits += wanted - accurate + GUARD_BITS if accurate > 0 else bits

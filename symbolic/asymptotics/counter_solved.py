@@ -23,13 +23,16 @@ def attempt(
     program: ir.Program, values: Mapping[str, ir.Value], digits: int | None
 ) -> CounterSolved | None:
     """The solved game, or None if it is short or is not a counter game."""
-    if not _has_one_plain_loop(program):
+    if not _may_be_counter(program, values):
         return None
-    from symbolic.asymptotics.sizes import recognise_play
+    from symbolic.asymptotics.sizes import recognise_play, refuse_long_growth
     from symbolic.asymptotics.stopping import CounterSolved
 
     play = recognise_play(program, values)
-    if play is None or (play.hazard.rounds is not None and play.hazard.rounds <= FEW_ROUNDS):
+    if play is None:
+        refuse_long_growth(program, values, _large(values))
+        return None
+    if play.hazard.rounds is not None and play.hazard.rounds <= FEW_ROUNDS:
         return None
     return CounterSolved(play, digits or DEFAULT_DIGITS)
 
@@ -38,7 +41,7 @@ def counter_law(
     program: ir.Program, values: Mapping[str, ir.Value], digits: int = 17
 ) -> CounterSolved | None:
     """The law of a counter game of any size. For speed, only short fractions stay exact."""
-    if not _has_one_plain_loop(program):
+    if not _may_be_counter(program, values):
         return None
     from symbolic.asymptotics.sizes import recognise_play
     from symbolic.asymptotics.stopping import BRIEF_BITS, CounterSolved
@@ -47,6 +50,12 @@ def counter_law(
     return None if play is None else CounterSolved(play, digits, BRIEF_BITS)
 
 
-def _has_one_plain_loop(program: ir.Program) -> bool:
+def _may_be_counter(program: ir.Program, values: Mapping[str, ir.Value]) -> bool:
+    """A round may hold loops of its own. Such a game is tried only if it is large."""
     has_choices = any(isinstance(instruction, ir.Choose) for instruction in program.code)
-    return not has_choices and len(loop_heads(program)) == 1
+    loops = len(loop_heads(program))
+    return not has_choices and (loops == 1 or (loops > 1 and bool(_large(values))))
+
+
+def _large(values: Mapping[str, ir.Value]) -> list[str]:
+    return [name for name, value in values.items() if isinstance(value, int) and value > FEW_ROUNDS]

@@ -55,7 +55,7 @@ def expand_counter(
     large = {**values, symbol: LARGE}
     counter = recognise_counter(program, large, (symbol,))
     scaled, found = None, None
-    reason = "it is not a counter that stops by chance"
+    reason = f"once {symbol} is large it is not a counter that stops by chance"
     if counter is not None:
         try:
             scaled = scale(counter, counter.setting.symbols[symbol])
@@ -72,7 +72,8 @@ def expand_counter(
     if found is None:
         raise NoAnswer(
             f"the game has no expansion by these methods as {symbol} grows: {reason}, and its mean "
-            "has no closed form to expand. No limit is fitted, since one need not exist",
+            "has no closed form in rational functions and harmonic numbers. No limit is fitted, "
+            "since one need not exist",
             f"Try `solve` at several values of {symbol}.",
         )
     return _with_law(found, scaled, reason)

@@ -1,6 +1,6 @@
 """From a recognised counter game, in sympy, to exact polynomials at one size."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from operator import add, mul
 
@@ -13,13 +13,37 @@ from symbolic.asymptotics.play import Play
 from symbolic.asymptotics.ratios import ONE, ROUND, Ratio
 from symbolic.formulas.counter import Counter, recognise_counter
 from symbolic.language.ir import Program, Value
+from symbolic.language.limits import exceeded, limits
 
 MOST_POWER = 1000
+RARELY = sympy.Rational(1, 1000)
 
 
 def recognise_play(program: Program, values: Mapping[str, Value]) -> Play | None:
     counter = recognise_counter(program, values)
     return None if counter is None else play_at(counter, {})
+
+
+def refuse_long_growth(program: Program, values: Mapping[str, Value], large: Sequence[str]) -> None:
+    """Refuse a counter with more rounds than can be listed, whose payoff grows geometrically.
+
+    Its late rounds cannot be left out if it starts by rarely stopping, and listing them would
+    fill the memory with payoffs long before the limit on states was met.
+    """
+    counter = recognise_counter(program, values, large) if large else None
+    if counter is None or counter.last is None:
+        return
+    sizes, k = counter.setting.witness, counter.round
+    powers = (power for power in counter.payoff.atoms(sympy.Pow) if power.exp.is_polynomial(k))
+    rates = ((power.base.xreplace(sizes), power.exp.diff(k)) for power in powers)
+    grows = any(b.is_Rational and s.is_Rational and (abs(b) - 1) * s > 0 for b, s in rates)
+    long = grows and counter.last.xreplace(sizes) > limits().states
+    if long and counter.chance.xreplace({**sizes, k: sympy.S.One}) < RARELY:
+        raise exceeded(
+            "states",
+            f"the game has too many rounds to list, and its payoff {counter.payoff} in round {k} "
+            "grows too fast for the methods that skip rounds",
+        )
 
 
 def play_at(counter: Counter, sizes: Mapping[Symbol, int]) -> Play | None:

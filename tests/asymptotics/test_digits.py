@@ -19,7 +19,7 @@ from symbolic.language.machine import Machine
 from symbolic.solvers.finite import solve_finite
 from symbolic.solvers.solved import Bounds, Infinite
 from tests.asymptotics.games import assert_encloses, brute_moments, context, counting, exact
-from tests.formulas.variants import COUNTERS
+from tests.formulas.variants import COUNTERS, written
 from tests.support import bundled, run
 
 MLYNAR = bundled("mlynar")
@@ -239,3 +239,23 @@ def test_random_games_by_blocks_contain_the_exact_sum():
         assert isinstance(found, Bounds)
         assert found.lower * int(bottom) <= int(total) <= found.upper * int(bottom)
         assert found.upper - found.lower < found.lower / 2 ** bits_for(12)
+
+
+def test_a_round_with_a_loop_of_its_own_is_solved_at_any_size():
+    looped = solve(counting("all(roll(d(n)) > k for _ in range(2))"), n=10**30)["value"]
+    plain = solve(counting("roll(d(n)) > k and roll(d(n)) > k"), n=10**30)["value"]
+    assert (looped.lower, looped.upper) == (plain.lower, plain.upper)
+    assert float(looped.lower) == pytest.approx(math.sqrt(math.pi * 1e30) / 2)
+
+
+def test_a_doubling_payoff_over_too_many_rounds_is_refused_before_it_fills_the_memory():
+    with pytest.raises(NoAnswer, match="grows too fast"):
+        solve(counting("roll(d(n)) > k", "2**k"), n=10**30)
+
+
+@pytest.mark.parametrize("digits", [30, 200])
+def test_a_value_next_to_a_round_number_has_all_its_digits(digits):
+    body = "for k in range(1, n + 1):\n    if flip(1 / 4):\n        return k\nreturn 0"
+    variance = solve(written("n=5", body, "")[0], n=10**30, digits=digits)["variance"]
+    assert variance.lower <= 12 <= variance.upper
+    assert variance.upper - variance.lower < Fraction(1, 10**digits)
