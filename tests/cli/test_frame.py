@@ -30,6 +30,7 @@ COMMAND = [sys.executable, "-m", "symbolic"]
         (["solve", "mlynar", "--frobnicate"], 2, "No such option"),
         (["solve", "endless"], 3, "end"),
         (["dice", "D66"], 2, "ambiguous"),
+        (["dice", "2d6", "--at", "3"], 2, "no option `--at`"),
     ],
 )
 def test_a_failure_is_one_message_and_its_status(arguments, status, words):
