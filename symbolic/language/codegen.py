@@ -187,9 +187,12 @@ class Writer:
 
     def arguments(self, routine: ir.Routine, point: int) -> Step:
         """state -> the values of the operands of the roll or choice at `point`."""
-        here = routine.code[point]
+        return self.reader(routine, point, ir.operands(routine.code[point]))
+
+    def reader(self, routine: ir.Routine, point: int, exprs: tuple[Expr, ...]) -> Step:
+        """state at `point` -> the values of these expressions."""
         self._open(routine, point, "")
-        self._write(1, here.line, f"return ({self._listed(ir.operands(here))})")
+        self._write(1, routine.code[point].line, f"return ({self._listed(exprs)})")
         return self._finish()
 
     def block(self, routine: ir.Routine, point: int) -> Step:

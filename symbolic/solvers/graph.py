@@ -113,9 +113,7 @@ def explore(system: System, goal: Goal, most_states: int | None = None) -> Graph
     targets: list[tuple[int, ...]] = [()]
     kinds = [0]
     steps: dict[tuple[Any, ...], int] = {Step(CHANCE, ()): 0}
-    watch = Watch(
-        system.variables, lambda state: _count_edges(system.expand(state)), states, most_states
-    )
+    watch = Watch(system.variables, lambda state: _leads(system.expand(state)), states, most_states)
     expand, number_of = system.expand, numbers.get
     key: tuple[Any, ...]
     moves = 0
@@ -146,8 +144,8 @@ def explore(system: System, goal: Goal, most_states: int | None = None) -> Graph
     return Graph(system, sense, numbers[start], opening, states, numbers, targets, kinds, named)
 
 
-def _count_edges(node: Chance | Choice) -> int:
-    return len(node.weights if isinstance(node, Chance) else node.edges)
+def _leads(node: Chance | Choice) -> list[State | None]:
+    return [state for _, state in (node.weights if isinstance(node, Chance) else node.edges)]
 
 
 @contextmanager

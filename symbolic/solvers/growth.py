@@ -3,6 +3,8 @@
 import sys
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from math import isqrt
+from random import Random
 
 from symbolic.language.ir import Value
 from symbolic.language.limits import exceeded, limits
@@ -15,23 +17,28 @@ BYTES_PER_STATE = 600
 """With the limit on states, these two bound the moves and the memory of a game that has few
 states but large ones."""
 SAMPLE = 20_000
+FIRST_SAMPLE = 150_000
+LOOK_AHEAD = 5
+CONFIDENCE = 23
+"""A sample refuses a game that is within the limit with a chance below exp(-23) a depth."""
 
 
 class Watch:
     def __init__(
         self,
         variables: Callable[[State], dict[str, Value]],
-        moves_from: Callable[[State], int],
+        leads: Callable[[State], list[State | None]],
         states: Sequence[State],
         most_states: int | None,
     ) -> None:
         self.variables = variables
-        self.moves_from = moves_from
+        self.leads = leads
         self.states = states
         self.limit = limits().states
         self.most_states = most_states
         self.due = 0
         self.forecast_due = MOVES_BETWEEN_FORECASTS
+        self.sample_due = max(FIRST_SAMPLE, self.limit // 20)
         self.weighed = 1
         self.memory = 0
 
@@ -51,6 +58,11 @@ class Watch:
             if count <= self.limit:
                 what = f"over {count:,} states, too large or with too many moves to hold"
             raise exceeded("states", f"this game has {what}{self.blame()}")
+        if self.most_states is None and self.sample_due < count and expanded < count:
+            self.sample_due *= 4
+            if self.is_surely_too_large(expanded, 8 * count):
+                cause = f"a random sample shows that this game has more than {self.limit:,} states"
+                raise exceeded("states", cause + self.blame())
         return False
 
     def moves_to_come(self, expanded: int, moves: int) -> int:
@@ -59,7 +71,29 @@ class Watch:
         if moves < self.forecast_due or not waiting:
             return 0
         self.forecast_due = moves + MOVES_BETWEEN_FORECASTS
-        return waiting * min(map(self.moves_from, self.states[expanded :: 1 + waiting // 8]))
+        some = self.states[expanded :: 1 + waiting // 8]
+        return waiting * min(len(self.leads(state)) for state in some)
+
+    def is_surely_too_large(self, expanded: int, work: int) -> bool:
+        """Whether very many short random plays are all in different states, at some depth.
+
+        Among m states, n independent draws all differ with a chance below exp(-n(n - 1) / 2m).
+        """
+        pick = Random(0)
+        seen: dict[int, set[State]] = {depth: set() for depth in range(1, LOOK_AHEAD + 1)}
+        for _ in range(isqrt(2 * CONFIDENCE * self.limit) + 2):
+            state = self.states[pick.randrange(expanded, len(self.states))]
+            for depth in range(1, max(seen) + 1):
+                leads = self.leads(state)
+                work -= len(leads)
+                state = pick.choice([after for after in leads if after] or [state])
+                if state in seen.get(depth, ()):
+                    del seen[depth]
+                elif depth in seen:
+                    seen[depth].add(state)
+            if not seen or work < 0:
+                return False
+        return True
 
     def blame(self) -> str:
         """Name the variables that take the most values, among those that still take new ones."""
@@ -71,7 +105,7 @@ class Watch:
         growing = [name for name, new in fresh.items() if new and 4 * new >= most]
         if not growing and late:
             growing = [max(late, key=lambda name: len(late[name]))]
-        names = [f"`{name.partition('#')[0] or name}`" for name in growing]
+        names = list(dict.fromkeys(map(_named, growing)))
         if not names:
             return ""
         return f": {' and '.join(names)} {'keeps' if len(names) == 1 else 'keep'} taking new values"
@@ -82,6 +116,14 @@ class Watch:
             for name, value in self.variables(state).items():
                 seen.setdefault(name, set()).add(value)
         return seen
+
+
+def _named(variable: str) -> str:
+    stem = variable.partition("#")[0]
+    is_comprehension = stem != variable and stem in ("items", "remaining")
+    if is_comprehension:
+        return "a list of rolls (unlike a pool, it keeps their order)"
+    return f"`{stem or variable}`"
 
 
 def _weight(value: Value) -> int:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
-from math import ceil, floor, lcm
+from math import ceil, floor, gcd, lcm
 
 from symbolic.language import ir
 from symbolic.language.analysis import written
@@ -69,15 +69,21 @@ class QuickMachine(Machine):
         region = Region(self.program, point, self._runner.integers, self.fused)
         if region.counters and (here.kind == "pool" or region.draws > 1):
             return Stretch(self, self._runner, region).expand
+        match here:
+            case ir.Draw(kind="flip", args=[Op("/", odds)]):
+                return _by_odds(self._read(point, odds), resume)
         if here.kind == "roll" and (cuts := _cuts(self.program, here)) is not None:
-            return self._by_runs(_reader(self._runner, point, (*here.args, *cuts)), resume)
+            return self._by_runs(self._read(point, (*here.args, *cuts)), resume)
         return None
+
+    def _read(self, point: int, exprs: tuple[Expr, ...]) -> Step:
+        return self._runner.writer().reader(self.program, point, exprs)
 
     def _by_runs(self, read: Step, resume: Step) -> Shortcut:
         """Faces that lie between the same two cuts compare alike, so one stands for them all."""
 
         def expand(state: State) -> Chance | None:
-            die, *cuts = read(*state[1:])
+            die, *cuts = read(state)
             faces = rolled(die).faces
             if not isinstance(faces, range) or length(faces) <= FEW_FACES:
                 return None
@@ -93,9 +99,21 @@ class QuickMachine(Machine):
         return expand
 
 
-def _reader(runner: Runner, point: int, exprs: tuple[Expr, ...]) -> Step:
-    """The variables of a state at `point` -> the values of these expressions."""
-    return runner.writer().expression(Op("()", exprs), runner.routine.live[point])
+def _by_odds(read: Step, resume: Step) -> Shortcut:
+    """A flip of one whole number in another needs no fraction."""
+
+    def expand(state: State) -> Chance | None:
+        heads, total = read(state)
+        if not 0 < heads < total:
+            return None
+        common = gcd(heads, total)
+        heads, total = heads // common, total // common
+        weights = {resume(state, False): total - heads}
+        edge = resume(state, True)
+        weights[edge] = weights.get(edge, 0) + heads
+        return Chance(total, weights)
+
+    return expand
 
 
 def _cuts(program: ir.Program, draw: ir.Draw) -> list[Expr] | None:
@@ -208,14 +226,14 @@ class Stretch:
         names = machine.program.live[region.start]
         self.places = {name: i for i, name in enumerate(names, 1) if name in region.counters}
         others = (Var(name) for name in names if name not in region.counters)
-        self.key = _reader(runner, region.start, (*others, *region.probes))
+        self.key = runner.writer().reader(machine.program, region.start, (*others, *region.probes))
         self.known: dict[Value, tuple[int, list[Move]]] = {}
         self.patience = PATIENCE
 
     def expand(self, state: State) -> Chance | None:
         if not self.patience:
             return None
-        key = self.key(*state[1:])
+        key = self.key(state)
         if key in self.known:
             self.patience += 1
         else:

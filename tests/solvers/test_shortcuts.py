@@ -5,10 +5,12 @@ from fractions import Fraction
 import pytest
 
 from symbolic import simulate, solve
-from symbolic.language.errors import BadInput
+from symbolic.language.errors import BadInput, LimitReached
 from symbolic.language.game import Game
+from symbolic.language.limits import Limits, using
 from symbolic.language.machine import Chance, Machine
 from symbolic.solvers.finite import solve_finite
+from symbolic.solvers.growth import Watch
 from symbolic.solvers.shortcuts import QuickMachine
 from symbolic.solvers.summaries import summarised
 from tests.language.twin import brute_force, source
@@ -56,6 +58,7 @@ ROUNDS = [
     ["a -= roll(d(3)) > roll(d(2))", "b = a if flip(1 / 2) else b - 1"],
     ["a -= roll('2d2') / 2", "b -= roll('d3') > roll('d2')"],
     ["s = {1, 2}", "s -= set(pool(2, d(3)))", "s -= {roll(d(2))}", "a -= len(s)"],
+    ["a -= flip(min(a, 4) / 4)", "b -= flip((b / 2) / 3)", "flip(b / 8)"],
     ["a -= roll(d(4))", "b -= roll(d(4))"],
     ["x = pool(2, d(3))", "a -= choose(x)", "b -= x[0] == x[1]"],
 ]
@@ -183,6 +186,22 @@ def test_a_list_that_is_sorted_before_it_is_read(built, sorting, is_summarised):
 )
 def test_long_lists_of_rolls_are_solved(body, value):
     assert solve(source(body)).value == value
+
+
+def test_a_game_whose_states_explode_is_refused_from_a_sample():
+    text = source("r = [roll(d(12)) for _ in range(12)]\nreturn r[0] == r[5]")
+    with pytest.raises(LimitReached, match=r"random sample.*a list of rolls"):
+        solve(text)
+
+
+def test_a_sample_does_not_refuse_a_game_within_the_limit():
+    def leads(state):
+        return [(state[0] * 10 % 10**6 + digit,) for digit in range(10)]
+
+    states = [(n,) for n in range(1000)]
+    for limit, is_refused in ((10**6, False), (10**3, True)):
+        with using(Limits(states=limit)):
+            assert Watch(dict, leads, states, None).is_surely_too_large(0, 10**7) == is_refused
 
 
 def test_the_strategy_of_a_summarised_game_can_be_played():
