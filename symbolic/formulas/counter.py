@@ -134,6 +134,7 @@ def counter_of(setting: Setting) -> Counter | None:
 def _counter(track: Track) -> Counter:
     setting, k = track.setting, track.position
     pieces = _pieces(track)
+    _assume_paces(pieces, k, setting)
     coarse = rekeyed(pieces, lambda key: key if key in (ON, FAULT) else STOP)
     parts, facts = cells(coarse, setting.facts.at_least(k, sympy.S.One)), setting.facts
     for rule in rules(parts, k, setting):
@@ -147,6 +148,13 @@ def _counter(track: Track) -> Counter:
         except Unsupported:
             continue
     raise Unsupported("the chance of stopping is not one rational function of the round")
+
+
+def _assume_paces(pieces: list[Piece], k: Symbol, setting: Setting) -> None:
+    """A bound on `pace * k` bounds the round only once the sign of the pace is fixed."""
+    for pace in dict.fromkeys(g.expr.diff(k) for piece in pieces for g in piece.region.guards):
+        if not pace.is_number and setting.is_constant(pace) and setting.at_witness(pace) != 0:
+            setting.assume_sign(pace)
 
 
 def _pieces(track: Track) -> list[Piece]:

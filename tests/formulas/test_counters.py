@@ -182,3 +182,12 @@ def test_a_heavy_tail_that_is_never_reached_gives_no_infinite_moment():
 def test_a_squared_chance_has_a_plain_factorial_form():
     found = derive(rising("n=6", "not flip(k**2 / n**2)", "n")[0], "n", prove=False)
     assert found.pmf_factorial == x**2 * n ** (-2 * x - 1) * factorial(n + x - 1) / factorial(n - x)
+
+
+@pytest.mark.parametrize(("size", "pace"), [(1, 5), (6, 2), (7, 2), (11, 3)])
+def test_the_pace_of_the_chance_may_be_a_symbol(size, pace):
+    source = rising("n=5, s=2", "roll(d(n)) > s * k", "")[0]
+    mean = derived(source, "n", "s")["mean"]
+    law, _ = brute_law(source, {"n": size, "s": pace})
+    assert applies(mean, n=size, s=pace)
+    assert same(value(mean, n=size, s=pace), sum(payoff * mass for payoff, mass in law.items()))
