@@ -160,7 +160,7 @@ class Region:
         self.code, self.start, self.fused = program.code, start, fused
         self.counters: set[str] = set()
         widest = [self.code[point] for point in self.reached()]
-        numbers = integers | {written(here) for here in self.code if _addend(here)}
+        numbers = integers | {written(here) for here in self.code if addend(here)}
         self.counters = {n for n in program.live[start] if n in numbers and _counts(n, widest)}
         self.points = self.reached()
         draws = [here for point in self.points if isinstance(here := self.code[point], ir.Draw)]
@@ -184,7 +184,7 @@ class Region:
             probed = ir.free_names(*filter(self.reads_counter, here.args))
             return self.fused and not changed & probed and not self.is_jumped_back_over(point)
         if isinstance(here, ir.Assign) and here.name in self.counters:
-            return not self.reads_counter(_addend(here) or Var(here.name))
+            return not self.reads_counter(addend(here) or Var(here.name))
         is_plain = isinstance(here, ir.Assign | ir.Earn | ir.Branch)
         return is_plain and not self.reads_counter(*ir.operands(here))
 
@@ -202,17 +202,18 @@ class Region:
         return replace(program, code=(*code, *stops), live=program.live * 2)
 
 
-def _addend(here: ir.Instruction) -> Expr | None:
+def addend(here: ir.Instruction) -> Expr | None:
+    """What an instruction adds to its variable or takes from it, if that is all it does."""
     match here:
-        case ir.Assign(_, name, Op("+" | "-", (Var(same), addend))) if same == name:
-            return addend
+        case ir.Assign(_, name, Op("+" | "-", (Var(same), amount))) if same == name:
+            return amount
     return None
 
 
 def _counts(name: str, code: list[ir.Instruction]) -> bool:
     """Whether this code adds to a variable and changes it in no other way, or else ignores it."""
     if changes := [here for here in code if written(here) == name]:
-        return all(map(_addend, changes))
+        return all(map(addend, changes))
     steps = (here for here in code if not isinstance(here, ir.Draw))
     return all(name not in ir.free_names(*ir.operands(here)) for here in steps)
 

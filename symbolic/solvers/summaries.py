@@ -9,12 +9,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from symbolic.language import ir
-from symbolic.language.analysis import liveness, with_rewards, written
+from symbolic.language.analysis import Code, liveness, with_rewards, written
 from symbolic.language.builder import KEPT, NOTHING, retarget
 from symbolic.language.ir import Const, Expr, Op, Var
 from symbolic.language.kinds import is_integer
 from symbolic.language.machine import Machine
 from symbolic.language.values import literal
+from symbolic.solvers.shortcuts import addend
 from symbolic.solvers.unbounded.editor import ZERO, Editor, with_operands
 from symbolic.solvers.unbounded.rewriting import Rewriting, rewriting_of
 
@@ -155,6 +156,10 @@ def _summarise(editor: Editor, names: set[str]) -> None:
         after = ir.successors(code[point])[0]
         code[point] = ir.Assign(code[point].line, _ADDED.name, more or ZERO, after)
     reader = _Reader(editor, names, is_text=starts == {Const})
+    for point, here in enumerate(code):
+        match here:
+            case ir.Assign(value=Op("tuple", [items])) if _only_counts(editor.code, point):
+                code[point] = replace(here, value=Op("tuple", (reader.sorted(items, False),)))
     code = [with_operands(here, reader.rewritten) for here in code]
     if any(names & ir.free_names(*ir.operands(here)) for here in code):
         return
@@ -168,6 +173,29 @@ def _summarise(editor: Editor, names: set[str]) -> None:
             code[point] = retarget(first, lambda _: len(code) - 1)
             editor.meanings[new] = summary.of(Var(name))
     editor.code = code
+
+
+def _only_counts(code: Code, point: int) -> bool:
+    """Whether a `for` loop starts here that only adds up numbers, in an order of no account."""
+    rest, (head,) = Var(written(code[point]) or KEPT), ir.successors(code[point])
+    test = code[ir.successors(code[head])[0]] if written(code[head]) == KEPT else None
+    if not rest.name.startswith("remaining#") or getattr(test, "test", None) != rest:
+        return False
+    points = [ir.successors(test)[0]] if test else []
+    for inside in points:
+        points += set(ir.successors(code[inside])) - {head, *points}
+    body = [code[inside] for inside in points]
+    taking = Op("index", (rest, ZERO))
+    items = {written(here) or KEPT for here in body if taking in ir.operands(here)}
+    counters = {written(here) for here in body if addend(here)}
+    for here in body:
+        amount = addend(here)
+        if counters & ir.free_names(*([amount] if amount else ir.operands(here))):
+            return False
+        adds = isinstance(here, ir.Branch | ir.Earn) or (amount and is_integer(amount, items))
+        if not adds and ir.operands(here) not in ((taking,), (_cut(rest, 1),)):
+            return False
+    return items.isdisjoint(counters | liveness(code)[head])
 
 
 class _Reader:
@@ -265,7 +293,7 @@ class _Reader:
     def sorted(self, expr: Expr, compared: bool) -> Expr:
         """A collection with the same items as `expr`, which must be numbers if `compared`."""
         match expr:
-            case Var() if expr in self.lists:
+            case Var() if expr in self.lists and not self.is_text:
                 return self.read(_SORTED, expr)
             case ir.Each(name, source, _, item) if not compared or is_integer(item, [name]):
                 return replace(expr, source=self.sorted(source, compared))

@@ -140,10 +140,7 @@ BUILT = [
 @pytest.mark.parametrize("payoff", SUMMARISED + WHOLE)
 def test_summaries_keep_the_value_and_only_replace_what_they_can(built, payoff):
     text = source(f"{built}\nreturn {payoff}", HELPERS, "n=2")
-    rewriting = summarised(machine_of(text))
-    assert (rewriting is None) == (payoff in WHOLE)
-    if rewriting:
-        assert solve_finite(rewriting.machine, "max").value == brute_force(text)
+    check_summaries(text, payoff in SUMMARISED)
 
 
 @pytest.mark.parametrize("built", BUILT)
@@ -160,6 +157,30 @@ def test_summaries_keep_the_value_and_only_replace_what_they_can(built, payoff):
 )
 def test_a_list_that_is_sorted_before_it_is_read(built, sorting, is_summarised):
     text = source(f"{built}\n{sorting}\nreturn r[0] * choose([r[1], 2]) + r[-1]")
+    check_summaries(text, is_summarised)
+
+
+@pytest.mark.parametrize(
+    ("loop", "is_summarised"),
+    [
+        ("if x > 1:\n        t += 1\n    else:\n        u -= x", True),
+        ("t += x * r.count(x)", True),
+        ("t += x > t", False),
+        ("t += x\n    u += t", False),
+        ("t = 2 * t + x", False),
+        ("if x == 1:\n        break\n    t += x", False),
+        ("if x == 1:\n        return t\n    t += x", False),
+        ("t += x\nu = x", False),
+        ("if x == 1:\n        t = 0\n    t += x", False),
+        ("t += x * choose([1, -1])", False),
+    ],
+)
+def test_a_loop_that_only_adds_up_may_visit_a_list_in_any_order(loop, is_summarised):
+    text = source(f"{BUILT[0]}\nt = u = 0\nfor x in r:\n    {loop}\nreturn t * t + u")
+    check_summaries(text, is_summarised)
+
+
+def check_summaries(text, is_summarised):
     rewriting = summarised(machine_of(text))
     assert (rewriting is not None) == is_summarised
     if rewriting:
