@@ -139,20 +139,20 @@ class Compiler:
     def arguments(
         self, caller: Function, node: ast.Call, helper: ast.FunctionDef
     ) -> dict[str, Expr]:
-        expected = parameters(helper)
+        expected, called = parameters(helper), helper.name.partition("#")[0]
         names = [*list(expected)[: len(node.args)], *(word.arg or "**" for word in node.keywords)]
         if len(node.args) > len(expected) or len(set(names)) < len(names):
-            refuse(node, f"{helper.name}() is given too many arguments")
+            refuse(node, f"{called}() is given too many arguments")
         for name in names:
             if name not in expected:
-                cause = f"{helper.name}() has no parameter `{name}`"
+                cause = f"{called}() has no parameter `{name}`"
                 refuse(node, cause, suggestion(name, expected))
         values = caller.lower.values([*node.args, *(word.value for word in node.keywords)])
         given = dict(zip(names, values, strict=True))
         for name, default in expected.items():
             if name not in given:
                 if default is None:
-                    refuse(node, f"{helper.name}() needs a value for `{name}`")
+                    refuse(node, f"{called}() needs a value for `{name}`")
                 given[name] = self.evaluate(default)[0]
         return {name: given[name] for name in expected}
 

@@ -226,7 +226,8 @@ class _Resolver(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> Any:
         rounds_down = self.is_call_of(node, "builtins.int") or self.is_call_of(node, "math.floor")
-        if rounds_down and len(node.args) == 1 and (square := self.under_root(node.args[0])):
+        is_plain = len(node.args) == 1 and not node.keywords
+        if rounds_down and is_plain and (square := self.under_root(node.args[0])):
             root = call("math.isqrt", call("math.floor", self.visit(square)))
             return ast.fix_missing_locations(ast.copy_location(root, node))
         self.generic_visit(node)

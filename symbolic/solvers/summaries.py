@@ -156,10 +156,7 @@ def _summarise(editor: Editor, names: set[str]) -> None:
         after = ir.successors(code[point])[0]
         code[point] = ir.Assign(code[point].line, _ADDED.name, more or ZERO, after)
     reader = _Reader(editor, names, is_text=starts == {Const})
-    for point, here in enumerate(code):
-        match here:
-            case ir.Assign(value=Op("tuple", [items])) if _only_counts(editor.code, point):
-                code[point] = replace(here, value=Op("tuple", (reader.sorted(items, False),)))
+    meanings = _forget_order(reader, code)
     code = [with_operands(here, reader.rewritten) for here in code]
     if any(names & ir.free_names(*ir.operands(here)) for here in code):
         return
@@ -171,8 +168,24 @@ def _summarise(editor: Editor, names: set[str]) -> None:
             new, first = summary.variable(name).name, code[point]
             code.append(ir.Assign(first.line, new, value, ir.successors(first)[0]))
             code[point] = retarget(first, lambda _: len(code) - 1)
-            editor.meanings[new] = summary.of(Var(name))
+            meanings[new] = summary.of(Var(name))
     editor.code = code
+    editor.meanings |= meanings
+
+
+def _forget_order(reader: "_Reader", code: Code) -> dict[str, Expr]:
+    """Sort the lists that go into loops and Counters that cannot tell. Gives the new meanings."""
+    original, meanings = reader.editor.code, dict[str, Expr]()
+    for point, here in enumerate(code):
+        match here:
+            case ir.Assign(_, name, Op(op, [items])) if items in reader.lists:
+                counts = op == "Counter" and _is_only_looked_up(original, name)
+                if counts or (op == "tuple" and _only_counts(original, point)):
+                    code[point] = replace(here, value=Op(op, (reader.sorted(items, False),)))
+                if counts:
+                    pairs = Op("sorted", (Op(".items", (Var(name),)),))
+                    meanings[name] = Op("Counter", (Op("dict", (pairs,)),))
+    return meanings
 
 
 def _only_counts(code: Code, point: int) -> bool:
@@ -196,6 +209,25 @@ def _only_counts(code: Code, point: int) -> bool:
         if not adds and ir.operands(here) not in ((taking,), (_cut(rest, 1),)):
             return False
     return items.isdisjoint(counters | liveness(code)[head])
+
+
+def _is_only_looked_up(code: Code, name: str) -> bool:
+    """Whether a Counter is made in one place, and the order of its keys is never seen."""
+
+    def sees_order(expr: Expr) -> bool:
+        match expr:
+            case Op("index" | ".get" | "len", (Var(), *rest)) | Op("in", (*rest, Var())):
+                return any(map(sees_order, rest))
+            case Op(op, [Op(".values", [Var()])]) if op in _UNORDERED | _COMPARING:
+                return False
+            case Op("in", [item, Op(".values", [Var()])]):
+                return sees_order(item)
+            case Op("index", [Op("index", [Op(".most_common", [Var(), *rest]), place]), Const(1)]):
+                return any(map(sees_order, [*rest, place]))
+        return expr == Var(name) or any(map(sees_order, ir.children(expr)))
+
+    reads = (expr for here in code for expr in ir.operands(here))
+    return list(map(written, code)).count(name) == 1 and not any(map(sees_order, reads))
 
 
 class _Reader:

@@ -180,11 +180,30 @@ def test_a_loop_that_only_adds_up_may_visit_a_list_in_any_order(loop, is_summari
     check_summaries(text, is_summarised)
 
 
+@pytest.mark.parametrize(
+    ("payoff", "is_summarised"),
+    [
+        ("c.most_common(1)[0][1] + c[2] + len(c)", True),
+        ("(sorted(c.values()) == [2, 2]) + (3 in c.values()) + (1 in c)", True),
+        ("c.most_common(1)[0][0]", False),
+        ("max(c, key=c.get)", False),
+        ("list(c.values())[0]", False),
+    ],
+)
+def test_a_counter_that_is_only_looked_up_may_count_in_any_order(payoff, is_summarised):
+    text = source(f"{BUILT[0]}\nc = Counter(r)\nk = choose([2, 3])\nreturn ({payoff}) % k", HELPERS)
+    check_summaries(text, is_summarised)
+
+
 def check_summaries(text, is_summarised):
     rewriting = summarised(machine_of(text))
     assert (rewriting is not None) == is_summarised
     if rewriting:
-        assert solve_finite(rewriting.machine, "max").value == brute_force(text)
+        whole, short = (solve_finite(m, "max") for m in (rewriting.original, rewriting.machine))
+        assert short.value == brute_force(text)
+        for node in whole.table.choices:
+            state = whole.graph.states[node]
+            assert short.best(rewriting.translated(state)) == whole.best(state)
 
 
 @pytest.mark.parametrize(
