@@ -1,5 +1,6 @@
 """`verify`: test a claim about a game at many sizes, and prove it where the tactics can."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -18,6 +19,8 @@ from symbolic.asymptotics.claims.functions import OutOfReach, Undefined
 from symbolic.asymptotics.claims.judging import Solver
 from symbolic.asymptotics.claims.parsing import Claim, parse_claim
 from symbolic.asymptotics.claims.searching import SIZE_SECONDS, Failure, Search
+from symbolic.asymptotics.sizes import recognise_play
+from symbolic.asymptotics.stopping import CounterSolved
 from symbolic.formulas.effort import Unsupported, within
 from symbolic.language.errors import BadInput, LimitReached, NoAnswer
 from symbolic.language.ir import Program, Value
@@ -29,6 +32,7 @@ DEFAULT_DIGITS = 50
 MOST_DIGITS = 2000
 MOST_STATES = 100_000
 """Sizes are tested while the game has no more states than this."""
+SLOW_SECONDS = 0.1
 LONG_BITS = 700
 """A longer fraction in a counterexample is shown by its bounds."""
 
@@ -125,17 +129,40 @@ def _start(start: object) -> Fraction | None:
     return None if start is None else Fraction(start)
 
 
+@dataclass
+class _Solving:
+    """Solves one game at growing sizes.
+
+    A counter that rolls several dice a round is slow to list well before it is long, and would end
+    the search early. So once listing is slow, the counter's own method is used if it applies.
+    """
+
+    program: Program
+    is_slow: bool = False
+    may_be_counter: bool = True
+
+    def __call__(self, values: Mapping[str, Value], digits: int) -> Solved:
+        if self.is_slow and self.may_be_counter:
+            if (play := recognise_play(self.program, values)) is not None:
+                return CounterSolved(play, digits)
+            self.may_be_counter = False
+        began = time.process_time()
+        solved = solve_program(self.program, values, digits)
+        self.is_slow = time.process_time() - began > SLOW_SECONDS
+        return solved
+
+
 def _solver(program: Program, values: Mapping[str, Value], name: str) -> Solver:
     modest = replace(limits(), states=min(MOST_STATES, limits().states))
     modest = replace(modest, items=min(MOST_STATES, modest.items))
-    solved_some = False
+    solved_some, solve = False, _Solving(program)
 
     @lru_cache(maxsize=16)
     def attempt(size: Fraction, digits: int) -> Solved | type[Exception]:
         nonlocal solved_some
         try:
             with using(modest), within(SIZE_SECONDS * (1 if solved_some else 6)):
-                solved = solve_program(program, {**values, name: whole_if_possible(size)}, digits)
+                solved = solve({**values, name: whole_if_possible(size)}, digits)
         except (LimitReached, Unsupported):
             return OutOfReach
         except (BadInput, NoAnswer):

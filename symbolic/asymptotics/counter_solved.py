@@ -12,6 +12,7 @@ from symbolic.language import ir
 from symbolic.language.tree import loop_heads
 
 if TYPE_CHECKING:
+    from symbolic.asymptotics.play import Play
     from symbolic.asymptotics.stopping import CounterSolved
 
 FEW_ROUNDS = 400
@@ -32,9 +33,11 @@ def attempt(
     if play is None:
         refuse_long_growth(program, values, _large(values))
         return None
-    if play.hazard.rounds is not None and play.hazard.rounds <= FEW_ROUNDS:
-        return None
-    return CounterSolved(play, digits or DEFAULT_DIGITS)
+    return CounterSolved(play, digits or DEFAULT_DIGITS) if is_long(play) else None
+
+
+def is_long(play: Play) -> bool:
+    return play.hazard.rounds is None or play.hazard.rounds > FEW_ROUNDS
 
 
 def counter_law(

@@ -236,3 +236,11 @@ def test_every_library_theorem_agrees_with_mpmath():
     assert done.exit_code == 0
     assert [key for key, each in found.items() if not each["holds"]] == []
     assert found["mlynar", "variance_eq"]["digits"] == 30
+
+
+def test_a_counter_that_is_slow_to_list_is_still_tested_at_large_sizes(monkeypatch):
+    monkeypatch.setattr(searching, "RUN", 8)
+    game = counting("min(roll(d(n)), roll(d(n)), roll(d(n))) > k")
+    verdict = verify(game, "n", "mean < 1000", digits=10)
+    assert not verdict.holds
+    assert verdict.counterexample["n"] > 10**6

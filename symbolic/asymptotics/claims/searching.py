@@ -13,6 +13,7 @@ from symbolic.asymptotics.balls import rational
 from symbolic.asymptotics.claims.functions import OutOfReach, Undefined
 from symbolic.asymptotics.claims.judging import SPARE_DIGITS, Outcome, Solver, judge
 from symbolic.asymptotics.claims.parsing import Claim
+from symbolic.asymptotics.counter_solved import is_long
 from symbolic.asymptotics.stopping import CounterSolved
 from symbolic.formulas.effort import Unsupported, within
 from symbolic.language import progress
@@ -134,7 +135,7 @@ class Search:
             return list(LIMIT_POINTS)
         try:
             solved = self.solver(size, self.digits + SPARE_DIGITS)
-            if isinstance(solved, CounterSolved):
+            if isinstance(solved, CounterSolved) and is_long(solved.play):
                 first = {x for x, _ in solved.law(len(QUANTILES)).chances}
                 return sorted(first | set(map(solved.quantile, QUANTILES)))
             return [x for x, _ in solved.law(PAYOFFS).chances]
