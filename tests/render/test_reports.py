@@ -12,6 +12,7 @@ from symbolic.api.libraries import bundled_games
 from symbolic.api.report import studies
 from symbolic.render import pdf
 from symbolic.render.tex import PACKAGES
+from tests.formulas.variants import rising
 from tests.support import require, run
 
 STUDIES = ("maximum_dice", "mlynar", "push_your_luck")
@@ -216,3 +217,12 @@ def test_the_studies_command_writes_and_prints(articles, tmp_path, monkeypatch):
     assert all(
         words in done.stdout for words in ("989065/52488", "899/324", "17.6804091", "No PDFs")
     )
+
+
+def test_a_sum_is_not_written_out_at_a_huge_size(tmp_path, monkeypatch):
+    monkeypatch.setattr("symbolic.api.reporting.checking._SIMULATION_SECONDS", 0.1)
+    source = rising("n=6", "roll(d(n)) > k and roll(d(n)) > k", "n")[0]
+    report(source, "n", n=10**12).write(tmp_path / "huge.md")
+    text = (tmp_path / "huge.md").read_text()
+    assert "n = 20" in text
+    assert "Playing the source" not in text

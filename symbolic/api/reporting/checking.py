@@ -13,6 +13,7 @@ from symbolic.api.reporting.study import Study
 from symbolic.api.results import Enclosure, Result
 from symbolic.api.simulate import simulate
 from symbolic.api.solve import solve
+from symbolic.formulas.effort import Unsupported, within
 from symbolic.formulas.luck import Luck
 from symbolic.language.errors import BadInput, NoAnswer
 from symbolic.language.limits import limits, using
@@ -24,6 +25,8 @@ Row = tuple[doc.Text, ...]
 
 GAMES = 4000
 _DIGITS = 60
+_SMALL, _STAND_IN = 400, 20
+_SIMULATION_SECONDS = 8
 _LARGE = (10**2, 10**4, 10**6)
 _MODEST = {"states": 5000, "items": 1000}
 """A large size is checked only if the solver can take it without listing much."""
@@ -41,8 +44,13 @@ def checks(study: Study, simulated: bool = True) -> doc.Section | None:
 
 
 def _sizes(study: Study) -> list[dict[str, int | Fraction]]:
-    """The symbols as they are set, and the first of them a little larger."""
+    """The symbols as they are set, and the first of them a little larger.
+
+    A formula may hold a sum or a factorial, so large whole numbers give way to small ones.
+    """
     given = {name: study.values[name] for name in study.symbols}
+    large = sorted({value for value in given.values() if type(value) is int and value > _SMALL})
+    given = {name: _STAND_IN + large.index(x) if x in large else x for name, x in given.items()}
     first = study.symbols[0] if study.symbols else ""
     steps = (1, 2) if type(given.get(first)) is int else ()
     return [given, *(given | {first: given[first] + step} for step in steps)]
@@ -116,8 +124,9 @@ def _simulation(study: Study) -> list[doc.Block]:
     solution = study.solution
     if solution is None:
         return []
-    with suppress(NoAnswer):
-        run = simulate(study.game, study.values, policy=study.policy, games=GAMES, seed=0)
+    with suppress(NoAnswer, Unsupported):
+        with within(_SIMULATION_SECONDS):
+            run = simulate(study.game, study.values, policy=study.policy, games=GAMES, seed=0)
         lead = f"Playing the source itself {GAMES:,} times, from seed 0, gives the mean "
         level = f", and the {run.level * 100}% confidence interval "
         interval = doc.Math(run["interval"].with_digits(2).latex())
