@@ -8,9 +8,8 @@ from symbolic.language import ir
 from symbolic.language.builder import NOTHING
 from symbolic.language.expressions import Expressions
 from symbolic.language.ir import Const, Expr, Op, Var
-from symbolic.language.names import call, placed
 from symbolic.language.operations import CHANGES, METHODS, OPERATIONS
-from symbolic.language.syntax import refuse, suggestion
+from symbolic.language.syntax import call, placed, refuse, suggestion
 
 _ALIASES = {"frozenset": "set", "pow": "**", "trunc": "int", "float": "Fraction"}
 _DRAWS = {"roll": ("die",), "pool": ("count", "die"), "flip": ("p",)}

@@ -285,6 +285,8 @@ def integer(value: Value) -> int:
 
 def text(value: Value) -> str:
     """Python writes a fraction as its float would be, so only whole numbers have a text."""
+    if isinstance(value, bool):
+        raise BadInput(f"{value} cannot be made into text", "Make it a number first, with int(…).")
     return value if isinstance(value, str) else number_text(whole(value, "what is made into text"))
 
 

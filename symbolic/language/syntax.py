@@ -103,3 +103,15 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     by_case = {name.lower(): name for name in known}
     near = difflib.get_close_matches(word.lower(), by_case, n=1)
     return f"Did you mean `{by_case[near[0]]}`?" if near else ""
+
+
+def call(function: str, *args: ast.expr, **keywords: ast.expr) -> ast.Call:
+    named = [ast.keyword(key, value) for key, value in keywords.items()]
+    return ast.Call(ast.Name(function, ast.Load()), list(args), named)
+
+
+def placed(node: Any, model: ast.AST) -> Any:
+    """`node`, with all its parts moved to the place of `model`."""
+    for part in ast.walk(node):
+        ast.copy_location(part, model)
+    return node

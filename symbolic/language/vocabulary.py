@@ -26,7 +26,7 @@ CACHES = frozenset({"functools.cache", "functools.lru_cache"})
 
 _IRRATIONAL = "All numbers in a game are rational: compare squares, or use math.isqrt."
 INSTEAD = {
-    "builtins.print": "Call it on a line of its own, where it is ignored.",
+    "builtins.print": "Remove the call: a game only returns its payoff.",
     "builtins.input": "Write choose([...]) for a decision.",
     "collections.defaultdict": "Use a Counter, or a dict with .get(key, 0).",
     "itertools.count": "Write `for n in count(start):` and leave n alone, or use `while True`.",

@@ -23,10 +23,9 @@ from symbolic.language.importing import exact_value
 from symbolic.language.ir import Value
 from symbolic.language.limits import METER, exceeded, limits, spend
 from symbolic.language.machine import rolled
-from symbolic.language.names import call
 from symbolic.language.numbers import Number, bounded
 from symbolic.language.operations import ARITHMETIC, FUNCTIONS, OPERATIONS, make_die
-from symbolic.language.syntax import refuse
+from symbolic.language.syntax import call, refuse
 from symbolic.language.values import Row, Table, ascending, check_length, length, number
 
 _FILE = "<simulated game>"

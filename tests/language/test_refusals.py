@@ -16,7 +16,7 @@ def failure(text, kind=BadInput):
 @pytest.mark.parametrize(
     ("line", "words"),
     [
-        ("x = print(n)", "a line of its own"),
+        ("print(n)", "Remove the call"),
         ("x = float('inf')", "Start from None"),
         ("open('f', 'w')", "`open` is not part"),
         ("eval('1')", "`eval` is not part"),
@@ -70,6 +70,7 @@ def test_what_is_outside_the_language_is_refused_with_its_line(line, words):
         ("return roll(d(k / 4))", "must be a whole number, but is 1/2"),
         ("return d(6) + k", "Write roll(…)"),
         ("return 'win' * k", "the payoff must be a number"),
+        ("return len(str(k > 1))", "True cannot be made into text"),
         ("return k ** 0.5", "need not be rational"),
         ("return k < 'a'", "not supported"),
         ("a, b = pool(k + 1, d(2))", "into 2 names"),

@@ -19,7 +19,6 @@ HEAD = "import itertools, math, random\ntwice = lambda x: 2 * x"
         "a = roll(d(3))\nreturn int(f'-{a}0{roll(d(2))}')",
         "return 'HH' in ''.join(roll(d(['H', 'T'])) for _ in range(3))",
         "s = '-'.join(map(str, pool(2, d(3))))\nreturn s.startswith('1-') + 2 * s.endswith('3')",
-        "a = 1\nprint(f'{a:>3} of {(a := roll(d(3)))}', 1 / 2, end='')\nreturn a",
         "a, *rest = pool(3, d(3))\nreturn max(*rest, 2) + twice(a)",
         "return int(roll(d(9)) ** 0.5) + math.floor(math.sqrt(roll(d(5)) / 2))",
         "for n in itertools.count(3):\n    if n < 6 and flip(1 / 2):\n        continue\n"
