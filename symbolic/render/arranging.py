@@ -24,6 +24,7 @@ def terms_in_order(total: sympy.Add) -> list[Expr]:
     first = next((term for term in terms if not is_negative(term)), None)
     if first is not None and not orders:
         terms.insert(0, terms.pop(terms.index(first)))
+    terms.sort(key=lambda term: bool(term.has(sympy.Sum, sympy.Product)))  # Else they run on.
     return terms + orders
 
 

@@ -14,7 +14,8 @@ from symbolic.render.layout import fitted
 _ROOM = 80
 _FOR_BROWSERS = (
     (r' xmlns="[^"]*"', ""),
-    (r'<mtext mathvariant="italic">', '<mtext style="font-style:italic">'),
+    (r'<mtext mathvariant="italic">([^<]*)</mtext>', r'<mi style="font-style:italic">\1</mi>'),
+    (r"<mi>(&#x000B1;)</mi>", r"<mo>\1</mo>"),
     (r"<mo>([A-Za-z]{2,})</mo>", r'<mo lspace="0" rspace="0.1em">\1</mo>'),
     (r'<mo (stretchy="true" fence="true")', r'<mo lspace="0" rspace="0" \1'),
     (r"<mo>&#x0002F;</mo>", '<mo lspace="0" rspace="0">/</mo>'),

@@ -1,6 +1,7 @@
 """Set the small formulas inside the package's own sentences, such as `√n·d(n)`, as mathematics."""
 
 import re
+from itertools import groupby
 
 from symbolic.render.document import Math, Mono, Span
 from symbolic.render.formula import decimal_latex, name_latex
@@ -25,7 +26,10 @@ def prose(text: str, names: tuple[str, ...] = ()) -> tuple[Span, ...]:
     spans: list[Span] = []
     for place, part in enumerate(text.split("`")):
         spans += [Mono(part)] if place % 2 else _sentence(part, names)
-    return tuple(span for span in spans if span != "")
+    joined: list[Span] = []
+    for is_text, run in groupby(spans, key=lambda span: isinstance(span, str)):
+        joined += ["".join(map(str, run))] if is_text else run
+    return tuple(span for span in joined if span != "")
 
 
 def _sentence(text: str, names: tuple[str, ...]) -> list[Span]:

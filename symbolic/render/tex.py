@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from symbolic.render import document as doc
 from symbolic.render.layout import fitted, width
-from symbolic.render.tex_text import ascii_math, escaped, typed
+from symbolic.render.tex_text import LONG_WORD, ascii_math, escaped, typed
 
 PACKAGES = "amsmath,amssymb,amsthm,booktabs,graphicx"
 _PREAMBLE = rf"""\documentclass[11pt,a4paper]{{article}}
@@ -30,7 +30,7 @@ _DEFINITIONS = r"""\ifdefined\dpfit\else
 _ROOM = {False: 82, True: 66}
 """Digits to a line: on our own page, and on LaTeX's default page, which a fragment must fit."""
 _DIGIT_BREAK = "\\hfil\\penalty0\\hfilneg\n"
-_TABLE_ROWS = 36
+_TABLE_ROWS = 24
 _REASON = 75
 
 
@@ -62,6 +62,14 @@ def _length(text: doc.Text) -> float:
             case _:
                 total += len(span) if isinstance(span, str) else 2
     return total
+
+
+def _unbroken(text: doc.Text) -> float:
+    """The width of the longest part of a cell that cannot be broken."""
+    parts: list[doc.Span] = []
+    for span in doc.spans(text):
+        parts += [word[:LONG_WORD] for word in span.split()] if isinstance(span, str) else [span]
+    return max(map(_length, parts), default=0)
 
 
 class _Writer:
@@ -148,10 +156,14 @@ class _Writer:
         while sum(min(size, widest) for size in sizes) > room and widest > 14:
             widest -= 1
         column = f"p{{{0.93 * widest / self.room:.2f}\\linewidth}}"
-        shape = "".join(column if size > widest else "l" for size in sizes)
+        solid = [
+            max(map(_unbroken, cells)) for cells in zip(table.columns, *table.rows, strict=True)
+        ]
+        wraps = [size > widest > 1.2 * least for size, least in zip(sizes, solid, strict=True)]
+        shape = "".join(column if wrap else "l" for wrap in wraps)
 
         def line(cells: Sequence[doc.Text]) -> str:
-            ragged = (r"\raggedright " * (size > widest) for size in sizes)
+            ragged = (r"\raggedright " * wrap for wrap in wraps)
             return " & ".join(map(str.__add__, ragged, map(self.text, cells))) + r" \tabularnewline"
 
         heights = [1 + max(map(_length, row)) // (widest + 1) for row in table.rows]

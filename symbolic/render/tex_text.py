@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 
 _NAMED = {
     "\\": "textbackslash",
@@ -57,7 +58,8 @@ _ACCENTS = dict(
         strict=True,
     )
 )
-_LONG_WORD = re.compile(r"\S{24,}")
+LONG_WORD = 24
+_LONG_WORD = re.compile(rf"\S{{{LONG_WORD},}}")
 BREAK = r"\hspace{0pt plus 1pt}"
 
 
@@ -80,18 +82,27 @@ def character(letter: str) -> str:
     return f"{{[}}U+{ord(letter):04X}{{]}}{BREAK}"
 
 
-def escaped(text: str) -> str:
+def _typed_character(letter: str) -> str:
+    """Typewriter fonts hold all of ASCII in its own places, in every encoding."""
+    if letter in "\\^~<>|{}_":
+        return f"\\char{ord(letter)}{{}}"
+    if letter in "-,":
+        return f"{{{letter}}}"  # Two of these would join into a dash or a quote.
+    return (
+        "\\ " if letter.isspace() else r"\textquotesingle{}" if letter == "'" else character(letter)
+    )
+
+
+def escaped(text: str, printed: Callable[[str], str] = character) -> str:
     """Text for a paragraph. A very long word may be broken anywhere."""
     text = unicodedata.normalize("NFC", text)
     long = {i for word in _LONG_WORD.finditer(text) for i in range(word.start(), word.end(), 4)}
-    return "".join(BREAK * (i in long) + character(letter) for i, letter in enumerate(text))
+    return "".join(BREAK * (i in long) + printed(letter) for i, letter in enumerate(text))
 
 
 def typed(text: str) -> str:
     """Text for a typewriter font, with its spaces and straight quotes kept."""
-    kept = escaped(text.expandtabs(4).replace("'", "\0")).replace(character("\0"), "\0")
-    kept = re.sub(r"(?<!\\)[-,]", lambda sign: f"{{{sign[0]}}}", kept.replace(BREAK, "\1"))
-    return kept.replace(" ", "\\ ").replace("\0", r"\textquotesingle{}").replace("\1", BREAK)
+    return escaped(text.expandtabs(4), _typed_character)
 
 
 def ascii_math(latex: str) -> str:

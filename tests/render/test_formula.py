@@ -23,6 +23,7 @@ n, k, j = sympy.symbols("n k j")
     ("expr", "printed"),
     [
         (n - k, "n - k"),
+        (Product(j, (j, 1, k)) + 1, r"1 + \prod_{j=1}^{k} j"),
         (sqrt(2) * sqrt(pi) * sqrt(n) / 2, r"\sqrt{\frac{\pi n}{2}}"),
         (k * n**-k / factorial(n - k), r"\frac{k}{n^{k} \left(n - k\right)!}"),
         (-k * (k - n - 1) / n, r"\frac{k \left(n - k + 1\right)}{n}"),

@@ -16,7 +16,7 @@ from tests.formulas.variants import rising
 from tests.support import require, run
 
 STUDIES = ("maximum_dice", "mlynar", "push_your_luck")
-WITHOUT_VALUE = ("chow_robbins", "endless", "st_petersburg")
+WITHOUT_VALUE = ("chow_robbins", "endless")
 SMALLER = {"pig": {"target": 8}, "solitaire_pig": {"target": 20}, "birthday": {"n": 40}}
 SMALLER |= {"yahtzee": {"rerolls": 1}, "red_black": {"each": 5}, "gambler": {"target": 20}}
 GALLERY = sorted(bundled_games().keys() - {*STUDIES, *WITHOUT_VALUE})

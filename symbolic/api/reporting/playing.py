@@ -87,7 +87,8 @@ def value(study: Study) -> doc.Section:
         body += _strategy(strategy, solution["value"])
         with suppress(NoAnswer):
             panel = strategy_panel(solution.program, solution.parameters, solution.solved)
-            body.append(doc.Figure("strategy-figure", "The best options, with all ties.", [panel]))
+            merged = " States with the same sum share a place." * ("sum of" in str(panel.x_label))
+            body.append(doc.Figure("strategy-figure", f"The best options.{merged}", [panel]))
     return doc.Section("value", "The value" + " and the strategy" * bool(strategy), body)
 
 
