@@ -17,6 +17,7 @@ from symbolic.export.coq.project import MARK, Stated, project
 from symbolic.kernel.terms import subterms
 from symbolic.language.errors import BadInput, NoAnswer
 from symbolic.language.game import Game
+from symbolic.tactics.steps import Proof
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class CoqProject:
 
 
 def to_coq(
-    subject: GameLike | Theorem | Sequence[Theorem],
+    subject: GameLike | Theorem | Proof | Sequence[Theorem | Proof],
     folder: str | os.PathLike[str],
     *symbols: str,
     parameters: Mapping[str, Any] | None = None,
@@ -61,10 +62,10 @@ def to_coq(
     """
     target = _checked_folder(folder)
     unproved: tuple[str, ...] = ()
-    if isinstance(subject, Theorem | list | tuple):
+    if isinstance(subject, Theorem | Proof | list | tuple):
         if symbols or parameters or policy:
             raise BadInput("a theorem takes no symbols, parameters or policy", "Write thm(n=6).")
-        theorems = _given([subject] if isinstance(subject, Theorem) else subject)
+        theorems = _given(subject if isinstance(subject, list | tuple) else [subject])
         name = _name_for(theorems)
     else:
         game = load_game(subject)  # type: ignore[arg-type]
@@ -92,9 +93,10 @@ def to_prism(
 
 
 def _given(theorems: Sequence[Any]) -> list[Stated]:
-    if not theorems or not all(isinstance(each, Theorem) for each in theorems):
+    if not theorems or not all(isinstance(each, Theorem | Proof) for each in theorems):
         raise BadInput("give a game, a theorem, or a list of one or more theorems")
-    return [Stated(each.name, each.proof, each.doc) for each in theorems]
+    named = [each if isinstance(each, Theorem) else Theorem.of(each) for each in theorems]
+    return [Stated(each.name, each.proof, each.doc) for each in named]
 
 
 def _sources(theorem: Stated) -> list[str]:

@@ -6,7 +6,6 @@ import shutil
 import subprocess
 
 from symbolic import solve, to_coq
-from symbolic.api.theorem import Theorem
 from symbolic.kernel import rules
 from tests.support import require
 
@@ -56,8 +55,7 @@ class Workshop:
         """An export that needs every file of the prelude, built from nothing."""
 
         def prepare(folder):
-            facts = [rules.cite("gauss_zero"), solve("last_roll").theorem]
-            to_coq([Theorem.of(fact) for fact in facts], folder)
+            to_coq([rules.cite("gauss_zero"), solve("last_roll").theorem], folder)
             succeeds(call("make", folder=folder))
 
         return self.once("prelude", prepare) / "prelude"

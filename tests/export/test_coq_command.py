@@ -8,6 +8,7 @@ from symbolic import BadInput, to_coq
 from symbolic.export.coq import tables
 from symbolic.export.coq.syntax import comment, identifier, wrapped
 from symbolic.export.prism import model_text
+from symbolic.kernel import rules
 from tests.kernel.games_support import source
 from tests.support import bundled, run
 
@@ -37,7 +38,16 @@ def test_one_theorem_exports_with_its_name_and_docstring(tmp_path):
     assert (written.library, written.theorems) == ("Mlynar", ("variance_eq",))
     text = (tmp_path / "theories" / "Theorems.v").read_text("utf-8")
     assert f"(** {variance_eq.doc} *)\nTheorem variance_eq :\n  forall (n : Z)," in text
-    assert not (tmp_path / "prelude" / "Gauss.v").exists()
+
+
+def test_every_export_has_the_whole_prelude_but_for_the_gaussian_integral(tmp_path):
+    def prelude(subject, folder):
+        written = to_coq(subject, tmp_path / folder).folder / "prelude"
+        return {path.name: text for path, text in contents(written).items()}
+
+    plain, with_gauss = prelude(variance_eq, "a"), prelude(rules.cite("gauss_zero"), "b")
+    assert plain == prelude("craps", "c") and plain.items() < with_gauss.items()
+    assert with_gauss.keys() - plain.keys() == {"Gauss.v"}
 
 
 def test_exporting_again_touches_nothing_and_keeps_the_users_files(tmp_path):

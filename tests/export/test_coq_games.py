@@ -56,7 +56,7 @@ SIGNED_WALK = """
             balance -= 1
     return balance
 """
-FINITE = [
+VALUES = [
     (HELPERS, {}, None, Fraction(15, 4)),
     (source(PATTERN), {}, None, 6),
     (source(CLASHING_NAMES, "end=0.5"), {"end": "-1/3"}, None, Fraction(205, 48)),
@@ -70,17 +70,18 @@ FINITE = [
     ("risk", {"attackers": 1, "defenders": 1}, None, Fraction(5, 12)),
     ("last_roll", {}, '"take" if face > 4 else "discard"', Fraction(83, 18)),
     ("exploding", {}, None, Fraction(21, 5)),
+    ("twice_running", {}, None, None),
 ]
 
 
-def test_finite_games(coq, tmp_path):
+def test_values(coq, tmp_path):
     theorems = []
-    for game, parameters, policy, expected in FINITE:
+    for game, parameters, policy, expected in VALUES:
         solution = solve(game, parameters, policy=policy)
         assert expected is None or solution["value"].fraction == expected
         theorems.append(Theorem.of(solution.theorem, "value_eq"))
     written = to_coq(theorems, tmp_path / "project")
-    assert len(set(written.theorems)) == len(FINITE)
+    assert len(set(written.theorems)) == len(VALUES)
     coq.proves(written.folder, tmp_path)
 
 
@@ -110,11 +111,11 @@ def test_an_infinite_game_from_the_command_line(coq, tmp_path):
             pot += face
         return pot
     """
-    (tmp_path / "mine.py").write_text(source(body, "sides=4"))
+    (tmp_path / "mine.py").write_text(source(body, "sides=4").replace("trial", "region"))
     project = tmp_path / "project"
     done = run("export", tmp_path / "mine.py", "--set", "sides=6", "--to", "coq", "-o", project)
-    assert done.exit_code == 0 and "From Trial Require Import Theorems." in done.stdout
+    assert done.exit_code == 0 and "From Region Require Import Theorems." in done.stdout
     coq.proves(project, tmp_path)
     assert stated(project) == ["value_eq", "value_eq_spec"]
-    claim = "Check (value_eq : value (trial 6) = 492303203 / 60466176)%R."
-    succeeds(coq.compile(f"From Trial Require Import Theorems. {claim}", tmp_path, project))
+    claim = "Check (value_eq : value (region 6) = 492303203 / 60466176)%R."
+    succeeds(coq.compile(f"From Region Require Import Theorems. {claim}", tmp_path, project))

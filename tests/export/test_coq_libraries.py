@@ -56,7 +56,7 @@ def test_the_theorems_say_what_a_user_would_write(coq, tmp_path, name):
 
 
 def test_a_users_file_proves_corollaries(coq, tmp_path):
-    example = Path(__file__).parents[2] / "examples" / "coq" / "Corollaries.v"
+    example = Path(__file__).parents[2] / "docs" / "coq" / "Corollaries.v"
     text = example.read_text("utf-8")
     text += "Definition both := (mean_square_lt, no_strategy_reaches). Print Assumptions both."
     done = succeeds(coq.compile(text, tmp_path, *map(coq.library, ("mlynar", "push_your_luck"))))

@@ -5,7 +5,6 @@ from fractions import Fraction
 from importlib.resources import files
 
 from symbolic import derive, solve, to_coq
-from symbolic.api.theorem import Theorem
 from symbolic.export.coq import expressions
 from symbolic.kernel import games, rules, terms
 from symbolic.kernel.algebra import denominators, gap
@@ -56,6 +55,9 @@ def general_steps():
     yield rules.combine(FALSE, gap(p) + gap(~p), below, rules.assume(~p))
     yield rules.combine(X**3 * Fraction(2, 3) >= ZERO, X**3 * Fraction(2, 3), rules.assume(X >= 0))
     yield rules.tautology(implies(implies(implies(p, q), p), p))
+    faces = [equal(K, face) for face in range(24)]
+    each = [rules.assume(implies(face, terms.iff(p, ~q) & (q | FALSE))) for face in faces]
+    yield rules.tautology(implies(terms.any_of(*faces), ~p & TRUE), *each)
     yield rules.rewrite(same, fun(Y, terms.sum_over(J, 1, 3, Y * J) < 0), rules.assume(
         terms.sum_over(J, 1, 3, X * J) < 0
     ))  # fmt: skip
@@ -82,6 +84,8 @@ def game_steps():
         (0, (), TRUE, ZERO, term(9), ()),
         (head_of(costly), (X,), X >= 0, X, 3 * X + 1, (TRUE, X < 1)),
     )
+    midway = games.value(costly.data.source, {"x": X}, start=head_of(costly))
+    yield games.value_bounds(midway, claims[1:], ((X + 1, X),), Y)
     yield games.value_bounds(costly, claims, ((ZERO, ONE), (X, X)), ZERO)
 
 
@@ -90,7 +94,7 @@ def test_every_rule_and_lemma_replays(coq, tmp_path):
     theorems += [solve(name).theorem for name in ("last_roll", "double_or_nothing")]
     theorems.append(derive("pig_turn", "faces")["step"].theorem)
     assert {step.rule for step in steps(*theorems)} == set(RULES)
-    to_coq([Theorem(lambda fact=fact: fact) for fact in theorems], tmp_path / "project")
+    to_coq(theorems, tmp_path / "project")
     coq.proves(tmp_path / "project", tmp_path)
 
 
@@ -121,7 +125,7 @@ EXPRESSIONS = """
     list(Counter(t).values()), list(Counter(t).items()), len(m), dict(m), m == {"y": 2, "x": a}
     m["x"], m.get("z"), m.get("z", a), list(m.keys()), "y" in m, w == None, 'a"b' + w
     round(h), round(-h), round(h + 1), round(a / 3), round(a / 8, 2), math.lcm(a, 6), math.isqrt(a)
-    math.perm(a, 2), Counter(t).most_common(), Counter(t).most_common(2), "é" + w
+    math.perm(a, 2), Counter(t).most_common(), Counter(t).most_common(2), list(w + "é骰" + w)
     list(itertools.permutations(q)), list(itertools.permutations(t, 2)), list(itertools.pairwise(t))
     list(itertools.combinations_with_replacement(q, 2)), list(itertools.accumulate(t))
     list(itertools.product(s, repeat=2)), list(itertools.combinations(t, 5))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from symbolic.export.coq.syntax import POWER, PRODUCT, Text, binders, call, infix, numeral
+from symbolic.export.coq.tableau import proof_of
 from symbolic.export.coq.terms import Reals
 from symbolic.kernel import algebra
 from symbolic.kernel.algebra import Sign
@@ -49,7 +50,9 @@ def _opening(*parts: Term) -> str:
 
 def tautology(goal: Term, premises: Sequence[Term]) -> Shape:
     claim = implies(*premises, goal)
-    return _shape(claim, _atoms([claim], lambda part: part.op in CONNECTIVES), "Prop", "tauto.")
+    return _shape(
+        claim, _atoms([claim], lambda part: part.op in CONNECTIVES), "Prop", proof_of(claim)
+    )
 
 
 def field(goal: Term, guards: Sequence[Term]) -> Shape:

@@ -42,13 +42,17 @@ class Definition(ABC):
     def constructor(self, point: int) -> str:
         return f"{self.module}.{self.labels[point]}"
 
-    def played(self, play: Play, show: Show) -> Text:
-        """The game with these parameters, from this start."""
+    def played(self, play: Play, show: Show, headline: bool = False) -> Text:
+        """The game with these parameters, from this start.
+
+        A proof names it in full, since it may share its name with something in the prelude.
+        """
         given = [
             play.arguments.get(name) or term(self.program.defaults[name])
             for name in self.parameters
         ]
-        game = call(self.name, *(self.argument(each, show) for each in given))
+        name = self.name if headline else f"Game.{self.name}"
+        game = call(name, *(self.argument(each, show) for each in given))
         if not play.start:
             return game
         return call(

@@ -55,15 +55,15 @@ class Games:
     def text(self, term: Term, show: Show, headline: bool) -> Text:
         """A quantity of a game. In a proof, `otherwise` stands for one that does not exist."""
         if not headline:
-            return call("the otherwise", self.meaning(term, show))
+            return call("the otherwise", self.meaning(term, show, headline))
         play, quantity = Play.of(term), self._quantity(term)
         if quantity == "value" and not any(isinstance(i, ir.Choose) for i in play.program.code):
             quantity = "mean"
-        return call(quantity, *self._arguments(term, show))
+        return call(quantity, *self._arguments(term, show, headline))
 
-    def meaning(self, term: Term, show: Show) -> Text:
+    def meaning(self, term: Term, show: Show, headline: bool) -> Text:
         """The property of a number that makes it this quantity."""
-        return call(f"is_{self._quantity(term)}", *self._arguments(term, show))
+        return call(f"is_{self._quantity(term)}", *self._arguments(term, show, headline))
 
     def source(self) -> str:
         """The definitions, each after the Python that it was made from."""
@@ -89,9 +89,9 @@ class Games:
         duel = term.data.quantity == "value" and is_duel(Play.of(term).program)
         return "minimax" if duel else str(term.data.quantity)
 
-    def _arguments(self, term: Term, show: Show) -> list[Text]:
+    def _arguments(self, term: Term, show: Show, headline: bool) -> list[Text]:
         own = term.args[len(term.data.parameters) :]
-        return [self.definition(term).played(Play.of(term), show), *map(show, own)]
+        return [self.definition(term).played(Play.of(term), show, headline), *map(show, own)]
 
     def _choose(self, rules: Rules, play: Play) -> Definition:
         symbolic = rules in self._points

@@ -153,7 +153,7 @@ class RationalKeys(Keys):
             "Proof. destruct a, b; intros [=]; trivial; f_equal; now apply canonical_real. Qed.",
             f"Lemma alike x : shadows state_of (drafted x) (rules {self.played} (state_of x)).",
             "Proof. destruct x; lazy beta iota delta [drafted]; unfold state_of at 2;",
-            f"  cbv beta iota delta [rules {self.game.name} {self.game.module}.rules];",
+            f"  cbv beta iota delta [rules Game.{self.game.name} {self.game.module}.rules];",
             "  shadow ltac:(unfold state_of). Qed.",
             f"Definition computed := Build_computable _ {self.played} key",
             "  state_of drafted Start same hashed distinct eq_refl alike.",

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from typing import NamedTuple
 
 from symbolic.export.coq.games import Games
 from symbolic.export.coq.python_games import PythonGame
 from symbolic.export.coq.steps import Steps
-from symbolic.export.coq.syntax import IMPLICATION, camel_case, comment, identifier, wrapped
+from symbolic.export.coq.syntax import IMPLICATION, camel_case, comment, identifier, refuse, wrapped
 from symbolic.export.coq.terms import Headline, Replayed, in_order
 from symbolic.kernel import rules
 from symbolic.kernel.terms import Term, subterms
@@ -22,7 +22,7 @@ MARK = "Written by `diceproof export`."
 """Each generated file says so on its first line."""
 
 _STANDARD = "ZArith QArith Qround Qcanon Reals List Bool Lra Classical"
-_REPLAY = "Numbers Games Rounds Bellman Regions Stopping Drafts Finite Replay"
+_REPLAY = "Numbers Games Rounds Bellman Regions Stopping Drafts Finite Shadows Replay"
 _TAKEN_ROOTS = ("Coq", "Coquelicot", "Diceproof", "Game", "Tables", "Steps", "Theorems", "Prelude")
 
 _MAKEFILE = f"""\
@@ -60,7 +60,10 @@ def project(name: str, theorems: Sequence[Stated]) -> Project:
     library = camel_case(name) + "Game" * (camel_case(name) in _TAKEN_ROOTS)
     proofs = [discharged(each.proof, each.proof.hypotheses) for each in theorems]
     closed = list(map(_generalised, proofs))
-    steps = Steps(closed)
+    try:
+        steps = Steps(closed)
+    except RecursionError:
+        refuse("a proof that is nested this deeply")
     taken = {each.name for each in steps.games.definitions}
     names, headlines = [], []
     for stated, proof, whole in zip(theorems, proofs, closed, strict=True):
@@ -72,7 +75,7 @@ def project(name: str, theorems: Sequence[Stated]) -> Project:
         headlines.append(_headline(names[-1], proof.conclusion, f"Steps.{replayed}", steps.games))
     generated = _theories(library, steps, headlines)
     sources = {f"theories/{stem}.v": text for stem, text in generated.items()}
-    sources = _prelude(sources.values()) | sources
+    sources = _prelude(_uses_gauss(steps)) | sources
     listing = [f"# {MARK}", "-Q prelude Diceproof", f"-Q theories {library}"]
     listing += [f"-docroot {library}", *sources]
     build = {"Makefile": _MAKEFILE, "_CoqProject": "\n".join(listing) + "\n"}
@@ -106,17 +109,21 @@ def _headline(name: str, statement: Term, replayed: str, games: Games) -> str:
     quantity, formula = claim.args
     if any(part.op == "game" for part in subterms(*needed, formula, *quantity.args)):
         return text
-    meaning = f"{games.meaning(quantity, show)} {show(formula).bracketed}"
+    meaning = f"{games.meaning(quantity, show, True)} {show(formula).bracketed}"
     spelt_out = " -> ".join([*(show(each).at(IMPLICATION - 1) for each in needed), meaning])
     return text + "\n" + stated(f"Corollary {name}_spec", spelt_out, f"spell_out {replayed}")
 
 
+def _uses_gauss(steps: Steps) -> bool:
+    """Only proofs about the Gaussian integral need Coquelicot."""
+    return any(re.search(r"\b[gG]auss\b", line) for line in steps.lines)
+
+
 def _theories(library: str, steps: Steps, headlines: Sequence[str]) -> dict[str, str]:
-    """Each generated file. Only proofs about the Gaussian integral need Coquelicot."""
+    """Each generated file."""
     python = any(isinstance(each, PythonGame) for each in steps.games.definitions)
-    strings = "From Coq Require Import String.\nFrom Diceproof Require Values.\n" * python
-    mentions = any(re.search(r"\b[gG]auss\b", line) for line in steps.lines)
-    gauss = "From Diceproof Require Gauss.\nNotation gauss := Gauss.gauss.\n" * mentions
+    strings = "From Coq Require Import String.\nFrom Diceproof Require Values Dice.\n" * python
+    gauss = "From Diceproof Require Gauss.\nNotation gauss := Gauss.gauss.\n" * _uses_gauss(steps)
     replay = f"From Coq Require Import {_STANDARD}.\nFrom Diceproof Require Import {_REPLAY}.\n"
     own = f"From {library} Require"
     definitions = steps.games.source()
@@ -130,19 +137,19 @@ def _theories(library: str, steps: Steps, headlines: Sequence[str]) -> dict[str,
         ],
         "Tables": [
             "Tables of values, which Steps.v checks against Game.v.",
-            f"{strings}{replay}{own} Import Game.",
+            f"{own} Import Game.\n{strings}{replay}".rstrip(),
             "\n\n".join(steps.finite.modules),
         ],
         "Steps": [
             "The kernel's proofs, rule by rule.",
-            f"{replay}From Diceproof Require Table.\n{own} Import Game Tables.",
+            f"{own} Import Game Tables.\n{replay}From Diceproof Require Table.",
             "\n".join(["Section Steps.", "Variable otherwise : R.", *steps.lines, "End Steps."]),
         ],
         "Theorems": [
             "The theorems. prelude/Games.v says what they mean.",
             "From Coq Require Export ZArith QArith Reals.\nClose Scope Q_scope.\n"
             "From Diceproof Require Export Numbers Games.\n"
-            f"From Diceproof Require Import Replay.\n{own} Export Game.\n{own} Steps.",
+            f"From Diceproof Require Import Plain.\n{own} Export Game.\n{own} Steps.",
             "\n".join(headlines).rstrip(),
         ],
     }
@@ -152,14 +159,11 @@ def _theories(library: str, steps: Steps, headlines: Sequence[str]) -> dict[str,
     }
 
 
-def _prelude(sources: Iterable[str]) -> dict[str, str]:
-    """The files of the prelude that these sources need."""
-    found: dict[str, str] = {}
-    waiting = list(sources)
-    for text in waiting:
-        required = re.findall(r"^From Diceproof Require(?: Import| Export)? (.*)\.$", text, re.M)
-        for name in " ".join(required).split():
-            if (path := f"prelude/{name}.v") not in found:
-                found[path] = files(__package__).joinpath(path).read_text("utf-8")
-                waiting.append(found[path])
-    return dict(sorted(found.items()))
+def _prelude(gauss: bool) -> dict[str, str]:
+    """The same for every export, so that they can be used together. Gauss.v only if it is used."""
+    found = sorted(files(__package__).joinpath("prelude").iterdir(), key=lambda each: each.name)
+    return {
+        f"prelude/{each.name}": each.read_text("utf-8")
+        for each in found
+        if each.name.endswith(".v") and (gauss or each.name != "Gauss.v")
+    }

@@ -18,7 +18,7 @@ from symbolic.language.machine import LAWS, Machine
 from symbolic.language.operations import options
 
 PYTHON_SCOPES = """\
-Import Values Values.Python.
+Import Values Dice Values.Python.
 Local Open Scope Z_scope. Local Open Scope string_scope. Local Open Scope python_scope."""
 
 

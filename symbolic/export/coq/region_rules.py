@@ -14,7 +14,7 @@ from symbolic.export.coq.terms import Replayed
 from symbolic.kernel.games import Attained, Play
 from symbolic.kernel.games.bellman import Means
 from symbolic.kernel.games.rounds import count_picks, decided
-from symbolic.kernel.terms import INTEGER, Term
+from symbolic.kernel.terms import INTEGER, Term, substitute, variable
 
 CLAIMED_MEANS = "(claimed claims 0 earns)"
 
@@ -31,7 +31,8 @@ class Region:
         self.show = show
         self.play = Play.of(term)
         self.game = games.arithmetic(term)
-        self.stages = {stage[0]: Attained(*stage) for stage in means}
+        self._apart = _renamed_apart(term, means)
+        self.stages = {stage[0]: self._renamed(Attained(*stage)) for stage in means}
         self.rounds = {
             point: self.game.round_as_defined(self.play, point, stage.variables)
             for point, stage in self.stages.items()
@@ -49,7 +50,8 @@ class Region:
         return f"(fun x : {self.game.module}.state => {body})"
 
     def formulas(self, terms: Sequence[Term]) -> str:
-        by_point = dict(zip(self.stages, terms, strict=True))
+        renamed = (substitute(each, self._apart) for each in terms)
+        by_point = dict(zip(self.stages, renamed, strict=True))
         return self.by_state(lambda stage: self.show(by_point[stage.point]), "0")
 
     def opening(self, obligations: int) -> list[str]:
@@ -81,14 +83,23 @@ class Region:
             self._each_state(lambda *_: "split; [by_chance_alone | reflexivity]."),
         ]
 
+    def _renamed(self, stage: Attained) -> Attained:
+        def each(*terms: Term) -> tuple[Term, ...]:
+            return tuple(substitute(term, self._apart) for term in terms)
+
+        invariant, mean, weight = each(stage.invariant, stage.mean, stage.weight)
+        variables, choices = each(*stage.variables), each(*stage.choices)
+        return Attained(stage.point, variables, invariant, mean, weight, choices)
+
     def _typed(self, stage: Attained) -> str:
         wholes = [f"whole {self.show(each)}" for each in stage.variables if each.sort is INTEGER]
         return " /\\ ".join([*wholes, "True"])
 
     def _claim(self, stage: Attained) -> Text:
         played = decided(self.rounds[stage.point], iter(stage.choices))
+        build = f"Build_claim {self.game.module}.state"
         parts = map(self.show, (stage.invariant, stage.mean, stage.weight))
-        return call("Some", call("Build_claim _", *parts, self.game.round_text(played, self.show)))
+        return call("Some", call(build, *parts, self.game.round_text(played, self.show)))
 
     def _obligations(self, first: int, each: int) -> Callable[[int, Attained], str]:
         def proof(place: int, stage: Attained) -> str:
@@ -113,6 +124,12 @@ class Region:
             proofs.append(f"{{ {opening}{proof(list(self.stages).index(point), stage)} }}")
         split = f"intros x [types inside]; destruct x as [{' | '.join(patterns)}]."
         return "{ " + "\n    ".join([split, *proofs]) + " }"
+
+
+def _renamed_apart(term: Term, means: Means) -> dict[Term, Term]:
+    """New names for the variables of rounds that are also free in the values at the start."""
+    bound = {each for _, variables, *_ in means for each in variables}
+    return {each: variable(f"{each.data[0]}#round", each.sort) for each in bound & term.free}
 
 
 def _conjoined(proofs: Sequence[Text]) -> Text:

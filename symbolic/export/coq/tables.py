@@ -16,7 +16,7 @@ from symbolic.language import progress
 from symbolic.language.ir import Value
 from symbolic.language.numbers import Number
 
-MOST_WORK = 3_000_000
+MOST_WORK = 1_000_000
 """Each way that a round can go counts once, and once more for every 128 bits of the value."""
 MOST_LEAVES = 500_000
 MOST_SWEPT_LEAVES = 3_000_000
