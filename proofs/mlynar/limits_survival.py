@@ -79,7 +79,7 @@ def decay_le_inverse() -> Proof:
 
 @theorem
 def survival_le_exp() -> Proof:
-    """S ≤ B, because each factor 1 − k/n is at most exp(−k/n)."""
+    """S(k) is at most exp(−k(k − 1)/(2n)), as each factor 1 − j/n is at most exp(−j/n)."""
     facts = survival_nonneg, majorant_succ, exp_tangent(-chance), size
     return induct(implies(k <= n + 1, S <= B), k, 1, *facts)
 

@@ -28,7 +28,8 @@ def prose(text: str, names: tuple[str, ...] = ()) -> tuple[Span, ...]:
         spans += [Mono(part)] if place % 2 else _sentence(part, names)
     joined: list[Span] = []
     for is_text, run in groupby(spans, key=lambda span: isinstance(span, str)):
-        joined += ["".join(map(str, run))] if is_text else run
+        parts = list(run)
+        joined += ["".join(map(str, parts))] if is_text else parts
     return tuple(span for span in joined if span != "")
 
 
