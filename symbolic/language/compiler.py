@@ -14,6 +14,7 @@ from symbolic.language.script import Script, assigned_names, parameters
 from symbolic.language.sharing import check_sharing
 from symbolic.language.statements import Function
 from symbolic.language.syntax import at, refuse, suggestion
+from symbolic.language.tallies import with_rewards
 from symbolic.language.vocabulary import EFFECTS
 
 _READABLE = 200
@@ -28,7 +29,7 @@ def compile_script(script: Script, policy: str | None, source: str, file: str) -
         if default is None:
             refuse(game, f"the parameter `{name}` has no default", f"Write {name}=6, say.")
         defaults[name] = compiler.evaluate(default)[1]
-    code, tallies = analysis.with_rewards(compiler.code(game), defaults)
+    code, tallies = with_rewards(compiler.code(game), defaults)
     code = analysis.with_unset(analysis.tidy(code), defaults)
     compiler.compile_the_rest()
     check_sharing(script)

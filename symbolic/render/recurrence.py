@@ -106,7 +106,7 @@ class _Equations:
         match node:
             case tree.End(payoff):
                 return _printed(payoff, _PRODUCT)
-            case tree.Go(reward=reward) if reward != tree.ZERO:
+            case tree.Go(reward=reward) if _without_zeros(reward) != tree.ZERO:
                 return rf"\left({self.body(node)}\right)"
         return self.body(node)
 
@@ -126,12 +126,24 @@ class _Equations:
                 while point in self.passed:
                     point = getattr(self.passed[point], "point", point)
                 onward = _applied(self.names[point], list(map(_printed, values)))
+                reward = _without_zeros(reward)
                 yield (
                     (onward if reward == tree.ZERO else f"{_printed(reward)} + {onward}"),
                     condition,
                 )
             case _:
                 yield text_latex("undefined"), condition
+
+
+def _without_zeros(reward: Expr) -> Expr:
+    """A tally that is paid at a rate opens by earning 0 times that rate, which is not shown."""
+    match reward:
+        case Op("*" | "/" | "neg", (first, *_)) if _without_zeros(first) == tree.ZERO:
+            return tree.ZERO
+        case Op("+", terms):
+            left = tuple(term for term in map(_without_zeros, terms) if term != tree.ZERO)
+            return Op("+", left) if len(left) == 2 else next(iter(left), tree.ZERO)
+    return reward
 
 
 def _literals(options: Expr) -> list[ir.Value]:

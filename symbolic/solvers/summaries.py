@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from symbolic.language import ir
-from symbolic.language.analysis import Code, liveness, with_rewards, written
+from symbolic.language.analysis import Code, liveness, written
 from symbolic.language.builder import KEPT, NOTHING, retarget
 from symbolic.language.ir import Const, Expr, Op, Var
 from symbolic.language.kinds import is_integer
@@ -84,8 +84,7 @@ def summarised(machine: Machine) -> Rewriting | None:
             _summarise(editor, _copies(editor, here.name))
     if len(editor.meanings) == renamed:
         return None
-    code = with_rewards(editor.code, machine.program.parameters)[0]
-    editor.code = code if len(code) == len(editor.code) else editor.code
+    editor.pay_tallies()
     return rewriting_of(editor)
 
 

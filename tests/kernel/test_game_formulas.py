@@ -159,7 +159,7 @@ class TestValueBounds:
     def test_a_fair_walk_is_not_worth_nothing(self, goal):
         """Waiting for one step ahead pays 1, whether the walk is a tally or a state."""
         walk = "x = 0\nwhile choose([True, False]):\n    x += 1 if flip(1 / 2) else -1\nreturn {}"
-        tally, state = source(walk.format("x"), goal=goal), source(walk.format("1 * x"), goal=goal)
+        tally, state = (source(walk.format(paid), goal=goal) for paid in ("x", "x + x - x"))
         for ceiling in (0, 1000, -1):
             assert failing(bounds(tally, 0, 1, FALSE, 0, ceiling), BOUNDS) == ["ceiling"]
         size = if_else(X < 0, -X, X)
@@ -274,11 +274,11 @@ class TestStoppingLaw:
 
     def endless(self, payoff, quantity=lambda game: game):
         game = game_of(f"k = 1\nwhile flip(1 / 2):\n    k += 1\nreturn {payoff}")
-        paid, survival = {"2 * k": 2 * K, "(-2) ** k": (-2) ** K}[payoff], 2 / 2**K
+        paid, survival = {"k + k": 2 * K, "(-2) ** k": (-2) ** K}[payoff], 2 / 2**K
         return self.apply(quantity(game), last=None, payoff=paid, survival=survival)
 
     def test_without_a_last_round_the_sums_must_converge(self):
-        theorem = self.endless("2 * k")
+        theorem = self.endless("k + k")
         assert failing(theorem, (*self.NAMES[:4], None, "sign")) == []
         obligations, conclusion = split(theorem)
         assert obligations[4].op == "tends_to" and obligations[4].args[1] is ZERO

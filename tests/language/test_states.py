@@ -8,7 +8,7 @@ import pytest
 from symbolic import BadInput, Game
 from symbolic.language import ir, tree
 from symbolic.language.machine import Machine
-from tests.language.twin import compiled_value, source
+from tests.language.twin import brute_force, compiled_value, source
 from tests.support import bundled
 
 
@@ -38,6 +38,59 @@ def test_tallies_are_rewards_and_live_variables_are_state(name, tallies, state):
 def test_any_spelling_of_an_addition_keeps_a_tally(update):
     text = source(f"while flip(1 / 2):\n    {update}\nreturn t - 1", parameters="t=5, n=1")
     assert Game.from_source(text).compile().tallies == ("t",)
+
+
+PAID = """
+t = 3
+for _ in range(2):
+    face = roll(d(3))
+    t += face
+    m += 1
+return {}
+"""
+
+
+@pytest.mark.parametrize(
+    ("payoff", "is_tally"),
+    [
+        ("-t", True),
+        ("face - t", True),
+        ("face - n * t", True),
+        ("(t + face) / n", True),
+        ("5 - (face - 2 * (t - 1)) * (n + 1) / 3", True),
+        ("0 * t", True),
+        ("1 - 2 * t if face == 1 else -t * 2", True),
+        ("-2 * n * t if face == 1 else face - t * n * 2", True),
+        ("t / (-2 * n)", True),
+        ("t if face == 1 else 2 * t", False),
+        ("t * n if face == 1 else t / n", False),
+        ("t * face", False),
+        ("t * m", False),
+        ("t * t", False),
+        ("n / t", False),
+        ("t // n", False),
+    ],
+)
+def test_a_tally_is_paid_at_one_rate_that_play_cannot_change(payoff, is_tally):
+    text = source(PAID.format(payoff), parameters="n=4, m=0")
+    assert ("t" in Game.from_source(text).compile().tallies) == is_tally
+    assert compiled_value(text) == brute_force(text)
+
+
+def test_a_total_that_is_scaled_as_it_grows_is_no_tally():
+    text = source("t = 1\nfor _ in range(3):\n    t = roll(d(3)) - t\nreturn -t")
+    assert Game.from_source(text).compile().tallies == ()
+    assert compiled_value(text) == -1
+
+
+@pytest.mark.parametrize("rounds", [0, 2])
+@pytest.mark.parametrize(("opening", "given"), [("t = 0", ""), ("pass", ", t=0")])
+def test_a_rate_that_divides_by_zero_fails_at_its_own_line(rounds, opening, given):
+    body = f"{opening}\nfor _ in range({rounds}):\n    t += roll(d(6))\nreturn t / n"
+    text = source(body, parameters="n=0" + given)
+    with pytest.raises(BadInput, match="zero") as error:
+        compiled_value(text)
+    assert "return t / n" in text.splitlines()[error.value.line - 1]
 
 
 def test_a_counter_that_nothing_reads_is_not_state():

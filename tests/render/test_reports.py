@@ -7,12 +7,14 @@ from xml.etree import ElementTree
 
 import pytest
 
-from symbolic import BadInput, NoAnswer, report
+from symbolic import BadInput, Game, NoAnswer, report
 from symbolic.api.libraries import bundled_games
 from symbolic.api.report import studies
 from symbolic.render import pdf
+from symbolic.render.recurrence import recurrence
 from symbolic.render.tex import PACKAGES
 from tests.formulas.variants import rising
+from tests.kernel.games_support import source
 from tests.support import require, run
 
 STUDIES = ("maximum_dice", "mlynar", "push_your_luck")
@@ -132,6 +134,12 @@ def test_each_bundled_game_has_a_clean_report(name):
     assert "The recurrence" in assert_self_contained(found.html()).text
     needs_tex()
     assert_clean(found._typeset().log)
+
+
+def test_a_fee_stands_in_the_recurrence_where_it_is_incurred():
+    body = "fees = 0\nwhile flip(1 / 2):\n    fees += 1\nreturn 9 - c * fees"
+    start, loop = recurrence(Game.from_source(source(body, "c=2")).compile()).rows
+    assert (start.right, "-c + V_{1}" in loop.right) == ("V_{1}", True)
 
 
 @pytest.mark.parametrize("name", WITHOUT_VALUE)

@@ -179,6 +179,21 @@ def test_policies_with_and_without_a_last_total():
     assert float(early) == pytest.approx(17.6726117)
 
 
+@pytest.mark.parametrize(
+    ("update", "payoff"), [("spent += cost", "face - spent"), ("spent += 1", "face - cost * spent")]
+)
+def test_a_cost_that_is_taken_from_the_prize_is_proved(update, payoff):
+    body = f"""
+        spent, face = 0, roll(d(100))
+        while choose(["again", "take"]) == "again":
+            {update}
+            face = roll(d(100))
+        return {payoff}
+    """
+    value = solve(source(body, "cost=1"))["value"]
+    assert (value.fraction, value.status) == (Fraction(1223, 14), "proved")
+
+
 def test_a_threshold_proof_replays():
     theorem = proof_of(solve("pig_turn", faces=4).theorem)
     assert certificate.replay(writing.dumps({"v": theorem}))["v"].conclusion is theorem.conclusion

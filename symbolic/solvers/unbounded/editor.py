@@ -5,12 +5,13 @@ from dataclasses import replace
 from fractions import Fraction
 
 from symbolic.language import ir
-from symbolic.language.analysis import Code, liveness, with_rewards, written
+from symbolic.language.analysis import Code, liveness, written
 from symbolic.language.builder import retarget
 from symbolic.language.errors import DiceproofError
 from symbolic.language.ir import Const, Expr, Op, Value, Var
 from symbolic.language.machine import Machine
 from symbolic.language.numbers import number_text
+from symbolic.language.tallies import with_rewards
 from symbolic.language.values import Row
 from symbolic.solvers.unbounded.symbols import Number
 
@@ -77,25 +78,10 @@ class Editor:
         self.code.append(self.code[point])
         self.code[point] = ir.Assign(self.code[point].line, name, value, len(self.code) - 1)
 
-    def make_tally(self, name: str) -> None:
-        """Scale a variable that is always paid at one rate, so that it is paid as itself."""
-        code, updates = self.code[:], self.updates(name)
-        paying = {
-            point: here
-            for point, here in enumerate(code)
-            if isinstance(here, ir.Return | ir.Earn) and name in ir.free_names(here.value)
-        }
-        rates = {self.slope(here.value, name) for here in paying.values()}
-        if updates is None or len(rates) != 1 or not (rate := rates.pop()):
-            return
-        for point, here in paying.items():
-            code[point] = replace(here, value=Op("+", (Var(name), _at_zero(here.value, name))))
-        for point, (assign, adds) in updates.items():
-            step = Op("*", (Const(rate), _at_zero(assign.value, name)))
-            code[point] = replace(assign, value=Op("+", (Var(name), step)) if adds else step)
-        code, _ = with_rewards(code, self.machine.program.parameters)
-        is_gone = all(name not in ir.free_names(*ir.operands(here)) for here in code)
-        if is_gone and len(code) == len(self.code):
+    def pay_tallies(self) -> None:
+        """Turn into rewards the variables that other changes have left as tallies."""
+        code, _ = with_rewards(self.code, self.machine.program.parameters)
+        if len(code) == len(self.code):
             self.code = code
 
     def track_powers(self, name: str) -> None:

@@ -57,13 +57,13 @@ class Translated(Solved):
 
 
 def simplified(machine: Machine) -> Rewriting | None:
-    """None if the game has no list of counters, power of a counter, or counter paid at a rate."""
+    """None if the game has no list of counters and no power of a counter."""
     editor = Editor(machine)
     for name in accumulators(machine.program):
         if name not in machine.program.parameters:
             editor.spread_out(name)
             editor.track_powers(name)
-            editor.make_tally(name)
+    editor.pay_tallies()
     return rewriting_of(editor)
 
 

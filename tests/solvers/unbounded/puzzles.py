@@ -315,7 +315,7 @@ FOLDED = {
     "stop on multiples of five": Puzzle(
         turn(), policy="'stop' if total > 0 and total % 5 == 0 else 'roll'", cap=600
     ),
-    "half the total": Puzzle(run("total += face", "total / 2"), cap=900),
+    "half the total": Puzzle(run("total += face", "total - total / 2"), cap=900),
     "an odd total pays nothing": Puzzle(run("total += face", "0 if total % 2 else total"), cap=900),
     "total times rolls": Puzzle(
         turn(start=BOTH, add=COUNT, pay="total * rolls"), policy="uniform", depth=90
@@ -331,10 +331,8 @@ FOLDED = {
         run("total = (total + face) / 2", "total").replace("d(6)", "d([1, 1, 1, 1, 1, 1, 1, 6])"),
         depth=30,
     ),
-    "the last face, less a fee for each roll": Puzzle(
-        FEE_AND_LAST,
-        twin=FEE_AND_LAST.replace(", 1\n", ", -1 / 2\n").replace("+ 1", "- 1 / 2")
-        .replace("- rolls / 2", "+ rolls"),
+    "a shrinking prize, less a fee for each flip": Puzzle(
+        POWER.format("2 / 3", "100 * 0.9 ** flips - flips / 2")
     ),
     "a lead of three wins": Puzzle(MATCH.format("abs(a - b) < 3", "1 if a > b else 0"), cap=250),
     "first to eleven, by two": Puzzle(
@@ -405,6 +403,7 @@ REFUSED = {
 }  # fmt: skip
 
 FINITE = {
+    "the last face, less a fee for each roll": Puzzle(FEE_AND_LAST),
     "a long countdown": Puzzle(
         "\nleft = 50000\nwhile left != 0:\n    left -= flip(1 / 2)\nreturn 1"
     ),
