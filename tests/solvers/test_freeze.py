@@ -62,6 +62,8 @@ SPELLINGS = {
         return score
     """,
     "pays fees": PLAIN.replace("n -= k", "n -= k\n    total -= 1 / 3 + (n > 1)") + " ",
+    "divides each score": PLAIN.replace("sum(shown[-k:])", "sum(shown[-k:]) / 3"),
+    "pays the total at a rate": PLAIN.replace("return total", "return 1 + total / 4"),
     "scores the lowest negatively": PLAIN.replace(
         "+= sum(shown[-k:])", "-= 2 * sum(shown[:k]) - k"
     ),
@@ -173,3 +175,16 @@ def test_the_strategy_names_faces_and_ties():
         "keep 4 to 6 only as the one die that must be kept",
         "rerolling 0 ties with rerolling 1 when the die at issue is 3",
     )
+
+
+def test_the_strategy_names_faces_as_shown_whatever_they_pay():
+    lowest = PLAIN.replace("[-k:]", "[:k]")
+    plain = freeze.attempt(written(lowest, "d(5)", "min"), {}).strategy().rules
+    paid = lowest.replace("return total", "return 100 - 5 * total")
+    rules = freeze.attempt(written(paid, "d(5)", "max"), {}).strategy().rules
+    assert rules[0] == (
+        "keep the lowest dice, so that -5 times their sum plus the worth of the rest is highest"
+    )
+    assert rules[1:] == plain[1:]
+    assert rules[1] == "keep every 1"
+    assert "rerolling 0 ties with rerolling 1 when the die at issue is 3" in rules

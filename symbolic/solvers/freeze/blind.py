@@ -6,6 +6,7 @@ added up. Anything that would look at a face raises `Unknown`. So what is found 
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import reduce
 
 from symbolic.language import ir
@@ -159,6 +160,8 @@ class Interpreter:
                 return _times(a, -1)
             case "*", [a, b]:
                 return _times(a, b)
+            case "/", [a, int() | Fraction() as b]:
+                return _times(a, 1 / Fraction(b))
             case "sum", [Terms(terms)]:
                 return reduce(plus, terms)
             case ".append", [Row() as empty, Thrown(1, False)] if not empty:

@@ -29,6 +29,8 @@ class Rounds:
     """The number of dice in the round that each of these states starts."""
     on_entry: list[Number]
     """The part of each round's bonus that the program pays before that state."""
+    factor: Number
+    """What a point on a die pays. The faces of `game` are multiplied by it."""
 
 
 class _Round(NamedTuple):
@@ -70,7 +72,8 @@ def _rounds(machine: Machine, start: State) -> Rounds:
     bonuses = [paid + entry for paid, entry in zip(on_roll, on_entry[1:], strict=True)]
     scored = [(number(face) * factor, weight) for face, weight in first.die.outcomes()]
     faces, weights = zip(*sorted(scored, reverse=sense > 0), strict=True)
-    return Rounds(Freeze(faces, weights, sense, tuple(bonuses)), first.dice, counts, on_entry)
+    game = Freeze(faces, weights, sense, tuple(bonuses))
+    return Rounds(game, first.dice, counts, on_entry, factor)
 
 
 def _extras(

@@ -10,6 +10,7 @@ from math import ceil, floor
 from symbolic.language.errors import NoAnswer
 from symbolic.language.ir import Value
 from symbolic.language.machine import Chance, Choice, Edge, Machine, State
+from symbolic.language.numbers import Number
 from symbolic.solvers.budget import Budget
 from symbolic.solvers.finite import FiniteSolved, solve_finite
 from symbolic.solvers.freeze.recognise import Rounds
@@ -74,16 +75,22 @@ class FreezeSolved(Solved):
             raise NoAnswer(cause, "Try fewer dice, or raise the limit on states.")
 
     def strategy(self) -> Strategy:
-        best = "highest" if self.game.sense == MAX else "lowest"
-        rule = f"keep the {best} dice, so that their sum plus the worth of the rest is {best}"
+        sense, factor = self.game.sense, self.rounds.factor
+        kept, best = ("highest" if sign > 0 else "lowest" for sign in (sense * factor, sense))
+        score = "their sum" if factor == 1 else f"{value_text(factor)} times their sum"
+        rule = f"keep the {kept} dice, so that {score} plus the worth of the rest is {best}"
         rows = tuple((str(n), _decimal(self.losses.value(n))) for n in range(self.dice))
         return Strategy(
             (rule, *self.habits(), *self.ties()), ("dice rerolled", "their worth"), rows
         )
 
+    def shown(self, score: Number) -> str:
+        """What dice show when they score so much."""
+        return value_text(Fraction(score, self.rounds.factor))
+
     def habits(self) -> Iterator[str]:
         """What the rule comes to for each face."""
-        losses, top = self.losses, value_text(self.game.faces[0])
+        losses, top = self.losses, self.shown(self.game.faces[0])
         error = self.dice if losses.precision else 0
         rises = [losses.scaled[m + 1] - losses.scaled[m] for m in range(self.dice - 1)]
         falls = [m + 1 for m, rise in enumerate(rises) if rise < error]
@@ -97,7 +104,7 @@ class FreezeSolved(Solved):
             return max((m for m, rise in enumerate(rises) if rise >= needed), default=-1)
 
         for most, indices in groupby(range(1, len(self.game.faces)), key=most_rerolled):
-            faces = [value_text(self.game.faces[index]) for index in indices]
+            faces = [self.shown(self.game.faces[index]) for index in indices]
             named = " or ".join(faces) if len(faces) < 3 else f"{faces[0]} to {faces[-1]}"
             left = "nothing" if most == 0 else f"at most {most} {'die' if most == 1 else 'dice'}"
             unless = f", or if that leaves {left} to reroll" if most >= 0 else ""
@@ -125,7 +132,7 @@ class FreezeSolved(Solved):
         for few, many in pairs:
             gap = game.payoff(many - few, losses.lower(many) - losses.lower(few))
             dice = "the die at issue is" if many == few + 1 else "the dice at issue sum to"
-            yield f"rerolling {few} ties with rerolling {many} when {dice} {value_text(gap)}"
+            yield f"rerolling {few} ties with rerolling {many} when {dice} {self.shown(gap)}"
 
     @cached_property
     def chain(self) -> FiniteSolved:
