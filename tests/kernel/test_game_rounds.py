@@ -68,6 +68,8 @@ def agree(text, policy=None):
         "low, high = pool(2, d(4))\nreturn 10 * high + low * a",
         "shown = pool(3, d(3))\nreturn shown[1] + shown.count(a) + sum(x for x in shown if x > b)",
         "shown = pool(2, d([0, 0, 5]))\nreturn shown[-1] * len(shown) + all(shown) - any(shown)",
+        "shown = pool(3, d({'x': 1, 'hit': 2, 'Z': 4}))\nreturn a * shown.count('x') + "
+        "(shown[0] == 'Z') + 3 * (sorted(['y', shown[2]])[1] == 'y') + (shown[1] == 'hit')",
         "return (5, 6, 7)[a] + sorted([a, b, 1])[0]",
         "return {0: 4, 3: 9}[a]",
         "return (roll(d(4)) in {a, b}) + (a not in (0, 1)) + (b in range(2))",
@@ -114,6 +116,7 @@ def test_random_expressions_agree_with_the_machine():
         ("return 2 ** a", real("a")),
         ("return sum(pool(a, d(6)))", integer("a")),
         ("return sum(pool(9, d(a)))", integer("a")),
+        ("return pool(2, d(['x', a])).count('x')", integer("a")),
         ("return choose(range(a))", integer("a")),
         ("return choose([0, a], opponent=True)", integer("a")),
         ("return [a] == (a,)", integer("a")),

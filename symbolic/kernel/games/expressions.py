@@ -154,8 +154,10 @@ def size_of(value: Term) -> Term:
     return if_else(value < 0, -value, value)
 
 
-def ascending(values: Iterable[Symbolic]) -> tuple[Term, ...]:
-    """The numbers in order, by insertion."""
+def ascending(values: Sequence[Symbolic]) -> tuple[Symbolic, ...]:
+    """Words in order, or numbers in order by insertion."""
+    if all(isinstance(value, str) for value in values):
+        return tuple(sorted(values))
     done: list[Term] = []
     for new in map(number, values):
         for place, old in enumerate(done):
