@@ -56,7 +56,16 @@ SIGNED_WALK = """
             balance -= 1
     return balance
 """
+TRUTHS_AS_NUMBERS = """
+    pot = 0
+    while choose([True, False]):
+        if "skull" in (shown := pool(2, d(["skull", "gold"]))):
+            return 0
+        pot += shown.count("gold") + flip(1 / 2)
+    return pot
+"""
 VALUES = [
+    (source(TRUTHS_AS_NUMBERS), {}, None, Fraction(5, 8)),
     (HELPERS, {}, None, Fraction(15, 4)),
     (source(PATTERN), {}, None, 6),
     (source(CLASHING_NAMES, "end=0.5"), {"end": "-1/3"}, None, Fraction(205, 48)),

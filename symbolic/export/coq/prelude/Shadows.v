@@ -65,8 +65,11 @@ Proof. destruct b; intros; [apply shadows_yes | apply shadows_no]; trivial. Qed.
 Lemma canonical_real (a b : Qc) : Q2R a = Q2R b -> a = b.
 Proof. intro. now apply Qc_is_canon, eqR_Qeq. Qed.
 
+(** Unfolding a draft may already have taken a branch whose test is a constant. *)
 Ltac exact_number :=
   lazymatch goal with
+  | |- Q2R _ = If True _ _ => rewrite (If_true True) by exact I; cbv iota; exact_number
+  | |- Q2R _ = If False _ _ => rewrite (If_false False) by tauto; cbv iota; exact_number
   | |- Q2R (_ # 1) = _ => rewrite Q2R_integer; first [reflexivity | f_equal; exact_number]
   | |- Q2R (_ + _) = _ => rewrite Q2R_plus; apply f_equal2; exact_number
   | |- Q2R (_ - _) = _ => rewrite Q2R_minus; apply f_equal2; exact_number
