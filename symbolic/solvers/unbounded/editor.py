@@ -84,6 +84,30 @@ class Editor:
         if len(code) == len(self.code):
             self.code = code
 
+    def make_tally(self, name: str) -> None:
+        """Scale a variable that is always paid at one rate, so that it is paid as itself.
+
+        The compiler compares rates as written. Here the parameters are known, so values decide.
+        """
+        code, updates = self.code[:], self.updates(name)
+        paying = {
+            point: here
+            for point, here in enumerate(code)
+            if isinstance(here, ir.Return | ir.Earn) and name in ir.free_names(here.value)
+        }
+        rates = {self.slope(here.value, name) for here in paying.values()}
+        if updates is None or len(rates) != 1 or not (rate := rates.pop()):
+            return
+        for point, here in paying.items():
+            code[point] = replace(here, value=Op("+", (Var(name), _at_zero(here.value, name))))
+        for point, (assign, adds) in updates.items():
+            step = Op("*", (Const(rate), _at_zero(assign.value, name)))
+            code[point] = replace(assign, value=Op("+", (Var(name), step)) if adds else step)
+        code, _ = with_rewards(code, self.machine.program.parameters)
+        is_gone = all(name not in ir.free_names(*ir.operands(here)) for here in code)
+        if is_gone and len(code) == len(self.code):
+            self.code = code
+
     def track_powers(self, name: str) -> None:
         """Keep c ** name in a variable of its own, which each addition multiplies."""
         for base in dict.fromkeys(self.bases(name)):

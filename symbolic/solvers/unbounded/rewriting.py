@@ -57,13 +57,13 @@ class Translated(Solved):
 
 
 def simplified(machine: Machine) -> Rewriting | None:
-    """None if the game has no list of counters and no power of a counter."""
+    """None if the game has no list of counters, power of a counter, or counter paid at a rate."""
     editor = Editor(machine)
     for name in accumulators(machine.program):
         if name not in machine.program.parameters:
             editor.spread_out(name)
             editor.track_powers(name)
-    editor.pay_tallies()
+            editor.make_tally(name)
     return rewriting_of(editor)
 
 

@@ -13,6 +13,7 @@ from symbolic.solvers.unbounded import attempt
 from tests.solvers.unbounded.far_cap import FarCap, passes
 from tests.solvers.unbounded.puzzles import (
     ENCLOSED,
+    FEE_AND_LAST,
     FINITE,
     FOLDED,
     INFINITE,
@@ -73,6 +74,19 @@ def compare(puzzle, has_variance=True):
 @pytest.mark.parametrize("name", EXACT)
 def test_exact_answers_agree_with_brute_force(name):
     assert isinstance(compare(EXACT[name], has_variance=name not in WALKS).value, Fraction)
+
+
+@pytest.mark.parametrize(
+    ("payoff", "value"),
+    [
+        ("face - rolls - rolls / 10", Fraction(97, 7)),
+        ("(face - rolls) - (face - rolls) / 10", Fraction(51, 4)),
+        ("face - rolls / 2 if face > 9 else 1 - rolls + rolls / 2", 16),
+    ],
+)
+def test_a_fee_may_be_paid_in_parts(payoff, value):
+    puzzle = Puzzle(FEE_AND_LAST.replace("face - rolls / 2", payoff))
+    assert attempt(*puzzle.compiled(), None).value == value
 
 
 @pytest.mark.parametrize("name", ENCLOSED)
