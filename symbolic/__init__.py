@@ -36,13 +36,13 @@ _HOMES = {
     "Result": "api.results",
     "Status": "api.results",
     "Enclosure": "api.results",
-    "Limits": "language.limits",
-    "using": "language.limits",
-    "DiceproofError": "language.errors",
-    "BadInput": "language.errors",
-    "FalseClaim": "language.errors",
-    "NoAnswer": "language.errors",
-    "LimitReached": "language.errors",
+    "Limits": "core.limits",
+    "using": "core.limits",
+    "DiceproofError": "core.errors",
+    "BadInput": "core.errors",
+    "FalseClaim": "core.errors",
+    "NoAnswer": "core.errors",
+    "LimitReached": "core.errors",
 }
 
 __all__ = list(_HOMES)

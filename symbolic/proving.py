@@ -33,18 +33,18 @@ from symbolic.kernel.terms import (
     term,
     upper_gamma,
 )
-from symbolic.tactics.analysis import converges, exp_lipschitz, exp_monotone, within
-from symbolic.tactics.arithmetic import arith
-from symbolic.tactics.closed_sums import closed_sum
-from symbolic.tactics.failure import Unproved
-from symbolic.tactics.logic import calc, induct, rewrite, use
-from symbolic.tactics.steps import Proof
-from symbolic.tactics.stopping import Payoff, Rounds
-from symbolic.tactics.sums import shift, split, sum_arith
+from symbolic.prove.analysis import converges, exp_lipschitz, exp_monotone, within
+from symbolic.prove.arithmetic.arith import arith
+from symbolic.prove.failure import Unproved
+from symbolic.prove.games.stopping import Payoff, Rounds
+from symbolic.prove.logic.steps import Proof
+from symbolic.prove.logic.structure import calc, induct, rewrite, use
+from symbolic.prove.sums.closed_sums import closed_sum
+from symbolic.prove.sums.finite_sums import shift, split, sum_arith
 
 if TYPE_CHECKING:
-    from symbolic.tactics.gosper import telescope
-    from symbolic.tactics.translate import from_sympy, to_sympy
+    from symbolic.prove.sums.telescoping import telescope
+    from symbolic.prove.translate import from_sympy, to_sympy
 
 __all__ = [
     "PI", "Payoff", "Proof", "Rounds", "Term", "Theorem", "Unproved", "all_of", "arith", "assume",
@@ -55,7 +55,7 @@ __all__ = [
     "within",
 ]  # fmt: skip
 
-_WITH_SYMPY = {"telescope": "gosper", "from_sympy": "translate", "to_sympy": "translate"}
+_WITH_SYMPY = {"telescope": "sums.telescoping", "from_sympy": "translate", "to_sympy": "translate"}
 
 
 def payoff(game: GameLike, policy: str | None = None, /, **parameters: Like) -> Payoff:
@@ -69,4 +69,4 @@ def payoff(game: GameLike, policy: str | None = None, /, **parameters: Like) -> 
 def __getattr__(name: str) -> Any:
     if name not in _WITH_SYMPY:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"symbolic.tactics.{_WITH_SYMPY[name]}"), name)
+    return getattr(import_module(f"symbolic.prove.{_WITH_SYMPY[name]}"), name)

@@ -13,12 +13,12 @@ from pathlib import Path
 
 from symbolic import BadInput, Game, NoAnswer, Result, Status
 from symbolic.api.results import check_digits
-from symbolic.solvers import freeze
-from symbolic.solvers.freeze.conditioning import losses_by_conditioning
-from symbolic.solvers.freeze.limit import limiting_loss
-from symbolic.solvers.freeze.play import best_counts, first_surprise
-from symbolic.solvers.freeze.solved import FreezeSolved
-from symbolic.solvers.solved import Strategy
+from symbolic.engine.solved import Strategy
+from symbolic.methods.pools import solver
+from symbolic.methods.pools.best_play import best_counts, first_surprise
+from symbolic.methods.pools.conditioning import losses_by_conditioning
+from symbolic.methods.pools.limit_of_loss import limiting_loss
+from symbolic.methods.pools.solution import FreezeSolved
 
 __all__ = ["Sixes", "dice_to_freeze", "freezing_every_six", "limit", "losses", "strategy", "values"]
 
@@ -87,7 +87,7 @@ def _solved(dice: int) -> FreezeSolved:
     if type(dice) is not int or dice < 0:
         raise BadInput("the number of dice must be a whole number, at least 0")
     game = Game.from_file(Path(__file__).parent / "games" / "maximum_dice.py")
-    solved = freeze.attempt(game.compile(), game.bind({"dice": max(dice, 2)}))
+    solved = solver.attempt(game.compile(), game.bind({"dice": max(dice, 2)}))
     if solved is None:
         raise NoAnswer(f"{dice:,} dice are too many", "Try fewer, or raise the limit on states.")
     return solved

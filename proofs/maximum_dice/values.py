@@ -9,8 +9,8 @@ Source: a Riddler puzzle from FiveThirtyEight.
 from pathlib import Path
 
 from symbolic import NoAnswer, solve
+from symbolic.prove.logic.steps import proof_of
 from symbolic.proving import Proof, Theorem, arith, equal
-from symbolic.tactics.steps import proof_of
 
 HIGHEST = Path(__file__).parent / "games" / "maximum_dice.py"
 ANY_SUBSET = HIGHEST.with_stem("maximum_dice_any_subset")

@@ -19,8 +19,8 @@ from proofs.mlynar.limits_survival import (
     whole_area,
 )
 from proofs.mlynar.moments import mean_eq_sum_survival, variance_eq
+from symbolic.prove.analysis import converges, exp_lipschitz, exp_monotone, within
 from symbolic.proving import PI, Proof, arith, assume, cite, equal, exp, floor, theorem, use
-from symbolic.tactics.analysis import converges, exp_lipschitz, exp_monotone, within
 
 error = G.mean - whole_area * root
 

@@ -8,6 +8,7 @@ from fractions import Fraction
 
 from proofs.mlynar.law import k, n, size, survival, survival_nonneg, survival_succ
 from symbolic.kernel.terms import gauss
+from symbolic.prove.analysis import exp_add, exp_monotone, exp_tangent
 from symbolic.proving import (
     PI,
     Proof,
@@ -26,7 +27,6 @@ from symbolic.proving import (
     theorem,
     use,
 )
-from symbolic.tactics.analysis import exp_add, exp_monotone, exp_tangent
 
 root, whole_area = sqrt(n), sqrt(PI / 2)
 in_range = (size, assume(k >= 1), assume(k <= n))

@@ -30,8 +30,8 @@ from symbolic.asymptotics.distance import leading_gap
 from symbolic.asymptotics.finding import Finding
 from symbolic.asymptotics.monotone import rises_from
 from symbolic.asymptotics.working import expansion_chain
-from symbolic.formulas.steps import Chain, Step
-from symbolic.language.errors import FalseClaim
+from symbolic.core.errors import FalseClaim
+from symbolic.engine.working import Chain, Step
 
 __all__ = [
     "cutoff",

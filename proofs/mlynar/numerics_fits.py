@@ -16,14 +16,14 @@ from proofs.mlynar.numerics_values import (
     scaled,
     scaled_distance,
 )
-from symbolic.asymptotics.balls import amount, ball, middle, precision
+from symbolic.algebra.balls import amount, ball, middle, precision
+from symbolic.algebra.bounds import Amount
+from symbolic.algebra.univariate import ONE
 from symbolic.asymptotics.distance import leading_gap
 from symbolic.asymptotics.finding import Finding
-from symbolic.asymptotics.hazard import Hazard
-from symbolic.asymptotics.ratios import ONE
-from symbolic.asymptotics.sizes import as_sympy
-from symbolic.asymptotics.sums import survival_sum
-from symbolic.solvers.solved import Amount
+from symbolic.methods.hazard.rate import Hazard
+from symbolic.methods.hazard.specialise import as_sympy
+from symbolic.methods.hazard.survival_sums import survival_sum
 
 PAPER_DECADES = range(1, 11)
 """The paper regresses on n = 10, 100, ..., 10^10."""

@@ -6,19 +6,19 @@ from pathlib import Path
 
 from flint import arb
 
+from symbolic.algebra.balls import amount, ball, bits_for, precision
+from symbolic.algebra.bounds import Amount, Bounds
 from symbolic.asymptotics import distance as gaps
-from symbolic.asymptotics.balls import amount, ball, bits_for, precision
 from symbolic.asymptotics.enclosing import enclose
 from symbolic.asymptotics.expansion import expand_counter
 from symbolic.asymptotics.scaling import LARGE, Scaled, scale
 from symbolic.asymptotics.series import Series
-from symbolic.asymptotics.sizes import play_at
-from symbolic.asymptotics.stopping import CounterSolved
-from symbolic.formulas.counter import recognise_counter
-from symbolic.language.errors import BadInput, NoAnswer
-from symbolic.language.game import Game
+from symbolic.core.errors import BadInput, NoAnswer
+from symbolic.frontend.game import Game
+from symbolic.methods.hazard.counter import recognise_counter
+from symbolic.methods.hazard.solution import CounterSolved
+from symbolic.methods.hazard.specialise import play_at
 from symbolic.render.decimals import lower_text, upper_text
-from symbolic.solvers.solved import Amount, Bounds
 
 DIGITS = 30
 DISTANCE_DIGITS = 6

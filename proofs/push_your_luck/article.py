@@ -12,7 +12,7 @@ from symbolic.api.reporting import checking, deriving, playing
 from symbolic.api.reporting.blocks import approximately, number_statement
 from symbolic.api.reporting.study import Article, Study
 from symbolic.api.solve import Solution
-from symbolic.formulas.luck import Luck
+from symbolic.methods.luck import Luck
 from symbolic.render import document as doc
 from symbolic.render.formula import latex
 from symbolic.render.prose import prose

@@ -11,9 +11,9 @@ from functools import cache
 from pathlib import Path
 
 from symbolic import load_game, solve
+from symbolic.prove.games.luck import Luck
+from symbolic.prove.logic.steps import proof_of
 from symbolic.proving import Proof, Term, all_of, arith, assume, equal, integer, theorem
-from symbolic.tactics.luck import Luck
-from symbolic.tactics.steps import proof_of
 
 GAME = load_game(Path(__file__).parent / "games" / "push_your_luck.py")
 

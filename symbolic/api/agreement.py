@@ -6,11 +6,11 @@ from typing import Any
 
 from symbolic.api.libraries import libraries
 from symbolic.api.verify import DEFAULT_DIGITS, check_test_digits
-from symbolic.asymptotics.claims.instances import Agreement, agreement
-from symbolic.asymptotics.claims.meaning import Meaning
-from symbolic.language import progress
-from symbolic.language.numbers import number_text
+from symbolic.core.numbers import number_text
+from symbolic.model import progress
 from symbolic.render.columns import aligned
+from symbolic.verify.instances import Agreement, agreement
+from symbolic.verify.term_values import Meaning
 
 
 @dataclass(frozen=True)

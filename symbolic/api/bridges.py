@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from symbolic.api.libraries import GameLike, load_game
 from symbolic.api.methods import solve_program
-from symbolic.language.errors import NoAnswer
-from symbolic.language.ir import Program, Value
-from symbolic.solvers.solved import Infinite
+from symbolic.core.errors import NoAnswer
+from symbolic.core.ir import Program, Value
+from symbolic.engine.solved import Infinite
 
 if TYPE_CHECKING:
     from symbolic.export.payoffs import Payoff
@@ -69,8 +69,8 @@ def random_variable(
 
 
 def _payoff(program: Program, values: Mapping[str, Value], digits: int) -> Payoff:
-    from symbolic.asymptotics.counter_solved import counter_law
     from symbolic.export.payoffs import Counted, Listed
+    from symbolic.methods.hazard.solver import counter_law
 
     counter = counter_law(program, values, digits)
     rounds = counter.play.hazard.rounds if counter else 0

@@ -9,14 +9,14 @@ from os import PathLike
 from typing import Any
 
 from symbolic.api.files import reason, write_atomically
+from symbolic.core import ir
+from symbolic.core.errors import BadInput, DiceproofError, LimitReached, printable
+from symbolic.core.limits import limits
 from symbolic.kernel import certificate, printing, writing
 from symbolic.kernel.games.plays import MEANINGS, START, Play
 from symbolic.kernel.lemmas import LEMMAS
 from symbolic.kernel.terms import Term, implies, subterms
 from symbolic.kernel.theorem import Theorem, steps
-from symbolic.language import ir
-from symbolic.language.errors import BadInput, DiceproofError, LimitReached, printable
-from symbolic.language.limits import limits
 
 MOST_CHARACTERS_SHOWN = 10_000_000
 

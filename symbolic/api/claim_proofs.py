@@ -5,18 +5,18 @@ from collections.abc import Mapping
 import sympy
 
 from symbolic.api.theorem import Theorem
-from symbolic.asymptotics.claims.parsing import Claim
-from symbolic.asymptotics.claims.relations import as_relations
-from symbolic.formulas.counter import Counter
-from symbolic.formulas.derivation import derive_formulas
-from symbolic.formulas.effort import Unsupported, within
-from symbolic.formulas.formula import Derivation
-from symbolic.formulas.setting import Setting
+from symbolic.core.errors import BadInput, Declined, NoAnswer
+from symbolic.core.ir import Program, Value
+from symbolic.engine.effort import within
+from symbolic.engine.formula import Derivation
+from symbolic.equations.assumptions import Setting
 from symbolic.kernel.terms import ZERO, Term
-from symbolic.language.errors import BadInput, NoAnswer
-from symbolic.language.ir import Program, Value
-from symbolic.tactics.deriving import prove_claim
-from symbolic.tactics.translate import to_sympy
+from symbolic.methods.derivation import derive_formulas
+from symbolic.methods.hazard.counter import Counter
+from symbolic.prove.games.deriving import prove_claim
+from symbolic.prove.translate import to_sympy
+from symbolic.verify.parsing import Claim
+from symbolic.verify.relations import as_relations
 
 PROOF_SECONDS = 20
 
@@ -32,7 +32,7 @@ def claim_theorems(
             derivation = derive_formulas(program, values, (claim.symbol,))
             relations = as_relations(claim, derivation.setting.parameters, _pays_whole(derivation))
             return tuple(Theorem.of(prove_claim(derivation, each), "claim") for each in relations)
-    except (Unsupported, NoAnswer, BadInput):  # BadInput: the kernel has no term for some part
+    except (Declined, NoAnswer, BadInput):  # BadInput: the kernel has no term for some part
         return ()
 
 

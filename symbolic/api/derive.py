@@ -12,13 +12,13 @@ import sympy
 from symbolic.api.libraries import GameLike, load_game
 from symbolic.api.results import Result, Results, Status
 from symbolic.api.solve import solve
-from symbolic.formulas.derivation import derive_formulas
-from symbolic.formulas.formula import Derivation, Formula
-from symbolic.formulas.widening import widened
+from symbolic.core import ir
+from symbolic.core.errors import BadInput, NoAnswer
+from symbolic.engine.formula import Derivation, Formula
+from symbolic.frontend.game import Game
 from symbolic.kernel.theorem import Theorem
-from symbolic.language import ir
-from symbolic.language.errors import BadInput, NoAnswer
-from symbolic.language.game import Game
+from symbolic.methods.derivation import derive_formulas
+from symbolic.methods.initial_values import widened
 from symbolic.render.plain import formula_text, symbol_names
 
 WIDTH = 100
@@ -140,7 +140,7 @@ def _derivation(
 
 
 def _proofs(derivation: Derivation) -> dict[str, Theorem]:
-    from symbolic.tactics.deriving import prove_formulas
+    from symbolic.prove.games.deriving import prove_formulas
 
     found = prove_formulas(derivation)
     return {name: found[name] for name in found if not derivation.formulas[name].exceptions}

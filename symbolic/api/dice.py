@@ -5,10 +5,10 @@ from typing import Any
 
 from symbolic.api.laws import PayoffLaw
 from symbolic.api.results import Result, Results
-from symbolic.language.dice import Die
-from symbolic.language.errors import BadInput, NoAnswer
-from symbolic.language.notation import parse_notation
-from symbolic.solvers.solved import Law
+from symbolic.core.dice import Die
+from symbolic.core.errors import BadInput, NoAnswer
+from symbolic.core.notation import parse_notation
+from symbolic.engine.solved import Law
 
 LISTED = 2000
 LISTED_EXPLODING = 40

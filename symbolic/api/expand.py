@@ -11,8 +11,8 @@ from symbolic.api.results import Result, Results, Status
 from symbolic.asymptotics.expansion import Expansions, expand_counter
 from symbolic.asymptotics.limit_law import LimitLaw
 from symbolic.asymptotics.series import Series
-from symbolic.language.errors import BadInput
-from symbolic.language.numbers import number_text
+from symbolic.core.errors import BadInput
+from symbolic.core.numbers import number_text
 from symbolic.render.plain import formula_text, symbol_names
 
 MOST_TERMS = 100

@@ -13,11 +13,11 @@ from typing import Any
 from symbolic.api.files import write_atomically
 from symbolic.api.libraries import GameLike, library_of, load_game
 from symbolic.api.theorem import Theorem
+from symbolic.core.errors import BadInput, NoAnswer
 from symbolic.export.coq.project import MARK, Stated, project
+from symbolic.frontend.game import Game
 from symbolic.kernel.terms import subterms
-from symbolic.language.errors import BadInput, NoAnswer
-from symbolic.language.game import Game
-from symbolic.tactics.steps import Proof
+from symbolic.prove.logic.steps import Proof
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from symbolic.language.errors import BadInput
+from symbolic.core.errors import BadInput
 
 
 def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None:

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from symbolic.language.errors import BadInput
-from symbolic.language.game import Game
-from symbolic.language.ir import Value
-from symbolic.language.numbers import Number
+from symbolic.core.errors import BadInput
+from symbolic.core.ir import Value
+from symbolic.core.numbers import Number
+from symbolic.frontend.game import Game
 
 
 def growing_values(

@@ -6,9 +6,9 @@ from typing import Any
 
 from symbolic.api.plots import law_panel, plot
 from symbolic.api.results import Result, Status
-from symbolic.language.numbers import number_text
+from symbolic.core.numbers import number_text
+from symbolic.engine.solved import Law
 from symbolic.render.columns import aligned
-from symbolic.solvers.solved import Law
 
 
 class PayoffLaw(Mapping[Fraction, Any]):

@@ -6,9 +6,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
-from symbolic.language.errors import BadInput
-from symbolic.language.game import Game
-from symbolic.language.syntax import suggestion
+from symbolic.core.errors import BadInput
+from symbolic.frontend.game import Game
+from symbolic.frontend.syntax import suggestion
 
 GROUP = "diceproof.libraries"
 

@@ -5,16 +5,15 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from itertools import islice
 
-from symbolic.language.errors import BadInput, LimitReached
-from symbolic.language.ir import Choose, Program, Value
-from symbolic.language.limits import limits, using
-from symbolic.language.machine import Chance, Machine, State
-from symbolic.language.tree import loop_heads
-from symbolic.solvers import freeze
-from symbolic.solvers.finite import FiniteSolved, solve_finite
-from symbolic.solvers.graph import explore
-from symbolic.solvers.shortcuts import QuickMachine
-from symbolic.solvers.solved import Solved
+from symbolic.core.errors import BadInput, LimitReached
+from symbolic.core.ir import Choose, Program, Value, loop_heads
+from symbolic.core.limits import limits, using
+from symbolic.engine.solved import Solved
+from symbolic.methods.finite.graph import explore
+from symbolic.methods.finite.solver import FiniteSolved, solve_finite
+from symbolic.methods.pools import solver
+from symbolic.model.fast_machine import QuickMachine
+from symbolic.model.machine import Chance, Machine, State
 
 SMALL = 400
 """A game with no more states or faces than this is solved before heavier modules are imported."""
@@ -23,7 +22,7 @@ PROVABLE = 20_000
 
 
 def solve_program(program: Program, values: Mapping[str, Value], digits: int | None) -> Solved:
-    for method in (freeze.attempt, _small, _summarised, _counter, _unbounded, _fused):
+    for method in (solver.attempt, _small, _summarised, _counter, _unbounded, _fused):
         if (solved := method(program, values, digits)) is not None:
             return solved
     return solve_finite(QuickMachine(program, values), program.goal, digits)
@@ -44,8 +43,8 @@ def _provable(program: Program, values: Mapping[str, Value], digits: int | None)
 
 
 def _summarised(program: Program, values: Mapping[str, Value], digits: int | None) -> Solved | None:
-    from symbolic.solvers.summaries import summarised
-    from symbolic.solvers.unbounded.rewriting import Translated
+    from symbolic.methods.transform.change_of_variables import Translated
+    from symbolic.methods.transform.list_summaries import summarised
 
     rewriting = summarised(Machine(program, values))
     if rewriting is None:
@@ -62,7 +61,7 @@ def _summarised(program: Program, values: Mapping[str, Value], digits: int | Non
 
 def _fused(program: Program, values: Mapping[str, Value], digits: int | None) -> Solved | None:
     """Ties are broken by counting rolls, so only a game without choices may have them fused."""
-    from symbolic.solvers.unbounded.rewriting import Rewriting, Translated
+    from symbolic.methods.transform.change_of_variables import Rewriting, Translated
 
     machine = QuickMachine(program, values, fused=True)
     if any(isinstance(here, Choose) for here in program.code) or not machine.can_fuse():
@@ -73,7 +72,7 @@ def _fused(program: Program, values: Mapping[str, Value], digits: int | None) ->
 
 
 def _counter(program: Program, values: Mapping[str, Value], digits: int | None) -> Solved | None:
-    from symbolic.asymptotics.counter_solved import attempt
+    from symbolic.methods.hazard.solver import attempt
 
     with suppress(LimitReached), _with_few_faces():
         if _fans_out(Machine(program, values)):
@@ -103,6 +102,6 @@ def _with_few_faces() -> AbstractContextManager[object]:
 
 
 def _unbounded(program: Program, values: Mapping[str, Value], digits: int | None) -> Solved | None:
-    from symbolic.solvers.unbounded import attempt
+    from symbolic.methods.tail.attempt import attempt
 
     return attempt(program, values, digits)

@@ -7,12 +7,13 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
-from symbolic.language import ir
-from symbolic.language.errors import NoAnswer
-from symbolic.language.machine import Chance, Machine, State
-from symbolic.language.values import show
+from symbolic.algebra.bounds import Amount, Bounds
+from symbolic.core import ir
+from symbolic.core.errors import NoAnswer
+from symbolic.core.values import show
+from symbolic.engine.solved import Law, Solved, Strategy
+from symbolic.model.machine import Chance, Machine, State
 from symbolic.render.document import Panel, Series
-from symbolic.solvers.solved import Amount, Bounds, Law, Solved, Strategy
 
 _STATES = 12_000
 _COLOURS = 5

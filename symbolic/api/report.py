@@ -14,9 +14,9 @@ from symbolic.api.reporting import checking, deriving, playing
 from symbolic.api.reporting.blocks import slug
 from symbolic.api.reporting.statuses import statuses
 from symbolic.api.reporting.study import Article, Study
-from symbolic.language import progress
-from symbolic.language.errors import BadInput, NoAnswer
-from symbolic.language.game import Game
+from symbolic.core.errors import BadInput, NoAnswer
+from symbolic.frontend.game import Game
+from symbolic.model import progress
 from symbolic.render import document as doc
 from symbolic.render import pdf
 from symbolic.render.html import to_article, to_html

@@ -10,8 +10,9 @@ from enum import StrEnum
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from symbolic.language.errors import BadInput, NoAnswer
-from symbolic.language.numbers import number_text
+from symbolic.algebra.bounds import Amount, Bounds
+from symbolic.core.errors import BadInput, NoAnswer
+from symbolic.core.numbers import number_text
 from symbolic.render.decimals import (
     agreeing_digits,
     decimal_text,
@@ -19,10 +20,9 @@ from symbolic.render.decimals import (
     rounded,
     upper_text,
 )
-from symbolic.solvers.solved import Amount, Bounds
 
 if TYPE_CHECKING:
-    from symbolic.formulas.steps import Chain
+    from symbolic.engine.working import Chain
 
 MOST_DIGITS = 100_000
 SHOWN_DIGITS = 12

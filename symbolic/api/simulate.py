@@ -10,13 +10,13 @@ from typing import Any
 from symbolic.api.libraries import GameLike, load_game
 from symbolic.api.results import Result, Results, Status
 from symbolic.api.solve import solve
-from symbolic.language import progress
-from symbolic.language.errors import BadInput, NoAnswer
-from symbolic.language.importing import exact_value
-from symbolic.language.numbers import Number, parse_number
+from symbolic.core.errors import BadInput, NoAnswer
+from symbolic.core.numbers import Number, parse_number
+from symbolic.engine.solved import Solved
+from symbolic.frontend.importing import exact_value
+from symbolic.methods.sampling import has_choices, normal_interval, payoffs, quantile
+from symbolic.model import progress
 from symbolic.render.decimals import decimal_text
-from symbolic.solvers.sampling import has_choices, normal_interval, payoffs, quantile
-from symbolic.solvers.solved import Solved
 
 _SHOWN = 6
 _REPORT_EVERY = 256

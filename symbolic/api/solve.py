@@ -8,21 +8,22 @@ from os import PathLike
 from textwrap import indent
 from typing import Any
 
+from symbolic.algebra.bounds import Amount
 from symbolic.api.laws import PayoffLaw
 from symbolic.api.libraries import GameLike, load_game
 from symbolic.api.methods import solve_program
 from symbolic.api.plots import Playbook
 from symbolic.api.results import Result, Results, Status, check_digits
-from symbolic.language import ir
-from symbolic.language.errors import BadInput, NoAnswer
-from symbolic.language.game import Game
-from symbolic.language.importing import exact_value
-from symbolic.language.numbers import parse_number
-from symbolic.language.values import number
+from symbolic.core import ir
+from symbolic.core.errors import BadInput, NoAnswer
+from symbolic.core.numbers import parse_number
+from symbolic.core.values import number
+from symbolic.engine.solved import Infinite, Solved, Strategy
+from symbolic.frontend.game import Game
+from symbolic.frontend.importing import exact_value
+from symbolic.methods.finite.graph import without_collection
+from symbolic.methods.finite.table import is_tight
 from symbolic.render.columns import aligned
-from symbolic.solvers.graph import without_collection
-from symbolic.solvers.solved import Amount, Infinite, Solved, Strategy
-from symbolic.solvers.table import is_tight
 
 LISTED_PAYOFFS = 200
 SHOWN_ROWS = 120
@@ -108,7 +109,7 @@ class Solution(Results):
         if self["value"].fraction is None:
             self.unproved = "only exact values are proved, and this one is enclosed"
             return
-        from symbolic.tactics.solving import prove_solved
+        from symbolic.prove.games.solving import prove_solved
 
         try:
             self.theorem = prove_solved(self.program, self.parameters, self.solved)

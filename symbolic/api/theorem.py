@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 from symbolic.api.files import write_atomically
 from symbolic.api.results import Status
+from symbolic.core.errors import BadInput
 from symbolic.kernel import rules, writing
 from symbolic.kernel.terms import Like, Term, implies
-from symbolic.language.errors import BadInput
-from symbolic.tactics.arithmetic import attempt
-from symbolic.tactics.failure import shown
-from symbolic.tactics.logic import by_name
-from symbolic.tactics.steps import Fact, Proof, discharged, guards, instance, proof_of
+from symbolic.prove.arithmetic.arith import attempt
+from symbolic.prove.failure import shown
+from symbolic.prove.logic.steps import Fact, Proof, discharged, guards, instance, proof_of
+from symbolic.prove.logic.structure import by_name
 
 if TYPE_CHECKING:
     import sympy
@@ -99,7 +99,7 @@ class Theorem:
         """The statement as `Implies(hypotheses, conclusion)`, or the conclusion alone."""
         import sympy
 
-        from symbolic.tactics.translate import to_sympy
+        from symbolic.prove.translate import to_sympy
 
         if not (hypotheses and self.hypotheses):
             return to_sympy(self.conclusion)
@@ -107,8 +107,8 @@ class Theorem:
         return sympy.Implies(needed, to_sympy(self.conclusion), evaluate=False)
 
     def latex(self) -> str:
+        from symbolic.prove.translate import to_sympy
         from symbolic.render.formula import conditions_latex, latex
-        from symbolic.tactics.translate import to_sympy
 
         needed = conditions_latex(map(to_sympy, self.hypotheses))
         return latex(to_sympy(self.conclusion)) + (rf" \qquad ({needed})" if needed else "")
@@ -140,6 +140,6 @@ def theorem(prove: Callable[[], Fact]) -> Theorem:
 def _as_term(value: Any) -> Like:
     if isinstance(value, Term | int | Fraction) or not hasattr(value, "free_symbols"):
         return value  # type: ignore[no-any-return]
-    from symbolic.tactics.translate import from_sympy
+    from symbolic.prove.translate import from_sympy
 
     return from_sympy(value)

@@ -10,23 +10,23 @@ from typing import Any
 import sympy
 from flint import arb, fmpq
 
+from symbolic.algebra.balls import Number, amount, bits_for, precision
 from symbolic.api.growing import growing_values
 from symbolic.api.libraries import GameLike, load_game
 from symbolic.api.methods import solve_program
 from symbolic.api.results import Result, Status
-from symbolic.asymptotics.balls import Number, amount, bits_for, precision
-from symbolic.asymptotics.claims.functions import OutOfReach, Undefined
-from symbolic.asymptotics.claims.judging import Solver
-from symbolic.asymptotics.claims.parsing import Claim, parse_claim
-from symbolic.asymptotics.claims.searching import SIZE_SECONDS, Failure, Search
-from symbolic.asymptotics.sizes import recognise_play
-from symbolic.asymptotics.stopping import CounterSolved
-from symbolic.formulas.effort import Unsupported, within
-from symbolic.language.errors import BadInput, LimitReached, NoAnswer
-from symbolic.language.ir import Program, Value
-from symbolic.language.limits import limits, using
-from symbolic.language.numbers import number_text, parse_number, whole_if_possible
-from symbolic.solvers.solved import Solved
+from symbolic.core.errors import BadInput, Declined, LimitReached, NoAnswer
+from symbolic.core.ir import Program, Value
+from symbolic.core.limits import limits, using
+from symbolic.core.numbers import number_text, parse_number, whole_if_possible
+from symbolic.engine.effort import within
+from symbolic.engine.solved import Solved
+from symbolic.methods.hazard.solution import CounterSolved
+from symbolic.methods.hazard.specialise import recognise_play
+from symbolic.verify.arithmetic import OutOfReach, Undefined
+from symbolic.verify.counterexamples import SIZE_SECONDS, Failure, Search
+from symbolic.verify.decision import Solver
+from symbolic.verify.parsing import Claim, parse_claim
 
 DEFAULT_DIGITS = 50
 MOST_DIGITS = 2000
@@ -163,7 +163,7 @@ def _solver(program: Program, values: Mapping[str, Value], name: str) -> Solver:
         try:
             with using(modest), within(SIZE_SECONDS * (1 if solved_some else 6)):
                 solved = solve({**values, name: whole_if_possible(size)}, digits)
-        except (LimitReached, Unsupported):
+        except (LimitReached, Declined):
             return OutOfReach
         except (BadInput, NoAnswer):
             return Undefined

@@ -5,10 +5,10 @@ from dataclasses import replace
 import mpmath
 import sympy
 
-from symbolic.asymptotics.balls import amount, middle, refine
+from symbolic.algebra.balls import amount, middle, refine
 from symbolic.asymptotics.error_bounds import Truth
 from symbolic.asymptotics.series import Series
-from symbolic.formulas.effort import Unsupported
+from symbolic.core.errors import Declined
 
 DECADES = (2, 4, 8, 16, 32, 64)
 """The sizes tried make each power of the series smaller than the last by this many digits."""
@@ -29,7 +29,7 @@ def checked(series: Series, truth: Truth, root: int) -> Series:
             checks.append((10 ** (decades * root), ratio))
             if len(checks) > 1 and abs(ratio - target) < TOLERANCE:
                 return replace(series, checks=tuple(checks))
-    raise Unsupported("the expansion found for it failed the numerical check of its error")
+    raise Declined("the expansion found for it failed the numerical check of its error")
 
 
 def _error_ratio(series: Series, truth: Truth, root: int, decades: int) -> float | None:

@@ -6,10 +6,10 @@ import sympy
 from flint import fmpq_poly
 from sympy import Expr, Rational, Symbol
 
-from symbolic.asymptotics.ratios import Ratio
+from symbolic.algebra.univariate import Ratio
 from symbolic.asymptotics.series import Series, Truncated
-from symbolic.asymptotics.sizes import as_ratio, as_sympy
-from symbolic.formulas.effort import Unsupported
+from symbolic.core.errors import Declined
+from symbolic.methods.hazard.specialise import as_ratio, as_sympy
 
 
 def expand_closed_form(expr: Expr, size: Symbol, terms: int) -> Series:
@@ -18,7 +18,7 @@ def expand_closed_form(expr: Expr, size: Symbol, terms: int) -> Series:
     if ratio is not None:
         return expand_ratio(ratio, size, terms)
     if not harmonics:
-        raise Unsupported("its closed form is not made of rational functions and harmonic numbers")
+        raise Declined("its closed form is not made of rational functions and harmonic numbers")
     growth = max(_degrees(expr, size, harmonics))
     depth = 2 * terms + 4
     known = {each: _harmonic_series(each, size, depth + growth) for each in harmonics}
@@ -43,7 +43,7 @@ def _by_monomial(
         found = [(m, as_ratio(c, size)) for m, c in sympy.Poly(hidden, *names).terms()]
         if all(ratio is not None for _, ratio in found):
             return found  # type: ignore[return-value]
-    raise Unsupported("its closed form is not made of rational functions and harmonic numbers")
+    raise Declined("its closed form is not made of rational functions and harmonic numbers")
 
 
 def _degrees(expr: Expr, size: Symbol, harmonics: list[Expr]) -> list[int]:
@@ -72,7 +72,7 @@ def _harmonic_series(harmonic: Expr, size: Symbol, depth: int) -> Expr:
     count, r = (*harmonic.args, sympy.S.One)[:2]
     line = as_ratio(count, size)
     if not (r.is_Integer and r > 0 and line and line.is_polynomial and line.degree == 1):
-        raise Unsupported(f"{harmonic} has no expansion here")
+        raise Declined(f"{harmonic} has no expansion here")
     slope, shift = as_sympy(line.lead), as_sympy(line.top[0]) + 1
     scaled = slope * size
     if r == 1:

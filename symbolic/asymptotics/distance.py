@@ -13,16 +13,16 @@ import sympy
 from flint import arb, arb_poly, fmpq_poly
 from sympy import Expr, Symbol
 
-from symbolic.asymptotics.balls import GUARD_BITS, amount, precision
+from symbolic.algebra.balls import GUARD_BITS, amount, precision
+from symbolic.algebra.bounds import Amount
+from symbolic.algebra.univariate import ROUND, Ratio
 from symbolic.asymptotics.enclosing import enclose
-from symbolic.asymptotics.hazard import Hazard
 from symbolic.asymptotics.integrals import Weighting
 from symbolic.asymptotics.moments import Moments
-from symbolic.asymptotics.ratios import ROUND, Ratio
 from symbolic.asymptotics.scaling import Scaled
-from symbolic.asymptotics.sizes import as_rational, as_sympy, play_at
-from symbolic.language.errors import NoAnswer
-from symbolic.solvers.solved import Amount
+from symbolic.core.errors import NoAnswer
+from symbolic.methods.hazard.rate import Hazard
+from symbolic.methods.hazard.specialise import as_rational, as_sympy, play_at
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ import sympy
 from flint import fmpq_poly
 from sympy import Expr
 
+from symbolic.algebra.univariate import ONE, ROUND, Ratio, telescope
 from symbolic.asymptotics.integrals import Weighting
-from symbolic.asymptotics.ratios import ONE, ROUND, Ratio, telescope
 from symbolic.asymptotics.scaling import Scaled
-from symbolic.asymptotics.sizes import as_sympy
-from symbolic.formulas.effort import Unsupported
+from symbolic.core.errors import Declined
+from symbolic.methods.hazard.specialise import as_sympy
 
 POINT_MASS = "point mass"
 
@@ -42,12 +42,12 @@ def duration(scaled: Scaled) -> Duration:
         return _polynomial_rate(scaled)
     if rate.top.degree() == 0 and rate.bottom.degree() == 1 and rate.bottom[0] != 0:
         return _one_pole(scaled)
-    raise Unsupported("its limiting hazard rate is neither a polynomial nor of the form c/(x + a)")
+    raise Declined("its limiting hazard rate is neither a polynomial nor of the form c/(x + a)")
 
 
 def _geometric(rate: Ratio) -> Duration:
     if rate.degree != 0 or not rate.is_polynomial or rate.lead == 1:
-        raise Unsupported("the game stays short, but its limit is not a geometric law")
+        raise Declined("the game stays short, but its limit is not a geometric law")
     going = ONE - rate
 
     def mean_of(poly: fmpq_poly) -> Expr:

@@ -8,8 +8,8 @@ import sympy
 from flint import arb
 from sympy import Expr, Symbol
 
-from symbolic.asymptotics.sizes import as_rational
-from symbolic.formulas.effort import Unsupported
+from symbolic.core.errors import Declined
+from symbolic.methods.hazard.specialise import as_rational
 
 FUNCTIONS: Mapping[type, Callable[..., arb]] = {
     sympy.Add: lambda *parts: reduce(add, parts),
@@ -30,5 +30,5 @@ def enclose(expr: Expr, point: Mapping[Symbol, arb] | None = None) -> arb:
     if point is not None and expr in point:
         return point[expr]
     if type(expr) not in FUNCTIONS:
-        raise Unsupported(f"{expr} cannot be enclosed")
+        raise Declined(f"{expr} cannot be enclosed")
     return FUNCTIONS[type(expr)](*(enclose(arg, point) for arg in expr.args))

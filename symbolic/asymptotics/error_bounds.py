@@ -15,14 +15,14 @@ import sympy
 from flint import arb, fmpq
 from sympy import Expr, Symbol
 
-from symbolic.asymptotics.balls import Number, around_zero, precision
+from symbolic.algebra.balls import Number, around_zero, precision
+from symbolic.algebra.gosper import reduce_sum
 from symbolic.asymptotics.enclosing import enclose
-from symbolic.asymptotics.linear import gaussian_sums
 from symbolic.asymptotics.series import Series
 from symbolic.asymptotics.taylor import Model, model
-from symbolic.formulas.counter import Counter
-from symbolic.formulas.effort import Unsupported
-from symbolic.formulas.telescoping import reduce_sum
+from symbolic.core.errors import Declined
+from symbolic.methods.hazard.counter import Counter
+from symbolic.methods.hazard.linear_rate import gaussian_sums
 
 STARTS = (100, 300, 1000, *(10**power for power in (4, 6, 9, 15, 30, 100)))
 MOST_TRIED = 1000
@@ -55,7 +55,7 @@ def with_constant(
                 span = arb(0).union(arb(start).rsqrt())
                 constant = modelling(span, length).over(order).abs_upper()
                 covered = all(_holds(each, series.symbol, span) for each in conditions)
-            except Unsupported:
+            except Declined:
                 continue
             if covered and constant <= SLACK * best:
                 if truth is not None and start <= MOST_TRIED:
@@ -112,7 +112,7 @@ class LinearModels:
             or counter.last is None
             or not counter.payoff.is_polynomial(k)
         ):
-            raise Unsupported("the chance of stopping is not linear in the round")
+            raise Declined("the chance of stopping is not linear in the round")
         return sympy.cancel(counter.chance.subs(k, 1) / slope), sympy.factor(1 / slope)
 
     @cached_property
@@ -140,7 +140,7 @@ class LinearModels:
         offset, size = (of(part) for part in self.line)
         room = size - offset
         if not (size.low < 0 and offset.over(offset.low) >= 0 and room.over(room.low) > 0):
-            raise Unsupported("the chance of stopping does not rise slowly from a small value")
+            raise Declined("the chance of stopping does not rise slowly from a small value")
         whole = _survival_integral(offset, size, length)
         last = _last_survival(of(self.counter.last) - 1, size, length)
         plain = whole + (whole * last).size()
@@ -161,7 +161,7 @@ def _survival_integral(offset: Model, size: Model, length: int) -> Model:
             return whole * root
         if degree > 3 * length:
             break
-    raise Unsupported("the series for the integral does not settle")
+    raise Declined("the series for the integral does not settle")
 
 
 def _last_survival(rounds: Model, size: Model, order: int) -> Model:
@@ -169,6 +169,6 @@ def _last_survival(rounds: Model, size: Model, order: int) -> Model:
     exponent = rounds * (rounds - 1) * (size * 2).inverse()
     power, rate = -exponent.low, exponent.over(exponent.low).lower()
     if power <= 0 or not rate > 0:
-        raise Unsupported("the game is cut off too soon")
+        raise Declined("the game is cut off too soon")
     peak = (order / (rate * power)).root(power).max(1 / size.span.upper())
     return Model(order, [around_zero(peak**order * (-rate * peak**power).exp())], size.span)

@@ -10,27 +10,26 @@ from functools import cache, partial
 import sympy
 from sympy import Symbol
 
-from symbolic.asymptotics.balls import Number
+from symbolic.algebra.balls import Number
 from symbolic.asymptotics.checking import checked
 from symbolic.asymptotics.closed_forms import expand_closed_form
 from symbolic.asymptotics.error_bounds import LinearModels, with_constant
 from symbolic.asymptotics.limit_law import LimitLaw, limit_law
 from symbolic.asymptotics.moments import Moments
-from symbolic.asymptotics.play import Play
 from symbolic.asymptotics.scaling import LARGE, Scaled, has_moment, scale
 from symbolic.asymptotics.series import Series
 from symbolic.asymptotics.short_games import short_series
-from symbolic.asymptotics.sizes import admits, as_rational, play_at
 from symbolic.asymptotics.taylor import model
 from symbolic.asymptotics.working import Working, expansion_chain
-from symbolic.formulas.counter import Counter, recognise_counter
-from symbolic.formulas.derivation import derive_formulas
-from symbolic.formulas.effort import Unsupported
-from symbolic.formulas.formula import MEAN, VARIANCE, Formula, payoff_symbol
-from symbolic.formulas.setting import Setting
-from symbolic.language.errors import NoAnswer
-from symbolic.language.ir import Program, Value
-from symbolic.solvers.solved import Infinite
+from symbolic.core.errors import Declined, NoAnswer
+from symbolic.core.ir import Program, Value
+from symbolic.engine.formula import MEAN, VARIANCE, Formula, payoff_symbol
+from symbolic.engine.solved import Infinite
+from symbolic.equations.assumptions import Setting
+from symbolic.methods.derivation import derive_formulas
+from symbolic.methods.hazard.counter import Counter, recognise_counter
+from symbolic.methods.hazard.evaluation import Play
+from symbolic.methods.hazard.specialise import admits, as_rational, play_at
 
 BY_SCALING = "by the Euler-Maclaurin formula, on the scale of the rounds"
 BY_CLOSED_FORM = "expanding the closed form"
@@ -60,13 +59,13 @@ def expand_counter(
         try:
             scaled = scale(counter, counter.setting.symbols[symbol])
             found = _by_scaling(scaled, terms)
-        except Unsupported as error:
+        except Declined as error:
             reason = str(error)
     if found is None and counter is not None:
-        with suppress(Unsupported):
+        with suppress(Declined):
             found = _by_first_rounds(counter, counter.setting.symbols[symbol], terms)
     if found is None or any(s and s.is_open for s in (found.mean, found.variance)):
-        with suppress(Unsupported):
+        with suppress(Declined):
             closed = _by_closed_form(program, large if counter else values, symbol, terms)
             found = closed if found is None else _completed(found, closed)
     if found is None:
@@ -90,7 +89,7 @@ def _completed(found: Expansions, closed: Expansions) -> Expansions:
 
 def _by_scaling(scaled: Scaled, terms: int) -> Expansions:
     if not scaled.stop.top:
-        raise Unsupported("it never stops by chance")
+        raise Declined("it never stops by chance")
     if not has_moment(scaled, 1):
         raise Infinite(f"the game has no finite mean once {scaled.size} is large")
     counter, size = scaled.counter, scaled.size
@@ -148,11 +147,11 @@ def _by_closed_form(
     try:
         derivation = derive_formulas(program, values, (symbol,))
     except NoAnswer as error:
-        raise Unsupported(error.cause) from None
+        raise Declined(error.cause) from None
     setting, formulas = derivation.setting, derivation.formulas
     size = setting.symbols[symbol]
     if "mean" not in formulas:
-        raise Unsupported("the mean has no closed form")
+        raise Declined("the mean has no closed form")
     if _for_large(formulas["mean"], size).is_infinite:
         raise Infinite(f"the game has no finite mean once {size} is large")
 
@@ -176,14 +175,14 @@ def _by_closed_form(
         return replace(found, notes=("The variance is infinite.",))
     try:
         return replace(found, variance=expanded(formulas["variance"], VARIANCE))
-    except Unsupported as error:
+    except Declined as error:
         return replace(found, notes=(f"The variance is not expanded: {error}.",))
 
 
 def _for_large(formula: Formula, size: Symbol) -> sympy.Expr:
     large = {size: sympy.Integer(LARGE)}
     if not all(condition.xreplace(large) for condition in formula.conditions):
-        raise Unsupported(f"the closed form does not hold for large {size}")
+        raise Declined(f"the closed form does not hold for large {size}")
     holding = (value for condition, value in formula.exceptions if condition.xreplace(large))
     return sympy.S(next(holding, formula.expr))
 
@@ -207,6 +206,6 @@ def _with_law(found: Expansions, scaled: Scaled | None, reason: str) -> Expansio
             law = limit_law(scaled)
             chains = Working(scaled, law).law_chains(found.mean, found.variance)
             return replace(found, law=replace(law, chains=chains))
-        except Unsupported as error:
+        except Declined as error:
             reason = str(error)
     return replace(found, notes=(*found.notes, f"No limit law is given: {reason}."))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from symbolic.formulas.steps import Chain
+from symbolic.engine.working import Chain
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ import sympy
 from flint import fmpq_poly
 from sympy import Expr, Piecewise, Rational, Symbol
 
+from symbolic.algebra.univariate import ROUND
 from symbolic.asymptotics.durations import POINT_MASS, Duration, duration
-from symbolic.asymptotics.ratios import ROUND
 from symbolic.asymptotics.scaling import Quotient, Scaled, has_moment
-from symbolic.asymptotics.sizes import as_sympy
-from symbolic.formulas.effort import Unsupported
-from symbolic.formulas.steps import Chain
+from symbolic.core.errors import Declined
+from symbolic.engine.working import Chain
+from symbolic.methods.hazard.specialise import as_sympy
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def _limit(quotient: Quotient, scaled: Scaled, power: Rational) -> fmpq_poly:
         return fmpq_poly([])
     limit = quotient.limit(scaled.power)
     if not limit.is_polynomial:
-        raise Unsupported("the payoff is not a polynomial in the round")
+        raise Declined("the payoff is not a polynomial in the round")
     return limit.top
 
 
@@ -134,5 +134,5 @@ def _inverse(shape: fmpq_poly, x: Symbol) -> Expr:
     shift = shape[degree - 1] / (degree * lead) if degree > 1 else lead * 0
     rest = shape - lead * (ROUND + shift) ** degree
     if rest.degree() > 0 or shift < 0:
-        raise Unsupported("the payoff is not a shifted power of the round, so its cdf is not found")
+        raise Declined("the payoff is not a shifted power of the round, so its cdf is not found")
     return ((x - as_sympy(rest[0])) / as_sympy(lead)) ** Rational(1, degree) - as_sympy(shift)

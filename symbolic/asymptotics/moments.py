@@ -17,13 +17,13 @@ import sympy
 from flint import fmpq, fmpq_poly
 from sympy import Expr, Rational
 
-from symbolic.asymptotics.graded import ZERO, Graded
+from symbolic.algebra.univariate import Ratio, telescope
 from symbolic.asymptotics.integrals import Weighting
-from symbolic.asymptotics.ratios import Ratio, telescope
+from symbolic.asymptotics.power_series import ZERO, Graded
 from symbolic.asymptotics.scaling import Scaled
 from symbolic.asymptotics.series import Truncated
-from symbolic.asymptotics.sizes import as_sympy
-from symbolic.formulas.effort import Unsupported
+from symbolic.core.errors import Declined
+from symbolic.methods.hazard.specialise import as_sympy
 
 Contribution = tuple[int, Expr]
 """A power of e, and something to add to its coefficient."""
@@ -59,7 +59,7 @@ class Moments:
             return Graded(total.low, [part - part[0] for part in total.parts])
         rate = self.scaled.rate
         if rate.degree != 0 or not rate.is_polynomial or rate.lead == 1:
-            raise Unsupported("the game stays short, but its limit is not a geometric law")
+            raise Declined("the game stays short, but its limit is not a geometric law")
         each = Graded(1, self.stop.parts[1:]).times(1 / (rate.lead - 1)).log_of_one_plus()
         return Graded(1, [_running_sum(part) for part in each.parts])
 

@@ -6,11 +6,11 @@ import sympy
 from flint import arb
 from sympy import Rational
 
-from symbolic.asymptotics.balls import precision
+from symbolic.algebra.balls import precision
 from symbolic.asymptotics.enclosing import enclose
 from symbolic.asymptotics.series import Series
 from symbolic.asymptotics.taylor import Model
-from symbolic.language.errors import NoAnswer
+from symbolic.core.errors import NoAnswer
 
 MOST_START = 10**4
 SLOPE_PLACES = 1000

@@ -13,11 +13,11 @@ import sympy
 from flint import fmpq, fmpq_poly
 from sympy import Expr, Rational, Symbol
 
-from symbolic.asymptotics.graded import ZERO, Graded
-from symbolic.asymptotics.ratios import ROUND, Ratio
-from symbolic.asymptotics.sizes import as_rational
-from symbolic.formulas.counter import Counter
-from symbolic.formulas.effort import Unsupported
+from symbolic.algebra.univariate import ROUND, Ratio
+from symbolic.asymptotics.power_series import ZERO, Graded
+from symbolic.core.errors import Declined
+from symbolic.methods.hazard.counter import Counter
+from symbolic.methods.hazard.specialise import as_rational
 
 LARGE = 720720**2 * 10**200
 """The size that picks which formulas apply: far above any constant, and with many divisors."""
@@ -42,9 +42,7 @@ class Quotient:
                 for part in sympy.fraction(sympy.cancel(played))
             ]
         except sympy.polys.polyerrors.BasePolynomialError:
-            raise Unsupported(
-                f"{what} is not a rational function of the round and {size}"
-            ) from None
+            raise Declined(f"{what} is not a rational function of the round and {size}") from None
         return Quotient(*({m: as_rational(c) for m, c in poly.terms() if c} for poly in polys))
 
     def growth(self, power: Rational) -> Rational:
@@ -59,7 +57,7 @@ class Quotient:
         """Its series after x n^power rounds, in e = n^(-1/q), where the power is p/q."""
         top, bottom = (_graded(part, power, length) for part in (self.top, self.bottom))
         if bottom.parts[0].degree() > 0:
-            raise Unsupported(f"the denominator of {what} changes as much as the round does")
+            raise Declined(f"the denominator of {what} changes as much as the round does")
         return top * bottom.inverse()
 
 
@@ -93,12 +91,12 @@ def scale(counter: Counter, size: Symbol) -> Scaled:
     if counter.last is not None:
         length = length_growth(counter.last, size)
         if length == 0:
-            raise Unsupported(f"the number of rounds does not grow with {size}")
+            raise Declined(f"the number of rounds does not grow with {size}")
         if power is None or length <= power:
             power = length
             reach, overhang = _end(settled(counter.last, size) - 1, size, power)
     if power is None:
-        raise Unsupported("the chance of stopping is too small for the game to end on any scale")
+        raise Declined("the chance of stopping is too small for the game to end on any scale")
     rate = stop.limit(power) if stop.growth(power) + power == 0 else Ratio.of(0)
     return Scaled(counter, size, stop, payoff, power, rate, reach, overhang)
 
@@ -169,7 +167,7 @@ def _leading(expr: Expr, size: Symbol) -> tuple[Expr, Rational]:
     except (ValueError, NotImplementedError, sympy.PoleError):
         coefficient = power = sympy.nan
     if not (coefficient.is_number and power.is_Rational):
-        raise Unsupported(f"the number of rounds does not grow like a power of {size}")
+        raise Declined(f"the number of rounds does not grow like a power of {size}")
     return coefficient, -power
 
 
@@ -181,7 +179,7 @@ def _end(rounds: Expr, size: Symbol, power: Rational) -> tuple[fmpq, int]:
     overhang, main = sympy.expand(rounds).as_coeff_Add()
     reach = main / size**power
     if not (reach.is_Rational and overhang.is_Integer):
-        raise Unsupported(
+        raise Declined(
             f"the game is often cut off, after {rounds} rounds, which is not a multiple of a power "
             f"of {size} plus a constant"
         )

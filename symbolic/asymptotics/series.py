@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import sympy
 from sympy import Expr, Rational, Symbol
 
-from symbolic.formulas.steps import Chain
+from symbolic.engine.working import Chain
 
 Term = tuple[Expr, Rational]
 """A coefficient, and the power of the size that it multiplies."""

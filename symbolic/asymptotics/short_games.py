@@ -3,13 +3,13 @@
 import sympy
 from sympy import Expr, Symbol
 
+from symbolic.algebra.univariate import ONE, Ratio
 from symbolic.asymptotics.closed_forms import expand_ratio, laurent
-from symbolic.asymptotics.ratios import ONE, Ratio
 from symbolic.asymptotics.scaling import Quotient, length_growth, settled
 from symbolic.asymptotics.series import Series, Truncated
-from symbolic.asymptotics.sizes import as_ratio
-from symbolic.formulas.counter import Counter
-from symbolic.formulas.effort import Unsupported
+from symbolic.core.errors import Declined
+from symbolic.methods.hazard.counter import Counter
+from symbolic.methods.hazard.specialise import as_ratio
 
 MOST_ROUNDS = 300
 
@@ -17,7 +17,7 @@ MOST_ROUNDS = 300
 def short_series(counter: Counter, size: Symbol, terms: int) -> list[Series]:
     """The mean and the variance, if the rounds are few, or each is passed with a falling chance."""
     if counter.last is None:
-        raise Unsupported("the game has no last round")
+        raise Declined("the game has no last round")
     last = settled(sympy.S(counter.last), size)
     if last.is_Integer and last <= MOST_ROUNDS:
         mean, square, survival = _first_rounds(counter, size, int(last) - 1)
@@ -28,7 +28,7 @@ def short_series(counter: Counter, size: Symbol, terms: int) -> list[Series]:
         length_growth(last, size) == 0
         or _quotient(1 - counter.chance, counter, size).growth(sympy.S.Zero) >= 0
     ):
-        raise Unsupported("the game does not stay short")
+        raise Declined("the game does not stay short")
     largest = _largest_payoff(counter, size)
     mean, square, survival = _first_rounds(counter, size, 2 * terms + 2 * largest + 4)
     order = sympy.Integer(survival.degree + 2 * largest)
@@ -51,7 +51,7 @@ def _first_rounds(counter: Counter, size: Symbol, rounds: int) -> tuple[Ratio, R
 def _largest_payoff(counter: Counter, size: Symbol) -> int:
     """A power of the size that bounds every payoff."""
     if not counter.payoff.is_polynomial(counter.round):
-        raise Unsupported("the payoff is not a polynomial in the round")
+        raise Declined("the payoff is not a polynomial in the round")
     length = length_growth(counter.last, size)
     growths = (
         _quotient(e, counter, size).growth(length) for e in (counter.payoff, counter.last_payoff)
@@ -66,5 +66,5 @@ def _quotient(expr: Expr, counter: Counter, size: Symbol) -> Quotient:
 def _ratio(expr: Expr, size: Symbol) -> Ratio:
     ratio = as_ratio(expr, size)
     if ratio is None:
-        raise Unsupported(f"a chance or a payoff is not a rational function of {size}")
+        raise Declined(f"a chance or a payoff is not a rational function of {size}")
     return ratio

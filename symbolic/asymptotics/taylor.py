@@ -11,9 +11,9 @@ import sympy
 from flint import arb, arb_poly, arb_series
 from sympy import Expr, Symbol
 
-from symbolic.asymptotics.balls import around_zero
-from symbolic.asymptotics.sizes import as_rational
-from symbolic.formulas.effort import Unsupported
+from symbolic.algebra.balls import around_zero
+from symbolic.core.errors import Declined
+from symbolic.methods.hazard.specialise import as_rational
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Model:
     def over(self, power: int) -> arb:
         """A ball around the terms from e^power on, divided by e^power."""
         if power > self.order:
-            raise Unsupported("the error is not known to so high an order")
+            raise Declined("the error is not known to so high an order")
         rest = arb_poly(list(self.parts[max(power - self.low, 0) :]))(self.span)
         return rest * self.span ** max(self.low - power, 0) if power < self.low else rest
 
@@ -82,7 +82,7 @@ class Model:
     def sqrt(self) -> Model:
         """sqrt(f) = p + (f - p²)/(sqrt(f) + p), where p is the Taylor polynomial of sqrt(f)."""
         if self.low % 2:
-            raise Unsupported("a square root is not a series in the same quantity")
+            raise Declined("a square root is not a series in the same quantity")
         guess = self._with(self.low // 2, self._series().sqrt())
         missed = (self - guess * guess).over(self.order)
         return guess._with_remainder(missed / (self.over(self.low).sqrt() + guess.over(guess.low)))
@@ -93,7 +93,7 @@ class Model:
 
     def _series(self) -> arb_series:
         if len(self.parts) < 2 or self.parts[0].contains(0):
-            raise Unsupported("a leading coefficient may be zero")
+            raise Declined("a leading coefficient may be zero")
         return arb_series(list(self.parts[:-1]), prec=len(self.parts) - 1)
 
     def _with(self, low: int, series: arb_series) -> Model:
@@ -112,7 +112,7 @@ def model(expr: Expr, size: Symbol, span: arb, length: int) -> Model:
         base = model(expr.base, size, span, length)
         return (base if expr.exp.is_Integer else base.sqrt()) ** int(expr.exp.p)
     if not isinstance(expr, sympy.Add | sympy.Mul | sympy.floor | sympy.ceiling | sympy.Min):
-        raise Unsupported(f"{expr} has no Taylor model")
+        raise Declined(f"{expr} has no Taylor model")
     args = [model(arg, size, span, length) for arg in expr.args]
     if isinstance(expr, sympy.Add | sympy.Mul):
         return reduce(add if expr.is_Add else mul, args)

@@ -10,11 +10,11 @@ from symbolic.asymptotics.limit_law import LimitLaw
 from symbolic.asymptotics.moments import Moments
 from symbolic.asymptotics.scaling import Scaled
 from symbolic.asymptotics.series import Series, big_o
-from symbolic.asymptotics.sizes import as_sympy
-from symbolic.formulas.counter_law import names_for
-from symbolic.formulas.effort import Unsupported
-from symbolic.formulas.formula import MEAN, VARIANCE, payoff_symbol
-from symbolic.formulas.steps import Chain, Step
+from symbolic.core.errors import Declined
+from symbolic.engine.formula import MEAN, VARIANCE, payoff_symbol
+from symbolic.engine.working import Chain, Step
+from symbolic.methods.hazard.law import names_for
+from symbolic.methods.hazard.specialise import as_sympy
 
 CHANCE = sympy.Function("P")
 
@@ -57,7 +57,7 @@ class Working:
         try:
             moments = Moments(scaled, 4 * int(scaled.power.q) + 2)
             series = moments.log_survival
-        except Unsupported:
+        except Declined:
             t = Symbol(scaled.counter.setting.unused("t", "u"))
             rate = as_sympy(scaled.rate.top, t) / as_sympy(scaled.rate.bottom, t)
             reason = "log(1 - q) is near -q, and the sum is a Riemann sum"
@@ -119,7 +119,7 @@ class Working:
         limit, expected = series.coefficient(power), law.mean if order == 1 else law.variance
         gap = sympy.expand(sympy.expand_func(limit - expected))
         if gap != 0 or (series.terms and series.terms[0][1] > power):
-            raise Unsupported("the moments do not tend to those of the limit law")
+            raise Declined("the moments do not tend to those of the limit law")
         steps = (
             Step(limit, "from the first term of the expansion", "->"),
             Step(of(self.limit), "as found above"),

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 import typer
 
-from symbolic.language.errors import BadInput
-from symbolic.language.limits import Limits, using
-from symbolic.language.numbers import parse_number
+from symbolic.core.errors import BadInput
+from symbolic.core.limits import Limits, using
+from symbolic.core.numbers import parse_number
 
 _LIMITS = [field.name for field in fields(Limits)]
 

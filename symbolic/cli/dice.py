@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from symbolic.cli.common import JsonOption, LimitOption, emit
-from symbolic.language.errors import BadInput
+from symbolic.core.errors import BadInput
 
 SETTINGS = {"ignore_unknown_options": True}
 """Notation may start with a minus sign."""

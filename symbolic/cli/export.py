@@ -14,7 +14,7 @@ from symbolic.cli.common import (
     emit,
     parse_settings,
 )
-from symbolic.language.errors import BadInput
+from symbolic.core.errors import BadInput
 
 
 class Target(StrEnum):

@@ -9,8 +9,8 @@ from symbolic.cli.common import JsonOption, emit
 def command(as_json: JsonOption = False) -> None:
     """List the bundled games and theorems."""
     from symbolic.api.libraries import bundled_games, libraries
-    from symbolic.language.game import Game
-    from symbolic.language.values import literal
+    from symbolic.core.values import literal
+    from symbolic.frontend.game import Game
     from symbolic.render.columns import aligned
 
     games: list[dict[str, Any]] = []

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from symbolic.cli.progress import showing_progress
-from symbolic.language.errors import DiceproofError, NoAnswer
+from symbolic.core.errors import DiceproofError, NoAnswer
 
 COMMANDS = {
     "solve": "solve",

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
-from symbolic.language.progress import listening
+from symbolic.model.progress import listening
 
 if TYPE_CHECKING:
     from rich.progress import Progress

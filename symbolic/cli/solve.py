@@ -37,7 +37,7 @@ def command(
     """Find the value of a game, and the best strategy with all its ties."""
     from symbolic.api.libraries import load_game
     from symbolic.api.solve import solve
-    from symbolic.solvers.graph import without_collection
+    from symbolic.methods.finite.graph import without_collection
 
     loaded = load_game(game)
     with without_collection():

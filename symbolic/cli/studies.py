@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from symbolic.cli.common import JsonOption, LimitOption, emit
-from symbolic.language.errors import BadInput, NoAnswer
+from symbolic.core.errors import BadInput, NoAnswer
 
 
 def command(

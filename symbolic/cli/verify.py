@@ -12,7 +12,7 @@ from symbolic.cli.common import (
     emit,
     parse_settings,
 )
-from symbolic.language.errors import BadInput, FalseClaim
+from symbolic.core.errors import BadInput, FalseClaim
 
 
 def command(

@@ -7,14 +7,15 @@ from fractions import Fraction
 
 import sympy
 
-from symbolic.formulas.counter import Counter
-from symbolic.formulas.derivation import derive_formulas
-from symbolic.formulas.operators import lowered
-from symbolic.formulas.reference import evaluate
-from symbolic.language.errors import NoAnswer
-from symbolic.language.ir import Program, Value
-from symbolic.language.machine import State
-from symbolic.solvers.solved import Amount, Infinite, Law, Solved
+from symbolic.algebra.bounds import Amount
+from symbolic.core.errors import NoAnswer
+from symbolic.core.ir import Program, Value
+from symbolic.engine.solved import Infinite, Law, Solved
+from symbolic.equations.operators import lowered
+from symbolic.methods.derivation import derive_formulas
+from symbolic.methods.hazard.counter import Counter
+from symbolic.methods.reference import evaluate
+from symbolic.model.machine import State
 
 MOST_ROUNDS = 4096
 

@@ -7,15 +7,15 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from symbolic.core import ir
+from symbolic.core.errors import NoAnswer
+from symbolic.core.ir import Value
+from symbolic.core.operations import options
+from symbolic.core.values import ascending, show
 from symbolic.export.tracing import LARGEST, Pin, Test, Trace, Traced, literal
-from symbolic.language import ir
-from symbolic.language.errors import NoAnswer
-from symbolic.language.ir import Value
-from symbolic.language.machine import LAWS, Edge, Machine, State
-from symbolic.language.operations import options
-from symbolic.language.values import ascending, show
-from symbolic.solvers.unbounded.stepper import Stepper
-from symbolic.solvers.unbounded.symbols import Beyond, has_symbol
+from symbolic.methods.tail.tail_domain import Stepper
+from symbolic.methods.tail.unknowns import Beyond, has_symbol
+from symbolic.model.machine import LAWS, Edge, Machine, State
 
 MOST_COMMANDS = 50_000
 RESERVED = """

@@ -14,11 +14,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from symbolic.asymptotics.balls import amount, fraction, middle, rational, refine
-from symbolic.asymptotics.ratios import Ratio
-from symbolic.asymptotics.stopping import CounterSolved
-from symbolic.language.errors import NoAnswer
-from symbolic.solvers.solved import Amount, Bounds, Infinite, Law, Solved
+from symbolic.algebra.balls import amount, fraction, middle, rational, refine
+from symbolic.algebra.bounds import Amount, Bounds
+from symbolic.algebra.univariate import Ratio
+from symbolic.core.errors import NoAnswer
+from symbolic.engine.solved import Infinite, Law, Solved
+from symbolic.methods.hazard.solution import CounterSolved
 
 Floats = NDArray[np.float64]
 Moment = Amount | float

@@ -6,16 +6,16 @@ from fractions import Fraction
 from itertools import groupby
 from operator import attrgetter
 
+from symbolic.algebra.scc import END
+from symbolic.core.errors import NoAnswer
+from symbolic.core.ir import Program, Value
+from symbolic.core.values import show
 from symbolic.export.commands import Command, Commands, formula
-from symbolic.language.errors import NoAnswer
-from symbolic.language.ir import Program, Value
-from symbolic.language.machine import Machine
-from symbolic.language.values import show
-from symbolic.solvers.ending import staying
-from symbolic.solvers.graph import MAX, Graph, explore
-from symbolic.solvers.parts import END
-from symbolic.solvers.unbounded.probe import unbounded_sides
-from symbolic.solvers.unbounded.symbols import listed
+from symbolic.methods.finite.end_components import staying
+from symbolic.methods.finite.graph import MAX, Graph, explore
+from symbolic.methods.tail.unbounded_variables import unbounded_sides
+from symbolic.methods.tail.unknowns import listed
+from symbolic.model.machine import Machine
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from scipy import special, stats
 
+from symbolic.algebra.bounds import Bounds
+from symbolic.core.errors import NoAnswer
 from symbolic.export.payoffs import Floats, Moment, Payoff
-from symbolic.language.errors import NoAnswer
-from symbolic.solvers.solved import Bounds
 
 LOOSEST = Fraction(1, 2**50)
 """Bounds give a float only if they are this close, beside the number or beside 1."""

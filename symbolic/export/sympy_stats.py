@@ -17,9 +17,9 @@ from sympy.stats import FiniteRV
 from sympy.stats.drv import SingleDiscreteDistribution, SingleDiscretePSpace
 from sympy.stats.rv import random_symbols
 
+from symbolic.algebra.bounds import Bounds
+from symbolic.core.errors import NoAnswer
 from symbolic.export.payoffs import Moment, Payoff
-from symbolic.language.errors import NoAnswer
-from symbolic.solvers.solved import Bounds
 
 MOST_LISTED = 5000
 FIRST_DIGITS = 20

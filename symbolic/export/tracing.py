@@ -15,9 +15,9 @@ from typing import Any
 
 from flint import fmpz_mpoly_ctx
 
-from symbolic.language.ir import Value
-from symbolic.language.numbers import number_text
-from symbolic.solvers.unbounded.symbols import Number, Relation, Symbol
+from symbolic.core.ir import Value
+from symbolic.core.numbers import number_text
+from symbolic.methods.tail.unknowns import Number, Relation, Symbol
 
 Poly = Any
 """A FLINT `fmpz_mpoly` in the variables of the model."""

@@ -13,12 +13,12 @@ from typing import Any, NoReturn
 
 import symbolic.kernel.games
 import symbolic.kernel.rules  # noqa: F401  (importing the rules fills RULES)
+from symbolic.core.errors import BadInput, DiceproofError, NoAnswer
+from symbolic.core.limits import exceeded, limits
+from symbolic.core.numbers import parse_digits
 from symbolic.kernel.terms import PROPOSITION, About, Sort, Term, make, term
 from symbolic.kernel.theorem import RULES, Rejected, Theorem, require
 from symbolic.kernel.work import metered, spend
-from symbolic.language.errors import BadInput, DiceproofError, NoAnswer
-from symbolic.language.limits import exceeded, limits
-from symbolic.language.numbers import parse_digits
 
 FORMAT = "diceproof certificate"
 VERSION = 1

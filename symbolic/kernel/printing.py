@@ -5,8 +5,8 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
 
+from symbolic.core.numbers import number_text
 from symbolic.kernel.terms import INTEGER, About, Term
-from symbolic.language.numbers import number_text
 
 _FORALL, _IMPLIES, _OR, _AND, _NOT, _COMPARISON, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(11)
 

@@ -8,7 +8,7 @@ A theorem is true if these are right:
     propositions.py         the decision behind `tautology`
     algebra.py              the decisions behind `field` and `combine`
     lemmas.py               the closed table behind `cite`
-    games/                  the rules about games, and `symbolic.language`, which compiles them
+    games/                  the rules about games, and `symbolic.frontend`, which compiles them
 
 To believe the output of `diceproof check`, add certificate.py and printing.py. Whatever searches
 for a proof is outside, and need not be right. Python cannot seal a class, so the authority is the

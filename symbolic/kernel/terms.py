@@ -18,8 +18,8 @@ from functools import reduce
 from typing import Any, NoReturn
 from weakref import WeakValueDictionary
 
+from symbolic.core.errors import BadInput, LimitReached
 from symbolic.kernel.work import spend
-from symbolic.language.errors import BadInput, LimitReached
 
 MOST_DEPTH = 200
 

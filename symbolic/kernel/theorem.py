@@ -9,10 +9,10 @@ from functools import cache, wraps
 from types import MappingProxyType, UnionType
 from typing import Any, NamedTuple, NoReturn, ParamSpec, TypeGuard, Union, get_args, get_origin
 
+from symbolic.core.errors import FalseClaim
+from symbolic.core.limits import limits
 from symbolic.kernel.terms import PROPOSITION, IllFormed, Term, term
 from symbolic.kernel.work import metered, spend
-from symbolic.language.errors import FalseClaim
-from symbolic.language.limits import limits
 
 
 class Rejected(FalseClaim):

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
+from symbolic.core.errors import BadInput
+from symbolic.core.numbers import number_text
 from symbolic.kernel.certificate import FORMAT, VERSION, is_claim_name
 from symbolic.kernel.terms import Term, subterms
 from symbolic.kernel.theorem import Theorem, steps
-from symbolic.language.errors import BadInput
-from symbolic.language.numbers import number_text
 
 MOST_NODES_IN_PLACE = 500
 """A claim up to this size is written out in full, so that it can be read without the table."""

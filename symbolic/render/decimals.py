@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 
-from symbolic.language.numbers import Number, number_text
+from symbolic.core.numbers import Number, number_text
 
 Rounding = Callable[[Fraction], int]
 

@@ -10,7 +10,7 @@ import sympy
 from sympy.core.function import AppliedUndef
 from sympy.printing.latex import LatexPrinter, greek_letters_set
 
-from symbolic.language.numbers import Number, number_text
+from symbolic.core.numbers import Number, number_text
 from symbolic.render.arranging import arranged, terms_in_order
 
 RELATIONS = {

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from symbolic.language.errors import NoAnswer
+from symbolic.core.errors import NoAnswer
 
 INSTALL = (
     "Install TeX Live (on Debian or Ubuntu: apt install texlive-latex-base "

@@ -6,7 +6,7 @@ from typing import Any
 import sympy
 from sympy.printing.str import StrPrinter
 
-from symbolic.language.numbers import number_text
+from symbolic.core.numbers import number_text
 
 _LONG_BITS = 10_000
 """Beyond about this, Python refuses to print an integer."""

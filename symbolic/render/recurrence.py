@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
-from symbolic.language import ir, tree
-from symbolic.language.ir import Const, Expr, Op, Var
-from symbolic.language.values import Unset, literal
+from symbolic.core import ir
+from symbolic.core.ir import Const, Expr, Op, Var
+from symbolic.core.values import Unset, literal
+from symbolic.model import tree
 from symbolic.render.document import Row
 from symbolic.render.formula import RELATIONS, cases_latex, name_latex, number_latex, text_latex
 

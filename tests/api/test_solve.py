@@ -10,8 +10,8 @@ import pytest
 import sympy
 
 from symbolic import BadInput, check, solve
-from symbolic.language.numbers import parse_number
-from symbolic.solvers.exact import Exact
+from symbolic.core.numbers import parse_number
+from symbolic.methods.finite.policy_iteration import Exact
 from tests.support import run
 
 CASES = tomllib.loads(Path(__file__).with_name("answers.toml").read_text(encoding="utf-8"))["case"]

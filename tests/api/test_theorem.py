@@ -7,6 +7,7 @@ import sympy
 
 from proofs.mlynar import G, pmf_eq_factorial, sum_pmf_eq_one, variance_eq
 from symbolic import BadInput, NoAnswer, check
+from symbolic.prove.evaluation import evaluate
 from symbolic.proving import (
     Rounds,
     Theorem,
@@ -21,7 +22,6 @@ from symbolic.proving import (
     theorem,
     to_sympy,
 )
-from symbolic.tactics.evaluation import evaluate
 
 n, k, x = integer("n"), integer("k"), real("x")
 

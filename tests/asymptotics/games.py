@@ -4,8 +4,8 @@ from fractions import Fraction
 
 import mpmath
 
+from symbolic.algebra.bounds import Bounds
 from symbolic.api.libraries import load_game
-from symbolic.solvers.solved import Bounds
 from tests.formulas.variants import rising
 
 

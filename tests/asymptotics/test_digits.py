@@ -7,17 +7,18 @@ import pytest
 from flint import arb, ctx, fmpq, fmpq_poly
 
 from symbolic import NoAnswer, solve
-from symbolic.asymptotics import sums
-from symbolic.asymptotics.balls import amount, bits_for, precision
-from symbolic.asymptotics.counter_solved import FEW_ROUNDS, attempt, counter_law
-from symbolic.asymptotics.hazard import Hazard
-from symbolic.asymptotics.linear import survival_integral
-from symbolic.asymptotics.marching import march
-from symbolic.asymptotics.play import Play
-from symbolic.asymptotics.ratios import ONE, ROUND, Ratio, first_negative
-from symbolic.language.machine import Machine
-from symbolic.solvers.finite import solve_finite
-from symbolic.solvers.solved import Bounds, Infinite
+from symbolic.algebra.balls import amount, bits_for, precision
+from symbolic.algebra.bounds import Bounds
+from symbolic.algebra.univariate import ONE, ROUND, Ratio, first_negative
+from symbolic.engine.solved import Infinite
+from symbolic.methods.finite.solver import solve_finite
+from symbolic.methods.hazard import survival_sums
+from symbolic.methods.hazard.block_summation import march
+from symbolic.methods.hazard.evaluation import Play
+from symbolic.methods.hazard.linear_rate import survival_integral
+from symbolic.methods.hazard.rate import Hazard
+from symbolic.methods.hazard.solver import FEW_ROUNDS, attempt, counter_law
+from symbolic.model.machine import Machine
 from tests.asymptotics.games import assert_encloses, brute_moments, context, counting, exact
 from tests.formulas.variants import COUNTERS, written
 from tests.support import bundled, run
@@ -32,22 +33,22 @@ def solved(game, n, digits):
 @pytest.mark.parametrize(
     ("n", "digits", "method"),
     [
-        (FEW_ROUNDS + 1, 30, sums.EXACT),
-        (11_428, 30, sums.EXACT),
-        (11_429, 30, sums.EXPANDED),
-        (11_429, 200, sums.MARCHED),
-        (23_103, 200, sums.MARCHED),
-        (23_104, 200, sums.EXPANDED),
-        (108_447, 1000, sums.MARCHED),
-        (108_448, 1000, sums.EXPANDED),
-        (10**7 + 1, 5, sums.EXPANDED),
+        (FEW_ROUNDS + 1, 30, survival_sums.EXACT),
+        (11_428, 30, survival_sums.EXACT),
+        (11_429, 30, survival_sums.EXPANDED),
+        (11_429, 200, survival_sums.MARCHED),
+        (23_103, 200, survival_sums.MARCHED),
+        (23_104, 200, survival_sums.EXPANDED),
+        (108_447, 1000, survival_sums.MARCHED),
+        (108_448, 1000, survival_sums.EXPANDED),
+        (10**7 + 1, 5, survival_sums.EXPANDED),
     ],
 )
 def test_the_moments_are_enclosed_on_both_sides_of_each_switch(n, digits, method):
     found = solved(MLYNAR, n, digits)
     mean, variance = brute_moments(lambda k: Fraction(k, n), digits)
     assert method in found.method
-    assert isinstance(found.value, Fraction) == (method == sums.EXACT)
+    assert isinstance(found.value, Fraction) == (method == survival_sums.EXACT)
     assert_encloses(found.value, mean, digits)
     assert_encloses(found.variance(), variance, digits)
 

@@ -7,12 +7,12 @@ from flint import arb
 from sympy import EulerGamma, Rational, exp, gamma, log, pi, sqrt
 
 from symbolic import BadInput, NoAnswer, expand, solve
-from symbolic.asymptotics.balls import precision
+from symbolic.algebra.balls import precision
 from symbolic.asymptotics.checking import checked
 from symbolic.asymptotics.enclosing import enclose
 from symbolic.asymptotics.series import Series
 from symbolic.asymptotics.taylor import model
-from symbolic.formulas.effort import Unsupported
+from symbolic.core.errors import Declined
 from tests.asymptotics.games import brute_moments, counting
 from tests.formulas.variants import COUNTERS
 from tests.support import bundled, run
@@ -197,7 +197,7 @@ def test_the_numerical_check_rejects_a_wrong_series():
 
     terms = ((sympy.S.One, Rational(1, 2)), (sympy.S(2), sympy.S.Zero))
     assert checked(Series(n, terms, Rational(-1), sympy.S(3)), truth, 2).checks[-1][1] == 1
-    with pytest.raises(Unsupported):
+    with pytest.raises(Declined):
         checked(Series(n, terms, Rational(-1), sympy.S(4)), truth, 2)
 
 

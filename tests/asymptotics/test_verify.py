@@ -6,11 +6,11 @@ import pytest
 
 from symbolic import BadInput, DiceproofError, NoAnswer, verify
 from symbolic.api import agreement as library_check
-from symbolic.asymptotics.claims import searching
-from symbolic.asymptotics.claims.instances import agreement
-from symbolic.asymptotics.claims.meaning import Meaning
-from symbolic.asymptotics.claims.parsing import ARITIES
 from symbolic.kernel import games, terms
+from symbolic.verify import counterexamples
+from symbolic.verify.instances import agreement
+from symbolic.verify.parsing import ARITIES
+from symbolic.verify.term_values import Meaning
 from tests.asymptotics.games import counting
 from tests.formulas.variants import COUNTERS
 from tests.support import bundled, run
@@ -20,8 +20,8 @@ IDENTITY = "variance == 2*n - mean - mean**2"
 
 @pytest.fixture
 def few_sizes(monkeypatch):
-    monkeypatch.setattr(searching, "RUN", 8)
-    monkeypatch.setattr(searching, "LARGE_SIZES", (10**5, 10**100))
+    monkeypatch.setattr(counterexamples, "RUN", 8)
+    monkeypatch.setattr(counterexamples, "LARGE_SIZES", (10**5, 10**100))
 
 
 def tried(claim, game="mlynar", symbol="n", **options):
@@ -107,7 +107,7 @@ def test_a_false_claim_exits_with_status_1():
 
 
 def test_games_of_other_kinds(few_sizes, monkeypatch):
-    monkeypatch.setattr(searching, "LARGE_SIZES", (16, 10**100))
+    monkeypatch.setattr(counterexamples, "LARGE_SIZES", (16, 10**100))
     assert tried("mean == n * harmonic(n)", "coupons")
     assert tried("mean > 6*dice - 6.5", "maximum_dice", "dice").counterexample == {"dice": 14}
     assert tried("variance == (1 - p) / p**2", COUNTERS["constant"][0], "p")
@@ -177,8 +177,8 @@ def random_claim(chance):
 
 
 def test_random_claims_give_a_verdict_or_one_clear_error(monkeypatch):
-    monkeypatch.setattr(searching, "RUN", 2)
-    monkeypatch.setattr(searching, "LARGE_SIZES", ())
+    monkeypatch.setattr(counterexamples, "RUN", 2)
+    monkeypatch.setattr(counterexamples, "LARGE_SIZES", ())
     chance, game, outcomes = random.Random(1), bundled("mlynar"), set()
     for _ in range(120):
         try:
@@ -239,7 +239,7 @@ def test_every_library_theorem_agrees_with_mpmath():
 
 
 def test_a_counter_that_is_slow_to_list_is_still_tested_at_large_sizes(monkeypatch):
-    monkeypatch.setattr(searching, "RUN", 8)
+    monkeypatch.setattr(counterexamples, "RUN", 8)
     game = counting("min(roll(d(n)), roll(d(n)), roll(d(n))) > k")
     verdict = verify(game, "n", "mean < 1000", digits=10)
     assert not verdict.holds

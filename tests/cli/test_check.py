@@ -11,11 +11,11 @@ import pytest
 import symbolic
 from symbolic.api.check import write_certificate
 from symbolic.api.files import write_atomically
+from symbolic.core import ir
+from symbolic.core.errors import BadInput
 from symbolic.kernel import games
 from symbolic.kernel.rules import assume, cite
 from symbolic.kernel.terms import equal, integer, real
-from symbolic.language import ir
-from symbolic.language.errors import BadInput
 from tests.support import bundled, run
 
 STORED = Path(__file__).parents[1] / "kernel" / "certificates"
@@ -138,7 +138,7 @@ def test_a_fresh_process_checks_every_kind_with_the_kernel_alone():
     assert done.stderr.startswith(str([0] * len(stored)))
     loaded = {".".join(name.split(".")[:2]) for name in done.stderr.split()}
     assert not loaded & {"sympy", "mpmath", "flint", "gmpy2", "numpy", "scipy", "proofs"}
-    assert not loaded & {"symbolic.solvers", "symbolic.tactics", "symbolic.formulas"}
+    assert not loaded & {"symbolic.methods", "symbolic.prove", "symbolic.equations"}
 
 
 def test_a_failed_write_keeps_the_old_file_and_leaves_no_other(path, monkeypatch):

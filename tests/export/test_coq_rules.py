@@ -5,15 +5,16 @@ from fractions import Fraction
 from importlib.resources import files
 
 from symbolic import derive, solve, to_coq
+from symbolic.core import ir
 from symbolic.export.coq import expressions
+from symbolic.frontend.game import Game
 from symbolic.kernel import games, rules, terms
 from symbolic.kernel.algebra import denominators, gap
 from symbolic.kernel.lemmas import LEMMAS
 from symbolic.kernel.terms import FALSE, ONE, TRUE, ZERO, equal, fun, implies, integer, real, term
 from symbolic.kernel.theorem import RULES, steps
-from symbolic.language import ir, tree
-from symbolic.language.game import Game
-from symbolic.language.machine import Machine
+from symbolic.model import tree
+from symbolic.model.machine import Machine
 from tests.export.coq_support import succeeds
 from tests.kernel.games_support import game_of, head_of, source
 

@@ -6,11 +6,11 @@ from fractions import Fraction
 
 import pytest
 
+from symbolic.core.errors import NoAnswer
 from symbolic.export.prism import model_text
-from symbolic.language.errors import NoAnswer
-from symbolic.language.game import Game
-from symbolic.language.machine import Machine
-from symbolic.solvers.finite import solve_finite
+from symbolic.frontend.game import Game
+from symbolic.methods.finite.solver import solve_finite
+from symbolic.model.machine import Machine
 from tests.support import bundled, require
 
 HEAD = "from symbolic import choose, d, flip, game, pool, roll\n@game\n"

@@ -6,7 +6,7 @@ from functools import cache
 import sympy
 
 from symbolic import Game, derive
-from symbolic.language.machine import Machine
+from symbolic.model.machine import Machine
 
 
 @cache

@@ -5,8 +5,8 @@ import sympy
 from sympy import Rational, Symbol, exp, factorial, floor, sqrt, uppergamma
 
 from symbolic import Game, NoAnswer, derive
-from symbolic.formulas.counter import recognise_counter
-from symbolic.formulas.telescoping import reduce_sum
+from symbolic.algebra.gosper import reduce_sum
+from symbolic.methods.hazard.counter import recognise_counter
 from tests.formulas.reader import applies, brute_law, derived, same, value
 from tests.formulas.variants import COUNTERS, rising
 from tests.support import bundled

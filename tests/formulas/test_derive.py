@@ -9,13 +9,14 @@ import sympy
 from sympy import Rational
 
 from symbolic import BadInput, NoAnswer, derive
-from symbolic.formulas.algebra import gathered, tidy
-from symbolic.formulas.checking import checked
-from symbolic.formulas.effort import Unsupported, within
-from symbolic.formulas.pieces import Piece, sum_out
-from symbolic.formulas.reference import evaluate
-from symbolic.formulas.regions import Inequality, Region
-from symbolic.formulas.sums import closed_sum
+from symbolic.algebra.polyhedra import Inequality, Region
+from symbolic.algebra.rational_functions import gathered, tidy
+from symbolic.algebra.summation import closed_sum
+from symbolic.core.errors import Declined
+from symbolic.engine.effort import within
+from symbolic.equations.piecewise import Piece, sum_out
+from symbolic.methods.checking import checked
+from symbolic.methods.reference import evaluate
 from tests.formulas.variants import OTHERS, written
 from tests.support import run
 
@@ -100,7 +101,7 @@ def test_the_check_catches_any_formula_that_is_slightly_wrong(game, symbol):
         slip = 1 if name in ("mode", "threshold") else Rational(1, 10**25)
         wrong = replace(formula, expr=expr + slip if isinstance(expr, sympy.Expr) else ~expr)
         formulas = {"mean": derivation.formulas.get("mean", wrong), name: wrong}
-        with pytest.raises(Unsupported, match="is wrong"):
+        with pytest.raises(Declined, match="is wrong"):
             checked(replace(derivation, formulas=formulas))
 
 
@@ -130,13 +131,13 @@ def test_each_line_of_the_working_is_true():
 
 
 def test_slow_algebra_is_given_up():
-    with pytest.raises(Unsupported, match="took more than"), within(0.1):
+    with pytest.raises(Declined, match="took more than"), within(0.1):
         while True:
             sympy.sympify(1)
 
 
 def test_a_sum_across_a_pole_is_refused():
-    with pytest.raises(Unsupported, match="pole"):
+    with pytest.raises(Declined, match="pole"):
         closed_sum(1 / (a * (a + 1)), a, sympy.S(-3), n, Region().at_least(n, 5))
 
 

@@ -4,7 +4,7 @@ import pytest
 from sympy import Max, Rational, Symbol, cancel
 
 from symbolic import Game, NoAnswer, derive, solve
-from symbolic.formulas.luck import recognise_luck
+from symbolic.methods.luck import recognise_luck
 from tests.formulas.reader import derived, value
 from tests.formulas.variants import BUST_ON_ONE, LUCK, pushing
 

@@ -5,7 +5,7 @@ import sympy
 from sympy import Rational, Symbol, cancel, harmonic
 
 from symbolic import Game, derive, solve
-from symbolic.formulas.guessing import guess
+from symbolic.algebra.sequences import guess
 from tests.formulas.reader import applies, derived, same, value
 from tests.formulas.variants import OTHERS, written
 

@@ -2,9 +2,9 @@
 
 import textwrap
 
+from symbolic.core.ir import loop_heads
 from symbolic.kernel import games
-from symbolic.language.tree import loop_heads
-from symbolic.tactics.evaluation import evaluate
+from symbolic.prove.evaluation import evaluate
 
 SAMPLES = (*range(-2, 8), 200)
 

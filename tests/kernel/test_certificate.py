@@ -7,13 +7,13 @@ from fractions import Fraction
 
 import pytest
 
+from symbolic.core.errors import BadInput, DiceproofError, FalseClaim, LimitReached
+from symbolic.core.limits import Limits, using
 from symbolic.kernel.algebra import gap
 from symbolic.kernel.certificate import replay
 from symbolic.kernel.rules import assume, cite, combine, discharge, field, generalise, tautology
 from symbolic.kernel.terms import ONE, TRUE, add, equal, integer, nonzero, real, sum_over, term
 from symbolic.kernel.writing import dumps
-from symbolic.language.errors import BadInput, DiceproofError, FalseClaim, LimitReached
-from symbolic.language.limits import Limits, using
 from tests.kernel.mutation import JUNK, places
 
 n, k, x = integer("n"), integer("k"), real("x")

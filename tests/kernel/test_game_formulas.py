@@ -24,7 +24,7 @@ from symbolic.kernel.terms import (
     term,
 )
 from symbolic.kernel.theorem import Rejected
-from symbolic.tactics.evaluation import evaluate
+from symbolic.prove.evaluation import evaluate
 from tests.kernel.games_support import failing, game_of, head_of, source, split
 from tests.support import bundled
 

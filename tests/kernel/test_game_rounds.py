@@ -5,14 +5,14 @@ from fractions import Fraction
 
 import pytest
 
+from symbolic.core.errors import BadInput, NoAnswer
+from symbolic.frontend.game import Game
 from symbolic.kernel import games
 from symbolic.kernel.games.rounds import Coin, End, Go, Throw, always, mean, nodes, round_at
 from symbolic.kernel.terms import TRUE, integer, make, real
 from symbolic.kernel.theorem import Rejected
-from symbolic.language.errors import BadInput, NoAnswer
-from symbolic.language.game import Game
-from symbolic.language.machine import Chance, Machine
-from symbolic.tactics.evaluation import evaluate
+from symbolic.model.machine import Chance, Machine
+from symbolic.prove.evaluation import evaluate
 from tests.kernel.games_support import game_of, head_of, source, true_on_samples
 
 

@@ -5,13 +5,13 @@ from fractions import Fraction
 
 import pytest
 
+from symbolic.core.errors import BadInput
 from symbolic.kernel import games
 from symbolic.kernel.games.finite import explore, machine_of
 from symbolic.kernel.terms import ZERO, IllFormed, equal, integer, term
 from symbolic.kernel.theorem import Rejected
-from symbolic.language.errors import BadInput
-from symbolic.solvers.finite import solve_finite
-from symbolic.tactics.tables import bellman_table
+from symbolic.methods.finite.solver import solve_finite
+from symbolic.prove.games.tables import bellman_table
 from tests.kernel.games_support import failing, game_of, head_of, split
 from tests.support import bundled
 

@@ -7,6 +7,7 @@ from fractions import Fraction
 import pytest
 import sympy
 
+from symbolic.core.errors import LimitReached
 from symbolic.kernel import algebra
 from symbolic.kernel.algebra import Sign, gap
 from symbolic.kernel.rules import (
@@ -45,7 +46,6 @@ from symbolic.kernel.terms import (
     term,
 )
 from symbolic.kernel.theorem import RULES, Rejected, Theorem, require, rule, steps
-from symbolic.language.errors import LimitReached
 from tests.kernel.meaning import Unspecified, meaning, random_arithmetic, random_values
 
 n, k, x, y = integer("n"), integer("k"), real("x"), real("y")

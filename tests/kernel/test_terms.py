@@ -4,6 +4,7 @@ from fractions import Fraction
 
 import pytest
 
+from symbolic.core.errors import LimitReached
 from symbolic.kernel.printing import text
 from symbolic.kernel.terms import (
     INTEGER,
@@ -32,7 +33,6 @@ from symbolic.kernel.terms import (
     tends_to,
     term,
 )
-from symbolic.language.errors import LimitReached
 from tests.kernel.meaning import Unspecified, meaning, random_arithmetic, random_values
 
 n, k, j, x = integer("n"), integer("k"), integer("j"), real("x")

@@ -9,10 +9,10 @@ import pytest
 
 from symbolic import DiceproofError, Game, Limits, using
 from symbolic.api.libraries import bundled_games
-from symbolic.language.machine import Chance, Machine
-from symbolic.language.notation import parse_notation
-from symbolic.language.tree import unfold
-from symbolic.solvers.direct import DirectGame
+from symbolic.core.notation import parse_notation
+from symbolic.model.machine import Chance, Machine
+from symbolic.model.simulator import DirectGame
+from symbolic.model.tree import unfold
 from tests.language.test_meaning import BODIES, HEAD, Dealer
 from tests.language.twin import source
 

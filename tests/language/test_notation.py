@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from symbolic import BadInput
-from symbolic.language.dice import Die
-from symbolic.language.notation import parse_notation
-from symbolic.language.sums import keep_highest
+from symbolic.core.dice import Die
+from symbolic.core.dice_sums import keep_highest
+from symbolic.core.notation import parse_notation
 
 D = icepool.d
 BEST_THREE = D(6).highest(4, 3)

@@ -2,8 +2,8 @@
 
 import pytest
 
-from symbolic.language.errors import BadInput
-from symbolic.language.game import Game
+from symbolic.core.errors import BadInput
+from symbolic.frontend.game import Game
 from tests.language.twin import brute_force, compiled_value, source
 
 HEAD = """

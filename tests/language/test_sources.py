@@ -8,7 +8,7 @@ from functools import cache
 import pytest
 
 from symbolic import BadInput, Game, choose, d, flip, game, load_game, roll
-from symbolic.language.numbers import number_text, parse_number
+from symbolic.core.numbers import number_text, parse_number
 from tests.language.twin import compiled_value
 from tests.support import bundled
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from symbolic import simulate, solve
-from symbolic.language.errors import BadInput
+from symbolic.core.errors import BadInput
 from tests.language.test_meaning import check_agreement
 from tests.language.twin import compiled_value, source
 

@@ -6,8 +6,9 @@ from math import comb
 import pytest
 
 from symbolic import BadInput, Game
-from symbolic.language import ir, tree
-from symbolic.language.machine import Machine
+from symbolic.core import ir
+from symbolic.model import tree
+from symbolic.model.machine import Machine
 from tests.language.twin import brute_force, compiled_value, source
 from tests.support import bundled
 
@@ -162,7 +163,7 @@ def test_a_tree_has_one_stage_for_each_loop_with_helpers_written_out():
 def test_a_variable_that_is_always_whole_cannot_be_entered_with_a_fraction():
     body = "x = 2\nwhile x + x not in range(3) and flip(1 / 2):\n    x += 1\nreturn 1"
     program = Game.from_source(source(body)).compile()
-    machine, (head,) = Machine(program, {}), tree.loop_heads(program)
+    machine, (head,) = Machine(program, {}), ir.loop_heads(program)
     assert machine.enter(head, [1]) == (1, None)
     with pytest.raises(BadInput, match="`x` must be a whole number"):
         machine.enter(head, [Fraction(1, 2)])

@@ -4,8 +4,8 @@ import itertools
 from fractions import Fraction
 from functools import cache
 
-from symbolic.language.game import Game
-from symbolic.language.machine import Chance, Machine
+from symbolic.frontend.game import Game
+from symbolic.model.machine import Chance, Machine
 
 
 class Fork(Exception):

@@ -7,7 +7,7 @@ import pytest
 import proofs.maximum_dice as library
 from symbolic import NoAnswer, load_game
 from symbolic.kernel import certificate, games
-from symbolic.language.machine import Machine
+from symbolic.model.machine import Machine
 from tests.tactics.solver_oracle import by_solver
 
 VALUES = [

@@ -7,11 +7,11 @@ import pytest
 
 from proofs import mlynar
 from proofs.mlynar.law import G, k, n, x
+from symbolic.core.errors import BadInput, NoAnswer
 from symbolic.kernel.certificate import replay
 from symbolic.kernel.rules import assume
 from symbolic.kernel.terms import PI, exp, implies, sqrt, tends_to
-from symbolic.language.errors import BadInput, NoAnswer
-from symbolic.tactics.analysis import converges, exp_monotone, within
+from symbolic.prove.analysis import converges, exp_monotone, within
 from tests.kernel.meaning import meaning
 
 LIMITS = {

@@ -7,7 +7,7 @@ import pytest
 import proofs.push_your_luck as library
 from symbolic import BadInput
 from symbolic.kernel import certificate, writing
-from symbolic.tactics.evaluation import evaluate
+from symbolic.prove.evaluation import evaluate
 from tests.tactics.solver_oracle import by_solver
 
 

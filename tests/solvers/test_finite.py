@@ -7,10 +7,11 @@ import icepool
 import pytest
 
 from symbolic import Game, LimitReached, Limits, NoAnswer, using
-from symbolic.language.machine import Machine
-from symbolic.solvers import budget
-from symbolic.solvers.finite import solve_finite
-from symbolic.solvers.solved import Bounds, Infinite
+from symbolic.algebra import rationals
+from symbolic.algebra.bounds import Bounds
+from symbolic.engine.solved import Infinite
+from symbolic.methods.finite.solver import solve_finite
+from symbolic.model.machine import Machine
 from tests.support import bundled
 
 
@@ -29,8 +30,8 @@ def law_of(die):
 
 @pytest.fixture
 def little_work(monkeypatch):
-    monkeypatch.setattr(budget, "WORK_PER_STATE", 0)
-    monkeypatch.setattr(budget, "LEAST_WORK", 300)
+    monkeypatch.setattr(rationals, "WORK_PER_STATE", 0)
+    monkeypatch.setattr(rationals, "LEAST_WORK", 300)
 
 
 def test_a_pool_agrees_with_icepool():

@@ -14,11 +14,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from symbolic import Game, NoAnswer
-from symbolic.language.machine import Machine
-from symbolic.solvers import exact, table
-from symbolic.solvers.finite import solve_finite
-from symbolic.solvers.solved import Infinite
-from symbolic.solvers.table import ends
+from symbolic.engine.solved import Infinite
+from symbolic.methods.finite import policy_iteration, table
+from symbolic.methods.finite.solver import solve_finite
+from symbolic.methods.finite.table import ends
+from symbolic.model.machine import Machine
 
 OVER = -1
 SOURCE = """
@@ -156,7 +156,7 @@ def test_bounds_hold_the_value_when_exact_numbers_are_refused(game):
         truth = solved(*game)
     except NoAnswer:
         return
-    with patch.object(exact.Exact, "solve", return_value=False):
+    with patch.object(policy_iteration.Exact, "solve", return_value=False):
         answer = solved(*game)
         for state in truth.states:
             lower, upper = ends(answer.value_at(state))

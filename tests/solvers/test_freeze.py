@@ -9,13 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from symbolic import Game, NoAnswer
-from symbolic.language.machine import Machine
-from symbolic.solvers import budget, freeze
-from symbolic.solvers.finite import solve_finite
-from symbolic.solvers.freeze.conditioning import losses_by_conditioning
-from symbolic.solvers.freeze.limit import limit_from, limiting_loss
-from symbolic.solvers.freeze.rules import Freeze
-from symbolic.solvers.freeze.sweep import Losses
+from symbolic.algebra import rationals
+from symbolic.methods.finite.solver import solve_finite
+from symbolic.methods.pools import solver
+from symbolic.methods.pools.conditioning import losses_by_conditioning
+from symbolic.methods.pools.freeze_game import Freeze
+from symbolic.methods.pools.limit_of_loss import limit_from, limiting_loss
+from symbolic.methods.pools.sweep import Losses
+from symbolic.model.machine import Machine
 from tests.support import bundled
 
 seeded = settings(max_examples=40, derandomize=True, deadline=None, database=None)
@@ -95,7 +96,7 @@ def written(body, die="d(4)", goal="max", dice=4):
 
 
 def assert_agrees_with_the_general_solver(program):
-    fast, slow = freeze.attempt(program, {}), solve_finite(Machine(program, {}), program.goal)
+    fast, slow = solver.attempt(program, {}), solve_finite(Machine(program, {}), program.goal)
     assert fast.value == slow.value
     assert fast.variance() == slow.variance()
     assert fast.law(1000) == slow.law(1000)
@@ -118,7 +119,7 @@ def test_other_spellings(spelling):
 
 @pytest.mark.parametrize(("old", "new"), NEAR_MISSES)
 def test_near_misses_are_left_to_the_general_solver(old, new):
-    assert freeze.attempt(written(PLAIN.replace(old, new)), {}) is None
+    assert solver.attempt(written(PLAIN.replace(old, new)), {}) is None
 
 
 @seeded
@@ -137,7 +138,7 @@ def test_icepool_agrees():
         rolls = icepool.d(5).pool(n).expand()
         best = rolls.map(lambda r, n=n: max(values[m] + sum(r[m:]) for m in range(n)), star=False)
         values.append(best.mean())
-    assert freeze.attempt(written(PLAIN, "d(5)", dice=6), {}).value == values[6]
+    assert solver.attempt(written(PLAIN, "d(5)", dice=6), {}).value == values[6]
 
 
 @seeded
@@ -157,17 +158,17 @@ def test_a_limit_needs_a_die_that_can_miss():
 
 def test_too_many_dice_for_exact_values_are_enclosed(monkeypatch):
     program = written(PLAIN, dice=30)
-    truth = freeze.attempt(program, {}).value
-    monkeypatch.setattr(budget, "WORK_PER_STATE", 0)
-    monkeypatch.setattr(budget, "LEAST_WORK", 1)
-    answer = freeze.attempt(program, {}, 30)
+    truth = solver.attempt(program, {}).value
+    monkeypatch.setattr(rationals, "WORK_PER_STATE", 0)
+    monkeypatch.setattr(rationals, "LEAST_WORK", 1)
+    answer = solver.attempt(program, {}, 30)
     assert answer.value.lower <= truth <= answer.value.upper < truth + Fraction(1, 10**30)
     with pytest.raises(NoAnswer, match="needs exact values"):
         answer.variance()
 
 
 def test_the_strategy_names_faces_and_ties():
-    rules = freeze.attempt(bundled("threes").compile(), {}).strategy().rules
+    rules = solver.attempt(bundled("threes").compile(), {}).strategy().rules
     assert rules[1:] == (
         "keep every 0",
         "keep 1 only as the one die that must be kept, or if that leaves at most 1 die to reroll",
@@ -179,9 +180,9 @@ def test_the_strategy_names_faces_and_ties():
 
 def test_the_strategy_names_faces_as_shown_whatever_they_pay():
     lowest = PLAIN.replace("[-k:]", "[:k]")
-    plain = freeze.attempt(written(lowest, "d(5)", "min"), {}).strategy().rules
+    plain = solver.attempt(written(lowest, "d(5)", "min"), {}).strategy().rules
     paid = lowest.replace("return total", "return 100 - 5 * total")
-    rules = freeze.attempt(written(paid, "d(5)", "max"), {}).strategy().rules
+    rules = solver.attempt(written(paid, "d(5)", "max"), {}).strategy().rules
     assert rules[0] == (
         "keep the lowest dice, so that -5 times their sum plus the worth of the rest is highest"
     )

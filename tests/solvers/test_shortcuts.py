@@ -5,14 +5,14 @@ from fractions import Fraction
 import pytest
 
 from symbolic import simulate, solve
-from symbolic.language.errors import BadInput, LimitReached
-from symbolic.language.game import Game
-from symbolic.language.limits import Limits, using
-from symbolic.language.machine import Chance, Machine
-from symbolic.solvers.finite import solve_finite
-from symbolic.solvers.growth import Watch
-from symbolic.solvers.shortcuts import QuickMachine
-from symbolic.solvers.summaries import summarised
+from symbolic.core.errors import BadInput, LimitReached
+from symbolic.core.limits import Limits, using
+from symbolic.frontend.game import Game
+from symbolic.methods.finite.solver import solve_finite
+from symbolic.methods.finite.state_limit import Watch
+from symbolic.methods.transform.list_summaries import summarised
+from symbolic.model.fast_machine import QuickMachine
+from symbolic.model.machine import Chance, Machine
 from tests.language.twin import brute_force, source
 from tests.support import bundled
 

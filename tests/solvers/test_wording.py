@@ -4,8 +4,8 @@ from itertools import combinations
 
 import pytest
 
-from symbolic.solvers.solved import Strategy
-from symbolic.solvers.wording import Decision, word_strategy
+from symbolic.engine.solved import Strategy
+from symbolic.methods.strategy_rules import Decision, word_strategy
 
 BOTH, ROLL, STOP = ("roll", "stop"), ("roll",), ("stop",)
 

@@ -7,8 +7,8 @@ from math import isqrt
 
 from symbolic import solve
 from symbolic.kernel.terms import INTEGER, implies
-from symbolic.tactics.evaluation import NoValue, evaluate
-from symbolic.tactics.steps import guards
+from symbolic.prove.evaluation import NoValue, evaluate
+from symbolic.prove.logic.steps import guards
 
 SCALE = 10**20
 

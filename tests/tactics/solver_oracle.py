@@ -6,10 +6,10 @@ from functools import cache
 
 from symbolic.kernel import games
 from symbolic.kernel.games.finite import as_held
-from symbolic.language.machine import Chance, Machine
-from symbolic.solvers.finite import solve_finite
-from symbolic.solvers.unbounded import attempt
-from symbolic.tactics.evaluation import evaluate
+from symbolic.methods.finite.solver import solve_finite
+from symbolic.methods.tail.attempt import attempt
+from symbolic.model.machine import Chance, Machine
+from symbolic.prove.evaluation import evaluate
 
 FAR = 120
 

@@ -8,6 +8,7 @@ from random import Random
 
 import pytest
 
+from symbolic.core.errors import BadInput
 from symbolic.kernel.rules import assume, cite
 from symbolic.kernel.terms import (
     FALSE,
@@ -30,11 +31,10 @@ from symbolic.kernel.terms import (
     term,
 )
 from symbolic.kernel.theorem import steps
-from symbolic.language.errors import BadInput
-from symbolic.tactics import simplex
-from symbolic.tactics.arithmetic import arith, attempt
-from symbolic.tactics.evaluation import evaluate
-from symbolic.tactics.failure import Unproved
+from symbolic.prove.arithmetic import simplex
+from symbolic.prove.arithmetic.arith import arith, attempt
+from symbolic.prove.evaluation import evaluate
+from symbolic.prove.failure import Unproved
 
 j, k, m, n = map(integer, "jkmn")
 x, y, z = map(real, "xyz")

@@ -8,10 +8,10 @@ import pytest
 import sympy
 
 from symbolic import load_game
-from symbolic.formulas.derivation import derive_formulas
-from symbolic.language.errors import NoAnswer
-from symbolic.tactics.deriving import prove_claim, prove_formulas, prover_of
-from symbolic.tactics.translate import from_sympy
+from symbolic.core.errors import NoAnswer
+from symbolic.methods.derivation import derive_formulas
+from symbolic.prove.games.deriving import prove_claim, prove_formulas, prover_of
+from symbolic.prove.translate import from_sympy
 from tests.formulas.variants import COUNTERS, OTHERS
 from tests.tactics.oracle import check_instances
 

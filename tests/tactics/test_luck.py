@@ -5,15 +5,15 @@ from fractions import Fraction
 
 import pytest
 
-from symbolic.formulas.derivation import derive_formulas
+from symbolic.core.errors import NoAnswer
+from symbolic.frontend.game import Game
 from symbolic.kernel import games
 from symbolic.kernel.terms import subterms
-from symbolic.language.errors import NoAnswer
-from symbolic.language.game import Game
-from symbolic.tactics.evaluation import evaluate
-from symbolic.tactics.failure import Unproved
-from symbolic.tactics.luck_formulas import LuckProver, prove_luck
-from symbolic.tactics.steps import guards
+from symbolic.methods.derivation import derive_formulas
+from symbolic.prove.evaluation import evaluate
+from symbolic.prove.failure import Unproved
+from symbolic.prove.games.luck_formulas import LuckProver, prove_luck
+from symbolic.prove.logic.steps import guards
 from tests.formulas.variants import LUCK, pushing
 from tests.tactics.solver_oracle import by_solver
 

@@ -6,13 +6,13 @@ from types import SimpleNamespace
 import pytest
 
 from symbolic import solve
+from symbolic.core.errors import NoAnswer
 from symbolic.kernel import certificate, games, writing
 from symbolic.kernel.terms import ZERO, equal, if_else, integer, sum_over
-from symbolic.language.errors import NoAnswer
-from symbolic.tactics.failure import Unproved
-from symbolic.tactics.rounds import discharge_obligations, holds, settle
-from symbolic.tactics.solving import prove_solved
-from symbolic.tactics.steps import proof_of
+from symbolic.prove.failure import Unproved
+from symbolic.prove.games.rounds import discharge_obligations, holds, settle
+from symbolic.prove.games.solving import prove_solved
+from symbolic.prove.logic.steps import proof_of
 from tests.kernel.games_support import head_of, source
 from tests.support import bundled
 

@@ -5,6 +5,7 @@ from itertools import product
 
 import pytest
 
+from symbolic.core.errors import BadInput, NoAnswer
 from symbolic.kernel.rules import assume
 from symbolic.kernel.terms import (
     equal,
@@ -18,13 +19,12 @@ from symbolic.kernel.terms import (
     sum_over,
     term,
 )
-from symbolic.language.errors import BadInput, NoAnswer
-from symbolic.tactics.arithmetic import arith
-from symbolic.tactics.closed_sums import closed_sum, expand_sum, simplified
-from symbolic.tactics.evaluation import evaluate
-from symbolic.tactics.failure import Unproved
-from symbolic.tactics.logic import calc, induct, rewrite, use
-from symbolic.tactics.sums import peel, shift, split, sum_arith
+from symbolic.prove.arithmetic.arith import arith
+from symbolic.prove.evaluation import evaluate
+from symbolic.prove.failure import Unproved
+from symbolic.prove.logic.structure import calc, induct, rewrite, use
+from symbolic.prove.sums.closed_sums import closed_sum, expand_sum, simplified
+from symbolic.prove.sums.finite_sums import peel, shift, split, sum_arith
 
 i, j, k, m, n = map(integer, "ijkmn")
 x, y = real("x"), real("y")

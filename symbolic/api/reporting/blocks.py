@@ -10,16 +10,16 @@ import sympy
 from symbolic.api.results import Result, Status
 from symbolic.api.theorem import Theorem
 from symbolic.asymptotics.finding import Finding
-from symbolic.formulas.steps import Chain
+from symbolic.core.numbers import number_text
+from symbolic.engine.working import Chain
 from symbolic.kernel.terms import Term
-from symbolic.language.numbers import number_text
+from symbolic.prove.logic.steps import guards
+from symbolic.prove.translate import to_sympy
 from symbolic.render import document as doc
 from symbolic.render.decimals import agreeing_digits, decimal_text, rounded
 from symbolic.render.formula import RELATIONS, conditions_latex, decimal_latex, latex, whole_latex
 from symbolic.render.layout import width
 from symbolic.render.prose import prose
-from symbolic.tactics.steps import guards
-from symbolic.tactics.translate import to_sympy
 
 Prose = Callable[[str], tuple[doc.Span, ...]]
 Notation = Callable[[sympy.Basic], sympy.Basic]

@@ -13,11 +13,11 @@ from symbolic.api.reporting.study import Study
 from symbolic.api.results import Enclosure, Result
 from symbolic.api.simulate import simulate
 from symbolic.api.solve import solve
-from symbolic.formulas.effort import Unsupported, within
-from symbolic.formulas.luck import Luck
-from symbolic.language.errors import BadInput, NoAnswer
-from symbolic.language.limits import limits, using
-from symbolic.language.values import literal
+from symbolic.core.errors import BadInput, Declined, NoAnswer
+from symbolic.core.limits import limits, using
+from symbolic.core.values import literal
+from symbolic.engine.effort import within
+from symbolic.methods.luck import Luck
 from symbolic.render import document as doc
 from symbolic.render.formula import latex, name_latex
 
@@ -124,7 +124,7 @@ def _simulation(study: Study) -> list[doc.Block]:
     solution = study.solution
     if solution is None:
         return []
-    with suppress(NoAnswer, Unsupported):
+    with suppress(NoAnswer, Declined):
         with within(_SIMULATION_SECONDS):
             run = simulate(study.game, study.values, policy=study.policy, games=GAMES, seed=0)
         lead = f"Playing the source itself {GAMES:,} times, from seed 0, gives the mean "

@@ -9,7 +9,7 @@ from symbolic.api.reporting.blocks import chain_blocks, claim_rows, number_block
 from symbolic.api.reporting.playing import payoff_name
 from symbolic.api.reporting.study import Study
 from symbolic.api.results import Result
-from symbolic.formulas.formula import Formula
+from symbolic.engine.formula import Formula
 from symbolic.render import document as doc
 from symbolic.render.formula import conditions_latex, latex, name_latex, text_latex
 

@@ -9,15 +9,15 @@ from symbolic.api.reporting.blocks import approximately, number_statement
 from symbolic.api.reporting.study import Study
 from symbolic.api.results import Result
 from symbolic.api.solve import SOONEST, Solution
-from symbolic.language.errors import NoAnswer
-from symbolic.language.game import Game
-from symbolic.language.values import show
+from symbolic.core.errors import NoAnswer
+from symbolic.core.values import show
+from symbolic.engine.solved import Law, Strategy
+from symbolic.frontend.game import Game
+from symbolic.methods.sampling import has_choices
 from symbolic.render import document as doc
 from symbolic.render.formula import latex, name_latex, number_latex
 from symbolic.render.layout import width
 from symbolic.render.recurrence import recurrence
-from symbolic.solvers.sampling import has_choices
-from symbolic.solvers.solved import Law, Strategy
 
 _EQUATIONS_AT_ONCE = 6
 _STRATEGY_ROWS = 60

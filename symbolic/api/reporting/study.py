@@ -9,9 +9,9 @@ from symbolic.api.derive import Formulas, derive
 from symbolic.api.expand import Expanded, expand
 from symbolic.api.results import Result
 from symbolic.api.solve import Solution, solve
-from symbolic.language import ir
-from symbolic.language.errors import NoAnswer
-from symbolic.language.game import Game
+from symbolic.core import ir
+from symbolic.core.errors import NoAnswer
+from symbolic.frontend.game import Game
 from symbolic.render.document import Section, Span, Text
 from symbolic.render.prose import prose
 

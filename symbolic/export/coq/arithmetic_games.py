@@ -14,7 +14,7 @@ from symbolic.kernel.games import Play, rounds
 from symbolic.kernel.games.plays import variables_at
 from symbolic.kernel.games.rounds import Coin, End, Go, Pick, Round, Test, Throw, round_at
 from symbolic.kernel.terms import Term, integer
-from symbolic.tactics.evaluation import evaluate
+from symbolic.prove.evaluation import evaluate
 
 
 def state_variables(play: Play, point: int) -> tuple[Term, ...]:

@@ -6,11 +6,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
+from symbolic.core import ir
 from symbolic.export.coq.syntax import Text, call, camel_case
 from symbolic.export.coq.terms import Show
 from symbolic.kernel.games import Play
 from symbolic.kernel.terms import Term, term
-from symbolic.language import ir
 
 
 class Definition(ABC):

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 
+from symbolic.core import ir
+from symbolic.core.dice import Die
+from symbolic.core.operations import make_die
+from symbolic.core.values import Row, Table, Unset, items
 from symbolic.export.coq import syntax
 from symbolic.export.coq.syntax import BINDER, Text, call, infix, numeral, rational, refuse
-from symbolic.language import ir
-from symbolic.language.dice import Die
-from symbolic.language.operations import make_die
-from symbolic.language.values import Row, Table, Unset, items
 
 _INFIX = {
     **dict.fromkeys(("+", "-"), (syntax.SUM, "left")),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 
+from symbolic.core.numbers import Number
 from symbolic.export.coq.definitions import is_duel
 from symbolic.export.coq.games import Games
 from symbolic.export.coq.keys import Keys, PythonKeys, RationalKeys
@@ -16,8 +17,7 @@ from symbolic.export.coq.terms import Rationals, Reals, Replayed
 from symbolic.kernel.games import Play, finite
 from symbolic.kernel.games.bellman import Means
 from symbolic.kernel.terms import Term
-from symbolic.language.machine import Machine, State
-from symbolic.language.numbers import Number
+from symbolic.model.machine import Machine, State
 
 START: Key = (0, ())
 

@@ -7,6 +7,8 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Sequence
 
+from symbolic.core import ir
+from symbolic.core.errors import NoAnswer
 from symbolic.export.coq import arithmetic_games
 from symbolic.export.coq.arithmetic_games import ArithmeticGame, outline, rounds_from
 from symbolic.export.coq.definitions import Definition, is_duel, numeric_parameters
@@ -16,8 +18,6 @@ from symbolic.export.coq.terms import Show
 from symbolic.kernel.games import Play
 from symbolic.kernel.terms import Term, subterms
 from symbolic.kernel.theorem import Theorem
-from symbolic.language import ir
-from symbolic.language.errors import NoAnswer
 
 LONGEST_POLICY_NAME = 40
 _SIGN_WORDS = {"<=": "le", ">=": "ge", "<": "lt", ">": "gt", "==": "eq", "!=": "ne"}

@@ -19,7 +19,7 @@ from symbolic.export.coq.tables import Entry, Key, Node
 from symbolic.export.coq.terms import Reals
 from symbolic.kernel.games import Play
 from symbolic.kernel.games.plays import variables_at
-from symbolic.language.machine import Machine
+from symbolic.model.machine import Machine
 
 ROWS_IN_A_PART = 200
 

@@ -16,7 +16,7 @@ from symbolic.export.coq.terms import Headline, Replayed, in_order
 from symbolic.kernel import rules
 from symbolic.kernel.terms import Term, subterms
 from symbolic.kernel.theorem import Theorem
-from symbolic.tactics.steps import discharged, guards
+from symbolic.prove.logic.steps import discharged, guards
 
 MARK = "Written by `diceproof export`."
 """Each generated file says so on its first line."""

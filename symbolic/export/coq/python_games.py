@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 
+from symbolic.core import ir
+from symbolic.core.operations import options
 from symbolic.export.coq.definitions import Definition, numeric_parameters
 from symbolic.export.coq.expressions import Expressions, Names, bind, constant
 from symbolic.export.coq.syntax import Text, binders, call, numeral, rational, refuse, word, wrapped
@@ -13,9 +15,8 @@ from symbolic.export.coq.tables import Key, Leaf, Node, Options, Outcomes
 from symbolic.export.coq.terms import Show
 from symbolic.kernel.games import Play
 from symbolic.kernel.terms import Term, is_natural
-from symbolic.language import ir, tree
-from symbolic.language.machine import LAWS, Machine
-from symbolic.language.operations import options
+from symbolic.model import tree
+from symbolic.model.machine import LAWS, Machine
 
 PYTHON_SCOPES = """\
 Import Values Dice Values.Python.

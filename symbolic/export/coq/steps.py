@@ -20,7 +20,7 @@ from symbolic.export.coq.terms import Replayed, in_order
 from symbolic.kernel.lemmas import LEMMAS
 from symbolic.kernel.terms import INTEGER, Term
 from symbolic.kernel.theorem import Theorem, steps
-from symbolic.language import progress
+from symbolic.model import progress
 
 LONGEST_INLINE = 1500
 LONGEST_REPEATED = 80

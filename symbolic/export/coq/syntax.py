@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import NamedTuple, NoReturn
 
-from symbolic.language.errors import NoAnswer
+from symbolic.core.errors import NoAnswer
 
 WIDTH = 100
 

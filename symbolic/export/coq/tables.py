@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
+from symbolic.core.ir import Value
+from symbolic.core.numbers import Number
 from symbolic.export.coq.syntax import refuse
-from symbolic.language import progress
-from symbolic.language.ir import Value
-from symbolic.language.numbers import Number
+from symbolic.model import progress
 
 MOST_WORK = 1_000_000
 """Each way that a round can go counts once, and once more for every 128 bits of the value."""

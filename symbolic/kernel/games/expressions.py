@@ -13,17 +13,17 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any, NoReturn
 
+from symbolic.core import ir
+from symbolic.core.dice import Die
+from symbolic.core.errors import BadInput, NoAnswer
+from symbolic.core.ir import loop_heads
+from symbolic.core.values import Table, Unset, length
+from symbolic.core.values import ascending as in_order
 from symbolic.kernel import terms
 from symbolic.kernel.algebra import constant
 from symbolic.kernel.terms import FALSE, INTEGER, PROPOSITION, TRUE, Term, equal, if_else, nonzero
 from symbolic.kernel.work import spend
-from symbolic.language import ir
-from symbolic.language.codegen import Evaluator
-from symbolic.language.dice import Die
-from symbolic.language.errors import BadInput, NoAnswer
-from symbolic.language.tree import loop_heads
-from symbolic.language.values import Table, Unset, length
-from symbolic.language.values import ascending as in_order
+from symbolic.model.codegen import Evaluator
 
 Symbolic = Any
 Scope = Mapping[str, Symbolic]

@@ -6,13 +6,13 @@ from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from symbolic.core.limits import METER
 from symbolic.kernel.games.bellman import Means, Region
 from symbolic.kernel.games.plays import Play
 from symbolic.kernel.terms import Term, equal, implies, term
 from symbolic.kernel.theorem import require, rule
 from symbolic.kernel.work import spend
-from symbolic.language.limits import METER
-from symbolic.language.machine import Chance, Choice, Edge, Machine, State
+from symbolic.model.machine import Chance, Choice, Edge, Machine, State
 
 Number = int | Fraction
 Table = tuple[tuple[Number, int, int], ...]

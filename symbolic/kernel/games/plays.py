@@ -11,10 +11,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from symbolic.core.ir import Program
+from symbolic.frontend.game import Game
 from symbolic.kernel.terms import About, Like, Term, is_natural, make
 from symbolic.kernel.theorem import require
-from symbolic.language.game import Game
-from symbolic.language.ir import Program
 
 START = "#point"
 """The argument that says where play starts, if not at the beginning."""

@@ -13,6 +13,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TypeGuard
 
+from symbolic.core import ir
+from symbolic.core.ir import loop_heads
 from symbolic.kernel.games.expressions import (
     Error,
     Listed,
@@ -43,8 +45,6 @@ from symbolic.kernel.terms import (
     term,
 )
 from symbolic.kernel.theorem import require
-from symbolic.language import ir
-from symbolic.language.tree import loop_heads
 
 MOST_NODES = 5_000
 MOST_DEPTH = 80

@@ -7,7 +7,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from symbolic.language.machine import Chance, Machine
+from symbolic.model.machine import Chance, Machine
 
 
 class FarCap:

@@ -6,10 +6,11 @@ from functools import cache
 
 import pytest
 
-from symbolic.language.errors import NoAnswer
-from symbolic.solvers.solved import Bounds, Infinite
-from symbolic.solvers.table import ends
-from symbolic.solvers.unbounded import attempt
+from symbolic.algebra.bounds import Bounds
+from symbolic.core.errors import NoAnswer
+from symbolic.engine.solved import Infinite
+from symbolic.methods.finite.table import ends
+from symbolic.methods.tail.attempt import attempt
 from tests.solvers.unbounded.far_cap import FarCap, passes
 from tests.solvers.unbounded.puzzles import (
     ENCLOSED,

@@ -5,11 +5,11 @@ from math import isqrt
 
 import pytest
 
-from symbolic.language.errors import BadInput, NoAnswer
-from symbolic.language.limits import Limits, using
-from symbolic.language.machine import Choice, Machine
-from symbolic.solvers.solved import Infinite
-from symbolic.solvers.unbounded import attempt
+from symbolic.core.errors import BadInput, NoAnswer
+from symbolic.core.limits import Limits, using
+from symbolic.engine.solved import Infinite
+from symbolic.methods.tail.attempt import attempt
+from symbolic.model.machine import Choice, Machine
 from tests.solvers.unbounded.puzzles import ENCLOSED, FOLDED, POT, POWER, Puzzle, run, turn
 from tests.support import bundled
 

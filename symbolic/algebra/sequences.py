@@ -1,0 +1,92 @@
+"""Formulas that fit a sequence of exact values. A fit is a guess until something proves it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+
+import sympy
+from flint import fmpq, fmpq_mat
+from sympy import Expr, Symbol
+
+from symbolic.algebra.rational_functions import gathered
+
+SPARE = 4
+"""A fit must also match this many values beyond those that determine it."""
+MOST_PERIOD = 8
+MOST_ORDER = 24
+Terms = Mapping[int, Fraction]
+
+
+def _relation(rows: Sequence[Sequence[Fraction]]) -> list[sympy.Rational] | None:
+    """Weights, not all zero, that combine the columns into zero. Early columns are preferred."""
+    matrix = fmpq_mat([[fmpq(x.numerator, x.denominator) for x in row] for row in rows])
+    echelon, rank = matrix.rref()
+    width = len(rows[0])
+    free = next((i for i in range(width) if i >= rank or echelon[i, i] == 0), None)
+    if free is None:
+        return None
+    weights = [
+        -sympy.Rational(int(echelon[i, free].p), int(echelon[i, free].q)) for i in range(free)
+    ]
+    return [*weights, sympy.S.One, *[sympy.S.Zero] * (width - free - 1)]
+
+
+def exponential(terms: Terms, n: Symbol) -> Expr | None:
+    """A sum of polynomials times powers of rational numbers, for consecutive terms."""
+    values = list(terms.values())
+    order = min(MOST_ORDER, (len(values) - SPARE) // 2)
+    windows = [values[i : i + order + 1] for i in range(len(values) - order)]
+    if order < 1 or (recurrence := _relation(windows)) is None:
+        return None
+    characteristic = sympy.Poly(recurrence[::-1], n)
+    roots = characteristic.ground_roots()
+    if sum(roots.values()) != characteristic.degree() or 0 in roots:
+        return None
+    basis = [(Fraction(root.p, root.q), power) for root in roots for power in range(roots[root])]
+    rows = [
+        [*(root**at * at**power for root, power in basis), value] for at, value in terms.items()
+    ]
+    if (weights := _relation(rows)) is None:
+        return None
+    pairs = zip(weights, basis, strict=False)
+    return sympy.Add(*(-weight * sympy.S(root) ** n * n**power for weight, (root, power) in pairs))
+
+
+def _quotient(terms: Terms, n: Symbol, specials: Sequence[Callable[[Expr], Expr]]) -> Expr | None:
+    """A combination of the special functions, with rational functions as its coefficients."""
+    width = len(specials) + 1
+    degree = (len(terms) - SPARE) // width - 1
+    if degree < 0:
+        return None
+    rows = []
+    for at, value in terms.items():
+        known = [Fraction(x.p, x.q) for x in (special(sympy.S(at)) for special in specials)]
+        rows.append([x * at**power for power in range(degree + 1) for x in (*known, value)])
+    if (weights := _relation(rows)) is None:
+        return None
+    *tops, bottom = (sympy.Poly(weights[j::width][::-1], n).as_expr() for j in range(width))
+    if any(bottom.subs(n, at) == 0 for at in terms):
+        return None
+    return gathered(-sum(top * f(n) for top, f in zip(tops, specials, strict=True)) / bottom)
+
+
+def _one(_: Expr) -> Expr:
+    return sympy.S.One
+
+
+def guess(terms: Terms, n: Symbol) -> Expr | None:
+    """A formula for consecutive terms from 1 or later, of the first kind that fits them all."""
+    kinds = ([_one], [_one, sympy.harmonic], [_one, sympy.harmonic, lambda x: sympy.harmonic(x, 2)])
+    for specials in kinds:
+        if (found := _quotient(terms, n, specials)) is not None:
+            return found
+    if (found := exponential(terms, n)) is not None:
+        return found
+    for period in range(2, MOST_PERIOD + 1):
+        classes = [{at: x for at, x in terms.items() if at % period == r} for r in range(period)]
+        fits = [_quotient(part, n, [_one]) for part in classes]
+        if all(fit is not None for fit in fits):
+            tests = [*(sympy.Eq(sympy.Mod(n, period), r) for r in range(period - 1)), True]
+            return sympy.Piecewise(*zip(fits, tests, strict=True))
+    return None

@@ -1,0 +1,1 @@
+"""The model of a game and its meaning. Trusted, and on the standard library alone."""

@@ -1,0 +1,165 @@
+"""The values that a game's variables hold. All are immutable, so a state can be a dict key."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from symbolic.core.errors import BadInput
+from symbolic.core.ir import Value
+from symbolic.core.limits import exceeded, limits, spend
+from symbolic.core.numbers import Number, check_bits, number_text
+
+_CHEAP = 64
+"""Collections this short are not worth counting against the limits."""
+
+
+class Row(tuple[Value, ...]):
+    """A list. As in Python, it never equals a tuple."""
+
+    __slots__ = ()
+    __hash__ = tuple.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Row and tuple.__eq__(self, other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
+@dataclass(frozen=True)
+class Table:
+    """A dict, or a Counter if `counts`. Its order is part of a state, since loops can see it."""
+
+    pairs: tuple[tuple[Value, Value], ...]
+    counts: bool = False
+
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+    def plain(self) -> dict[Value, Value]:
+        spend(len(self.pairs) // _CHEAP)
+        return dict(self.pairs)
+
+
+@dataclass(frozen=True)
+class Unset:
+    """What a variable holds until it is first assigned."""
+
+    name: str
+
+
+def number(value: Value, role: str = "this") -> Number:
+    if type(value) is int or type(value) is Fraction:
+        return value
+    if isinstance(value, bool):
+        return int(value)
+    raise BadInput(f"{role} must be a number, but is {show(value)}")
+
+
+def whole(value: Value, role: str = "this") -> int:
+    if isinstance(value, int):
+        return int(value)
+    raise BadInput(f"{role} must be a whole number, but is {show(value)}")
+
+
+def check_length(length: int) -> None:
+    if length > _CHEAP:
+        if length > limits().items:
+            raise exceeded("items", "a collection grows too long")
+        spend(length // 8)
+
+
+def length(value: Value) -> int:
+    """`len`, for ranges of any size too."""
+    if isinstance(value, range):
+        return max(0, -((value.start - value.stop) // value.step))
+    if isinstance(value, tuple | frozenset | str | Table):
+        return len(value)
+    raise BadInput(f"{show(value)} is not a collection")
+
+
+def items(value: Value) -> Sequence[Value]:
+    """What a loop over `value` visits. A set is visited in ascending order."""
+    check_length(length(value))
+    if isinstance(value, frozenset):
+        return ascending(value)
+    if isinstance(value, Table):
+        return [key for key, _ in value.pairs]
+    sequence: Sequence[Value] = value
+    return sequence
+
+
+def ascending(values: Iterable[Value]) -> list[Value]:
+    return sorted(values, key=order)
+
+
+def order(value: Value) -> tuple[int, Value]:
+    """A sort key that puts values of all kinds in one fixed order."""
+    if isinstance(value, int | Fraction):
+        return (0, value)
+    if isinstance(value, str):
+        return (1, value)
+    if isinstance(value, tuple):
+        return (2 + isinstance(value, Row), tuple(map(order, value)))
+    if isinstance(value, frozenset):
+        return (4, sorted(map(order, value)))
+    return (5, repr(value))
+
+
+def stored(value: Value) -> Value:
+    """`value`, once it is known to be within the limits on size and depth."""
+    if isinstance(value, tuple | frozenset | Table):
+        size(value)
+    return value
+
+
+def size(value: Value, depth: int = 0) -> int:
+    """Roughly the machine words that a value takes, counting a shared part each time."""
+    if isinstance(value, int | Fraction):
+        bits = max(value.numerator.bit_length(), value.denominator.bit_length())
+        check_bits(bits)
+        return 1 + bits // 64
+    if not isinstance(value, tuple | frozenset | Table):
+        return 1
+    if depth > limits().nesting:
+        raise exceeded("nesting", "collections are nested too deeply")
+    total = 1
+    for part in value.pairs if isinstance(value, Table) else value:
+        total += 1 if type(part) is int and abs(part) < 1 << 64 else size(part, depth + 1)
+        if total > _CHEAP and total > limits().items + 1:
+            raise exceeded("items", "a collection grows too long")
+    if total > _CHEAP:
+        spend(total // 8)
+    return total
+
+
+def literal(value: Value) -> str:
+    """A value as a game would write it."""
+    match value:
+        case bool() | str() | None:
+            return repr(value)
+        case int() | Fraction():
+            return number_text(value)
+        case Row():
+            return f"[{', '.join(map(literal, value))}]"
+        case tuple():
+            return f"({', '.join(map(literal, value))}{',' * (len(value) == 1)})"
+        case frozenset():
+            return f"{{{', '.join(map(literal, ascending(value)))}}}" if value else "set()"
+        case Table():
+            pairs = ", ".join(f"{literal(key)}: {literal(item)}" for key, item in value.pairs)
+            return f"{{{pairs}}}"
+        case range():
+            ends = (value.start, value.stop, value.step)[: 2 + (value.step != 1)]
+            return f"range({', '.join(map(literal, ends))})"
+        case Unset():
+            return "unset"
+    return repr(value)
+
+
+def show(value: Value) -> str:
+    """A value for a message: long ones are cut, visibly."""
+    text = literal(value)
+    return text if len(text) <= 120 else f"{text[:80]} … {text[-30:]}"

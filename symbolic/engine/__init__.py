@@ -1,0 +1,1 @@
+"""Facts, and the planner that chooses the method which finds them."""

@@ -1,0 +1,1 @@
+"""A game's Bellman equations, with its parameters left symbolic."""

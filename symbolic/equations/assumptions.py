@@ -1,0 +1,122 @@
+"""A game with some parameters left symbolic, and what has been assumed about them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+
+import sympy
+from sympy import Expr
+
+from symbolic.algebra.polyhedra import Inequality, Region, floor, signed_factors
+from symbolic.algebra.rational_functions import replaced
+from symbolic.core.errors import BadInput, Declined
+from symbolic.core.ir import Program, Value
+
+MOST_RESIDUES = 12
+
+
+class Setting:
+    """The given values of the symbols are a witness: every assumption made is true of them.
+
+    So a derivation finds the formula for the region of parameters around the witness, and ends
+    knowing the conditions that describe that region.
+    """
+
+    def __init__(
+        self, program: Program, values: Mapping[str, Value], symbols: Iterable[str] = ()
+    ) -> None:
+        symbols = tuple(symbols)
+        for name in symbols:
+            if not is_number(values[name]):
+                raise BadInput(f"`{name}` is not a number, so it cannot be left symbolic")
+        self.program = program
+        self.values = dict(values)
+        self.symbols = {name: symbol_like(name, values[name]) for name in symbols}
+        self.witness = {symbol: sympy.S(values[name]) for name, symbol in self.symbols.items()}
+        self.parameters = {**values, **self.symbols}
+        self.facts = Region()
+
+    @property
+    def conditions(self) -> tuple[sympy.Basic, ...]:
+        guards = sorted(self.facts.pruned().guards, key=lambda g: (len(g.terms), str(g.expr)))
+        return tuple(_as_condition(guard) for guard in guards)
+
+    @property
+    def argument(self) -> sympy.Symbol:
+        """The argument of a pmf or a cdf."""
+        return sympy.Symbol(self.unused("x"), real=True)
+
+    def unused(self, *wishes: str) -> str:
+        """The first of these names that no parameter has, or else the last with underscores."""
+        for name in wishes:
+            if name not in self.values:
+                return name
+        return self.unused(wishes[-1] + "_")
+
+    def index(self, *wishes: str) -> sympy.Symbol:
+        return sympy.Symbol(self.unused(*wishes), integer=True)
+
+    def is_constant(self, expr: Expr) -> bool:
+        """Whether the expression depends on the parameters alone."""
+        return bool(sympy.S(expr).free_symbols <= self.witness.keys())
+
+    def at_witness(self, expr: Expr) -> Expr:
+        return replaced(sympy.S(expr), self.witness)
+
+    def assume(self, expr: Expr, strict: bool = False, within: Region | None = None) -> None:
+        """Take it that `expr` is at least zero, or above it if `strict`."""
+        for part, true in (self.facts & (within or Region())).split(expr, strict):
+            if not true:
+                self.exclude(part)
+
+    def assume_sign(self, expr: Expr) -> int:
+        """Take it that each factor of `expr` keeps the sign that it has at the witness."""
+        for factor, _ in signed_factors(expr)[1]:
+            self.assume(factor * sympy.sign(self.at_witness(factor)), strict=True)
+        return int(sympy.sign(self.at_witness(expr)))
+
+    def is_sliver(self) -> bool:
+        """Whether what has been assumed pins some symbol to about one value."""
+        for symbol, value in self.witness.items():
+            unit = 1 if symbol.is_integer else sympy.Rational(1, 10**9)
+            near = ({**self.witness, symbol: value + by * unit} for by in range(-2, 3))
+            if sum(map(self.facts.holds, near)) < 3:
+                return True
+        return False
+
+    def exclude(self, region: Region) -> None:
+        """Assume one more inequality, if that is needed to make the region empty."""
+        region = self.facts & region
+        if region.empty:
+            return
+        shadow = region.shadow(self.witness).pruned(self.facts)
+        failing = [guard for guard in shadow.guards if not guard.holds(self.witness)]
+        if not failing:
+            raise Declined("the rounds do not all follow one rule")
+        simplest = min(failing, key=lambda guard: sympy.count_ops(guard.expr))
+        self.facts = self.facts.where(simplest.negated)
+
+
+def _as_condition(guard: Inequality) -> sympy.Basic:
+    """A guard that only asks for one remainder of a symbol says so."""
+    floors, symbols = guard.expr.atoms(sympy.floor), guard.expr.free_symbols
+    if len(floors) == len(symbols) == 1:
+        (symbol,), period = symbols, sympy.denom(sympy.together(floors.pop().args[0]))
+        if period.is_Integer and period <= MOST_RESIDUES:
+            met = [r for r in range(period) if guard.holds({symbol: sympy.S(r)})]
+            later = guard.expr.subs(symbol, symbol + period).replace(sympy.floor, floor)
+            if len(met) == 1 and later == guard.expr:
+                return sympy.Eq(sympy.Mod(symbol, period), met[0])
+    return guard.relation()
+
+
+def is_number(value: Value) -> bool:
+    return isinstance(value, int | Fraction | Expr) and not isinstance(value, bool)
+
+
+def symbol_like(name: str, value: Value) -> sympy.Symbol:
+    """A symbol that is an integer if the value is."""
+    if sympy.S(value).is_integer:
+        return sympy.Symbol(name, integer=True)
+    return sympy.Symbol(name, real=True)

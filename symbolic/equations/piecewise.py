@@ -1,0 +1,210 @@
+"""Functions given piecewise: summing a face out, and finding the one formula that they follow."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import product
+
+import sympy
+from sympy import Expr, Symbol
+
+from symbolic.algebra.polyhedra import Inequality, Region, ceiling, floor
+from symbolic.algebra.rational_functions import is_zero, replaced, tidy
+from symbolic.algebra.summation import closed_sum
+from symbolic.core.errors import Declined
+from symbolic.equations.assumptions import MOST_RESIDUES, Setting
+
+MOST_CELLS = 400
+NARROW = 2
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Named amounts that are these expressions inside the region, and zero outside it."""
+
+    region: Region
+    amounts: Mapping[Hashable, Expr]
+
+    def __getitem__(self, key: Hashable) -> Expr:
+        return self.amounts.get(key, sympy.S.Zero)
+
+    def replace(self, changes: Mapping[Expr, Expr]) -> Piece:
+        amounts = {key: substitute(amount, changes) for key, amount in self.amounts.items()}
+        guards = (Inequality.of(substitute(g.expr, changes), g.strict) for g in self.region.guards)
+        return Piece(Region().where(*guards), amounts)
+
+
+def substitute(expr: Expr, changes: Mapping[Expr, Expr]) -> Expr:
+    return replaced(expr, changes).replace(sympy.floor, floor)
+
+
+def sum_out(piece: Piece, faces: Iterable[Symbol]) -> list[Piece]:
+    """Sum over every integer value of the faces. The pieces that come back add up to the sum."""
+    pieces = [piece]
+    for face in faces:
+        pieces = merged(smaller for part in pieces for smaller in _sum_over(part, face))
+    return pieces
+
+
+def _sum_over(piece: Piece, face: Symbol) -> Iterator[Piece]:
+    if (modulus := _period(piece, face)) > 1:
+        for residue in range(modulus):
+            yield from _sum_over(piece.replace({face: modulus * face + residue}), face)
+        return
+    lows, highs, others = _bounds(piece.region.pruned(), face)
+    for i, j in product(range(len(lows)), range(len(highs))):
+        region = others.where(
+            *(Inequality.of(lows[i] - low, strict=at < i) for at, low in enumerate(lows)),
+            *(Inequality.of(high - highs[j], strict=at < j) for at, high in enumerate(highs)),
+        ).at_least(highs[j], lows[i])
+        if region.empty:
+            continue
+        if lows[i] == highs[j]:
+            yield Piece(region, piece.amounts).replace({face: lows[i]})
+        else:
+            sums = {
+                key: closed_sum(amount, face, lows[i], highs[j], region)
+                for key, amount in piece.amounts.items()
+            }
+            yield Piece(region, sums)
+
+
+def _period(piece: Piece, face: Symbol) -> int:
+    """The modulus whose residues take the face out of every floor."""
+    exprs = (*piece.amounts.values(), *(guard.expr for guard in piece.region.guards))
+    slopes = [
+        atom.args[0].coeff(face)
+        for expr in exprs
+        for atom in expr.atoms(sympy.floor)
+        if atom.has(face)
+    ]
+    if not all(slope.is_Rational for slope in slopes):
+        raise Declined("a face is divided by a parameter and rounded")
+    modulus = math.lcm(*(slope.q for slope in slopes))
+    if modulus > MOST_RESIDUES or (slopes and modulus == 1):
+        raise Declined("a face is rounded in too intricate a way")
+    return modulus
+
+
+def _bounds(region: Region, face: Symbol) -> tuple[list[Expr], list[Expr], Region]:
+    lows, highs, others = [], [], []
+    for guard in region.guards:
+        slope = dict(guard.terms).get(face, 0)
+        rest = guard.expr - slope * face
+        if rest.has(face):
+            raise Declined("a test is not linear in the face rolled")
+        if slope > 0:
+            lows.append(floor(-rest / slope) + 1 if guard.strict else ceiling(-rest / slope))
+        elif slope < 0:
+            highs.append(ceiling(-rest / slope) - 1 if guard.strict else floor(-rest / slope))
+        else:
+            others.append(guard)
+    if not (lows and highs) and not region.empty:
+        raise Declined("a sum has no end")
+    return lows, highs, Region(tuple(others))
+
+
+def merged(pieces: Iterable[Piece]) -> list[Piece]:
+    """Add up the pieces that have the same region."""
+    by_region: dict[frozenset[Inequality], list[Piece]] = {}
+    for piece in pieces:
+        by_region.setdefault(frozenset(piece.region.guards), []).append(piece)
+    return [Piece(group[0].region, _added(group)) for group in by_region.values()]
+
+
+def _added(pieces: Iterable[Piece]) -> dict[Hashable, Expr]:
+    terms: dict[Hashable, list[Expr]] = {}
+    for piece in pieces:
+        for key, amount in piece.amounts.items():
+            terms.setdefault(key, []).append(amount)
+    return {key: sympy.Add(*parts) for key, parts in terms.items()}
+
+
+def cells(pieces: Iterable[Piece], whole: Region) -> list[Piece]:
+    """Cut `whole` into disjoint cells, each with the total of the pieces that cover it."""
+    parts: list[tuple[Region, tuple[Piece, ...]]] = [(whole, ())]
+    for piece in merged(pieces):
+        parts = [
+            (smaller, (*covering, piece) if inside else covering)
+            for region, covering in parts
+            for smaller, inside in _cut(region, piece.region)
+        ]
+        if len(parts) > MOST_CELLS:
+            raise Declined("one round has too many cases")
+    return [
+        Piece(region, {key: tidy(amount) for key, amount in _added(covering).items()})
+        for region, covering in parts
+    ]
+
+
+def _cut(region: Region, knife: Region) -> Iterator[tuple[Region, bool]]:
+    if (region & knife).empty:
+        yield region, False
+        return
+    for guard in knife.guards:
+        if not region.implies(guard):
+            yield region.where(guard.negated), False
+            region = region.where(guard)
+    yield region, True
+
+
+def vanishes(expr: Expr, region: Region) -> bool:
+    """Whether `expr` is zero all over the region, which may be only a few lines thick."""
+    if region.empty or is_zero(expr):
+        return True
+    if expr.is_number:
+        return False
+    if choice := next(iter(expr.atoms(sympy.Piecewise)), None):
+        cases = _cases(choice, region)
+        return all(vanishes(expr.xreplace({choice: value}), part) for part, value in cases)
+    for guard in region.guards:
+        atom, slope = next(((a, f) for a, f in guard.terms if _is_pivot(a, f, guard)), (None, 0))
+        if atom is None or not guard.expr.free_symbols & expr.free_symbols:
+            continue
+        whole = guard.expr.is_integer
+        if region.implies(Inequality.of((NARROW if whole else 0) - guard.expr)):
+            slices = (
+                Piece(region, {0: expr}).replace({atom: atom + (level - guard.expr) / slope})
+                for level in range(NARROW + 1 if whole else 1)
+            )
+            return all(vanishes(part[0], part.region) for part in slices)
+    return False
+
+
+def _cases(choice: sympy.Piecewise, region: Region) -> Iterator[tuple[Region, Expr]]:
+    waiting = [region]
+    for value, test in choice.args:
+        for option in sympy.Or.make_args(sympy.to_dnf(test)):
+            knife = Region.meeting(sympy.And.make_args(option))
+            parts = [part for whole in waiting for part in _cut(whole, knife)]
+            yield from ((part, value) for part, inside in parts if inside)
+            waiting = [part for part, inside in parts if not inside]
+
+
+def _is_pivot(atom: Expr, slope: int, guard: Inequality) -> bool:
+    """Whether the guard can be solved for this atom, without changing its kind."""
+    rest = guard.expr - slope * atom
+    return (
+        atom.is_Symbol and not rest.has(atom) and (not atom.is_integer or (rest / slope).is_integer)
+    )
+
+
+def agrees(cell: Piece, rule: Mapping[Hashable, Expr], region: Region) -> bool:
+    """Whether the cell's amounts are those of the rule, where the cell meets the region."""
+    common = cell.region & region
+    return all(vanishes(cell[key] - rule.get(key, 0), common) for key in {**cell.amounts, **rule})
+
+
+def settle(pieces: Iterable[Piece], setting: Setting) -> Piece:
+    """The total of pieces that depend on the parameters alone, in the witness's region.
+
+    Wherever the total has another formula, that part is assumed away.
+    """
+    parts = cells(pieces, setting.facts)
+    rule = next(part for part in parts if part.region.holds(setting.witness)).amounts
+    for part in parts:
+        if not agrees(part, rule, setting.facts):
+            setting.exclude(part.region)
+    return Piece(setting.facts, {key: amount for key, amount in rule.items() if amount != 0})

@@ -1,1 +1,0 @@
-"""Closed forms, with parameters left symbolic."""

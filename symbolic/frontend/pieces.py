@@ -1,0 +1,62 @@
+"""The names that a game imports. Inside a game the compiler reads them; they are never run."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, Literal, TypeVar, overload
+
+from symbolic.core.dice import Die
+from symbolic.core.errors import BadInput
+from symbolic.core.notation import parse_notation
+from symbolic.core.operations import make_die
+from symbolic.frontend.capture import capture
+from symbolic.frontend.game import Game
+from symbolic.frontend.importing import exact_value
+
+T = TypeVar("T")
+Rules = Callable[..., Any]
+
+
+@overload
+def game(function: Rules, /) -> Game: ...
+@overload
+def game(*, goal: Literal["max", "min"] = "max") -> Callable[[Rules], Game]: ...
+def game(function: Rules | None = None, /, *, goal: str = "max") -> Game | Callable[[Rules], Game]:
+    """Mark a function as a game. The player maximises, or minimises, the mean of its result."""
+    if goal not in ("max", "min") or not (function is None or callable(function)):
+        raise BadInput('@game takes only goal="max" or goal="min"')
+
+    def decorate(rules: Rules) -> Game:
+        return Game(lambda: capture(rules, goal), rules.__code__.co_filename)
+
+    return decorate if function is None else decorate(function)
+
+
+def d(faces: Any) -> Die | str:
+    """A die: `d(6)`, `d([1, 2, 0, 4])`, `d({1: 2, 6: 1})` or `d("4d6kh3")`."""
+    if isinstance(faces, str) and parse_notation(faces).explodes:
+        return faces
+    return make_die(exact_value(faces, "a die"))
+
+
+def roll(die: Die | str) -> Any:
+    """One outcome of a die."""
+    raise _outside("roll")
+
+
+def pool(count: int, die: Die | str) -> tuple[Any, ...]:
+    """The outcomes of `count` dice, ascending."""
+    raise _outside("pool")
+
+
+def flip(p: Any) -> bool:
+    """True with probability `p`."""
+    raise _outside("flip")
+
+
+def choose(options: Iterable[T], *, opponent: bool = False) -> T:
+    """The option that the player picks, or the opponent if `opponent` is true."""
+    raise _outside("choose")
+
+
+def _outside(name: str) -> BadInput:
+    cure = "Use it in a function marked @game, and pass that to solve() or simulate()."
+    return BadInput(f"{name}() has a meaning only inside a game", cure)

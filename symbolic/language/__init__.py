@@ -1,1 +1,0 @@
-"""From a game's source to its transition system. Trusted; standard library only."""

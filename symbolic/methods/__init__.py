@@ -1,0 +1,1 @@
+"""The methods that solve a game, each for one shape of its equations."""

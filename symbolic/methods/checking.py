@@ -1,0 +1,227 @@
+"""Holding every formula against the exact solver at small sizes, before anyone sees it."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
+from itertools import islice, product
+
+import sympy
+from sympy import Expr
+
+from symbolic.algebra.bounds import Amount
+from symbolic.core.errors import Declined, DiceproofError
+from symbolic.engine.effort import SYMPY_FAILURES, within
+from symbolic.engine.formula import Derivation, Formula
+from symbolic.equations.assumptions import Setting
+from symbolic.equations.operators import lowered
+from symbolic.methods.hazard.counter import Counter
+from symbolic.methods.luck import Luck
+from symbolic.methods.reference import (
+    SECONDS,
+    Point,
+    choice_state,
+    evaluate,
+    matches,
+    played,
+    settled_moments,
+    solved_small,
+    stops_at,
+)
+from symbolic.model.machine import Choice, Edge, Machine
+
+SIZES = 3
+MOST_CANDIDATES = 3000
+PAYOFFS = 6
+MOST_ROUNDS = 400
+FRACTIONS = tuple(sympy.Rational(*pair) for pair in ((1, 5), (1, 2), (2, 3), (5, 2)))
+
+
+def checked(derivation: Derivation) -> Derivation:
+    """The derivation with the sizes that were checked. Raises `Declined` on any mismatch."""
+    setting, formulas = derivation.setting, derivation.formulas.values()
+    conditions = list(dict.fromkeys(formula.conditions for formula in formulas))
+    points = {tuple(p.items()): p for each in conditions for p in _points(setting, each)}
+    checks = []
+    use_solver = not _outruns_the_solver(derivation.structure)
+    for point in points.values():
+        trial = Trial(derivation, point, use_solver)
+        use_solver = trial.solved is not None
+        verdicts = {f.name: trial.verdict(f) for f in formulas if holds(f.conditions, point)}
+        size = ", ".join(f"{symbol} = {value}" for symbol, value in point.items())
+        size = size or "the given values"
+        if wrong := [name for name, verdict in verdicts.items() if verdict is False]:
+            raise Declined(f"the formula found for the {wrong[0]} is wrong at {size}")
+        if any(verdicts.values()):
+            checks.append(size)
+    return replace(derivation, checks=tuple(checks))
+
+
+def _outruns_the_solver(structure: Counter | Luck | None) -> bool:
+    """Every round of such a game is a new state, with no end to them."""
+    if not isinstance(structure, Counter):
+        return False
+    return structure.last is None and bool(structure.chance.has(structure.round))
+
+
+def holds(conditions: tuple[sympy.Basic, ...], point: Point) -> bool:
+    return all(condition.xreplace(point) for condition in conditions)
+
+
+def _points(setting: Setting, conditions: tuple[sympy.Basic, ...]) -> Sequence[Point]:
+    """The smallest size that meets the conditions, and a few more spread over the small ones."""
+    choices = [
+        sorted(
+            {*map(sympy.S, range(1, 9)), value, value + 1}
+            if symbol.is_integer
+            else {*FRACTIONS, value}
+        )
+        for symbol, value in setting.witness.items()
+    ]
+    grid = (
+        dict(zip(setting.witness, row, strict=True))
+        for row in islice(product(*choices), MOST_CANDIDATES)
+    )
+    points = sorted((p for p in grid if holds(conditions, p)), key=lambda p: sum(p.values()))
+    return points[:: max(1, len(points) // SIZES)][:SIZES] or [setting.witness]
+
+
+class Trial:
+    """The game at one size. A verdict is None where the solver has nothing to compare with."""
+
+    def __init__(self, derivation: Derivation, point: Point, use_solver: bool = True) -> None:
+        self.derivation, self.setting, self.point = derivation, derivation.setting, point
+        self.values = self.setting.values | {s.name: lowered(v) for s, v in point.items()}
+        self.solved = solved_small(self.setting.program, self.values) if use_solver else None
+
+    @cached_property
+    def machine(self) -> Machine:
+        return Machine(self.setting.program, self.values)
+
+    @cached_property
+    def moments(self) -> tuple[Amount, Amount] | None:
+        """The mean and the variance: the solver's, or else those of long play if they settle."""
+        with suppress(DiceproofError, Declined), within(SECONDS):
+            if self.solved:
+                return self.solved.value, self.solved.variance()
+        with suppress(DiceproofError, Declined), within(SECONDS):
+            return settled_moments(self.machine)
+        return None
+
+    def verdict(self, formula: Formula) -> bool | None:
+        try:
+            with within(3 * SECONDS):
+                results = list(self._comparisons(formula.name, formula.everywhere))
+        except (DiceproofError, Declined):
+            return None
+        except SYMPY_FAILURES:
+            return False
+        return all(results) if results else None
+
+    def _comparisons(self, name: str, expr: sympy.Basic) -> Iterator[bool]:
+        structure = self.derivation.structure
+        if isinstance(structure, Luck):
+            yield from self._luck(structure, name, expr)
+        elif name in ("mean", "mean_sum"):
+            mean = self.solved.value if self.solved else self.moments and self.moments[0]
+            if mean is not None:
+                yield matches(evaluate(expr, self.point), mean)
+        elif name.startswith("variance"):
+            named = sympy.Symbol(self.setting.unused("mean"), real=True)
+            if self.moments:
+                mean, variance = self.moments
+                exact = isinstance(mean, Fraction)
+                known = sympy.S(mean) if exact else self.derivation.formulas["mean"].everywhere
+                yield matches(evaluate(expr.xreplace({named: known}), self.point), variance)
+        elif isinstance(structure, Counter):
+            yield from self._law(structure, name, expr)
+
+    @cached_property
+    def law(self) -> tuple[dict[Fraction, Fraction], Fraction]:
+        """The chance of each payoff, and the mass still in play, after some rounds."""
+        steps = MOST_ROUNDS if self.is_bounded else 4 * PAYOFFS
+        return deque(islice(played(self.machine), steps), maxlen=1)[0]
+
+    @property
+    def is_bounded(self) -> bool:
+        structure = self.derivation.structure
+        return isinstance(structure, Counter) and structure.last is not None
+
+    def _law(self, counter: Counter, name: str, expr: sympy.Basic) -> Iterator[bool]:
+        law, unplayed = self.law
+        payoffs = list(law)[:PAYOFFS] + ([] if unplayed else list(law)[PAYOFFS:][-2:])
+        if unplayed and self.is_bounded:
+            return
+
+        def at(x: Fraction) -> Expr:
+            return evaluate(expr, {**self.point, self.setting.argument: sympy.S(x)})
+
+        between = [x + side for x in payoffs for side in (Fraction(-1, 1000), Fraction(1, 1000))]
+        if name == "pmf":
+            yield from (matches(at(x), law.get(x, Fraction(0))) for x in payoffs + between)
+        elif name == "cdf":
+            for x in payoffs + between:
+                below = sum((mass for y, mass in law.items() if y <= x), Fraction(0))
+                yield matches(at(x), below) or matches(at(x), below + unplayed)
+        elif name in ("mode", "two_modes"):
+            yield from self._mode(name, evaluate(expr, self.point))
+        else:
+            final = None if counter.regular else lowered(evaluate(counter.last_payoff, self.point))
+            usual = [x for x in list(law)[:PAYOFFS] if x != final]
+            stride = lowered(evaluate(counter.payoff.diff(counter.round), self.point))
+            if name == "pmf_ratio":
+                later = (x for x in usual if x - stride in usual)
+                yield from (matches(at(x), law[x] / law[x - stride]) for x in later)
+            else:
+                yield from (matches(at(x), law[x]) for x in usual)
+
+    def _mode(self, name: str, value: sympy.Basic) -> Iterator[bool]:
+        law, unplayed = self.law
+        most = max(law.values(), default=Fraction(0))
+        if most > unplayed:
+            modes = [x for x, mass in law.items() if mass == most]
+            yield lowered(value) in modes if name == "mode" else bool(value) == (len(modes) > 1)
+
+    def _luck(self, luck: Luck, name: str, expr: sympy.Basic) -> Iterator[bool]:
+        least = sympy.S.Zero if luck.least is None else evaluate(luck.least, self.point)
+        if name == "threshold":
+            threshold = evaluate(expr, self.point)
+            for total in (threshold + by for by in range(-2, 3)) if self.solved else ():
+                if self.solved and total >= least:
+                    stops = stops_at(self.solved, luck, total, self.point)
+                    yield from () if stops is None else (stops == bool(total >= threshold),)
+            return
+
+        def formula(total: Expr) -> Expr:
+            return evaluate(expr, {**self.point, luck.total: sympy.S(total)})
+
+        def stopping(total: Expr) -> Expr:
+            return self._choosing(luck, total, luck.stop, formula)
+
+        for total in (least, least + 1, least + 17):
+            if name == "random_value":
+                rolling = self._choosing(luck, total, luck.go, formula)
+                yield formula(total) == (stopping(total) + rolling) / 2
+            else:
+                step = self._choosing(luck, total, luck.go, stopping)
+                yield formula(total) == step - (stopping(total) if name == "gain" else 0)
+
+    def _choosing(
+        self, luck: Luck, total: Expr, option: object, worth: Callable[[Expr], Expr]
+    ) -> Expr:
+        """The mean after taking an option, if the next choice's total is worth `worth`."""
+
+        def mean(edge: Edge) -> Expr:
+            reward, state = edge
+            if state is None:
+                return sympy.S(reward)
+            node = self.machine.expand(state)
+            if isinstance(node, Choice):
+                return reward + worth(self.machine.variables(state)[luck.total.name])
+            return reward + sum(mean(e) * weight for e, weight in node.weights.items()) / node.total
+
+        return mean(self.machine.follow(choice_state(luck, total, self.point), option))

@@ -1,0 +1,1 @@
+"""Games with finitely many states."""

@@ -1,0 +1,1 @@
+"""Games that pass through one sequence of states until chance stops them."""

@@ -1,0 +1,297 @@
+"""Counter games: each round ends the game, with a chance rational in its number, or goes on."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import sympy
+from sympy import Expr, Symbol
+
+from symbolic.algebra.polyhedra import Region
+from symbolic.algebra.rational_functions import is_zero, tidy
+from symbolic.algebra.summation import closed_sum
+from symbolic.core import ir
+from symbolic.core.errors import Declined
+from symbolic.core.ir import Value, loop_heads
+from symbolic.engine.effort import trying
+from symbolic.equations.assumptions import Setting
+from symbolic.equations.operators import FAULT
+from symbolic.equations.paths import Path, tabulate
+from symbolic.equations.piecewise import Piece, cells, substitute, vanishes
+from symbolic.methods.boundary import Edge, Stretch, at_edge, rekeyed, rules, stretch
+from symbolic.methods.hazard.survival import Survival
+from symbolic.methods.induction_variable import Track, tracks
+
+ON, STOP = "on", "stop"
+SECONDS = 6
+
+
+class Endless(Declined):
+    """The game is a counter that may never stop, so no other method need be tried."""
+
+
+@dataclass(frozen=True)
+class Ending:
+    """A round that surely ends the game. It is `regular` if it does so by the common rule.
+
+    It is `clipped` if it pays by the rule, and the rule's chance there is 1 or more.
+    """
+
+    round: Expr
+    payoff: Expr
+    regular: bool
+    clipped: bool = False
+
+
+@dataclass(frozen=True)
+class Counter:
+    """Rounds count from 1. `chance` and `payoff` are those of stopping before the last round.
+
+    `stage` is the head of the loop, or None if a round is not one pass from there. Of two
+    `endings` in the same round, the one listed first counts.
+    """
+
+    setting: Setting
+    stage: int | None
+    round: Symbol
+    variables: Mapping[str, Expr]
+    counter: str | None
+    start: Expr | None
+    direction: int
+    chance: Expr
+    payoff: Expr
+    endings: tuple[Ending, ...]
+    conditions: tuple[sympy.Basic, ...]
+    certain: tuple[Expr, ...] = ()
+
+    @cached_property
+    def last(self) -> Expr | None:
+        """The round in which the game surely ends, if there is one."""
+        return sympy.Min(*(end.round for end in self.endings)) if self.endings else None
+
+    @cached_property
+    def last_payoff(self) -> Expr | None:
+        if not self.endings:
+            return None
+        *others, final = self.endings
+        cases = ((end.payoff, sympy.Eq(end.round, self.last)) for end in others)
+        return sympy.Piecewise(*cases, (final.payoff, True))
+
+    @property
+    def regular(self) -> bool:
+        """Whether `chance` and `payoff` hold in the last round too."""
+        return all(end.regular for end in self.endings)
+
+    @cached_property
+    def term(self) -> Survival:
+        return Survival(self.setting, self.round, tidy(1 - self.chance), self.last)
+
+    def simplest(self) -> Counter:
+        """The same law, without the regular endings that compete with another.
+
+        The product of the chances of going on is zero past such a round, so needs no telling.
+        `certain` remembers those rounds.
+        """
+        if len(self.endings) < 2 or not self.chance.is_polynomial(self.round):
+            return self
+        kept = tuple(end for end in self.endings if not end.regular) or self.endings[:1]
+        dropped = tuple(end.round for end in self.endings if end not in kept)
+        return replace(self, endings=kept, certain=dropped)
+
+    def rounds(self, spare: int) -> Region:
+        """The rounds that are followed by at least `spare` more."""
+        region = self.setting.facts.at_least(self.round, sympy.S.One)
+        for last in (*self.certain, *(end.round for end in self.endings)):
+            region = region.at_least(last - spare, self.round)
+        return region
+
+
+def recognise_counter(
+    program: ir.Program, values: Mapping[str, Value], symbols: Iterable[str] = ()
+) -> Counter | None:
+    """The game as a counter game, if it is one. No die is ever written out, however large."""
+    with suppress(Declined), trying(SECONDS):
+        return counter_of(Setting(program, values, symbols))
+    return None
+
+
+def counter_of(setting: Setting) -> Counter | None:
+    if any(isinstance(here, ir.Choose) for here in setting.program.code):
+        return None
+    for track in tracks(setting):
+        try:
+            return _counter(track)
+        except Endless:
+            raise
+        except Declined:
+            continue
+    return None
+
+
+def _counter(track: Track) -> Counter:
+    setting, k = track.setting, track.position
+    pieces = _pieces(track)
+    _assume_paces(pieces, k, setting)
+    coarse = rekeyed(pieces, lambda key: key if key in (ON, FAULT) else STOP)
+    parts, facts = cells(coarse, setting.facts.at_least(k, sympy.S.One)), setting.facts
+    for rule in rules(parts, k, setting):
+        setting.facts, onward = facts, rule.get(ON, sympy.S.Zero)
+        if FAULT in rule or onward == 0 or not onward.is_rational_function(k):
+            continue
+        try:
+            return _assembled(track, pieces, stretch(parts, rule, k, setting, onward))
+        except Endless:
+            raise
+        except Declined:
+            continue
+    raise Declined("the chance of stopping is not one rational function of the round")
+
+
+def _assume_paces(pieces: list[Piece], k: Symbol, setting: Setting) -> None:
+    """A bound on `pace * k` bounds the round only once the sign of the pace is fixed."""
+    for pace in dict.fromkeys(g.expr.diff(k) for piece in pieces for g in piece.region.guards):
+        if not pace.is_number and setting.is_constant(pace) and setting.at_witness(pace) != 0:
+            setting.assume_sign(pace)
+
+
+def _pieces(track: Track) -> list[Piece]:
+    """The chance of going on, and that of each whole payoff, in a round."""
+    k, setting = track.position, track.setting
+    first = sympy.S(2 if track.peeled else 1)
+    paths = track.paths(Region().at_least(k, first))
+    going = [path for path in paths if path.point is not None]
+    if not going or (track.numbers and any(track.target(path) != k + 1 for path in going)):
+        raise Declined("the counter does not always move on")
+    track.target(going[0])
+    arriving = [path for path in track.entry if path.point is not None]
+    j = sympy.Dummy(integer=True)
+    earned = closed_sum(_same_reward(going).subs(k, j), j, first, k - 1, setting.facts)
+    held = _same_reward(arriving) + earned
+    pieces = tabulate(paths, lambda path: _outcome(path, held))
+    if track.peeled:
+        opening = tabulate(track.entry, lambda path: _outcome(path, sympy.S.Zero))
+        pieces += [Piece(one.region.equal(k, sympy.S.One), one.amounts) for one in opening]
+    return pieces
+
+
+def _same_reward(paths: list[Path]) -> Expr:
+    reward = paths[0].reward
+    if not all(path.is_settled(reward) and is_zero(path.reward - reward) for path in paths):
+        raise Declined("the payoff is not a function of the round")
+    return reward
+
+
+def _outcome(path: Path, held: Expr) -> dict[Hashable, Expr]:
+    if path.point is not None:
+        return {ON: sympy.S.One}
+    if not path.is_settled(path.reward):
+        raise Declined("the payoff is not a function of the round")
+    return {sympy.expand(held + path.reward, power_exp=False): sympy.S.One}
+
+
+def _assembled(track: Track, pieces: list[Piece], run: Stretch) -> Counter:
+    setting, k = track.setting, track.position
+    chance = tidy(1 - run.rule[ON])
+    payoff = _payoff(cells(pieces, run.region & setting.facts), k, run.region)
+    endings: list[Ending] = []
+    for edge in run.edges:
+        try:
+            end = _ending(at_edge(pieces, edge, k, setting), edge, chance, payoff, track)
+            endings.insert(0 if end.round == edge.at + 1 else len(endings), end)
+        except Declined:
+            setting.exclude(edge.region)
+    if not endings:
+        margin = Survival(setting, k, 1 - chance, None).margin(-1)
+        if chance != 0 and not run.edges and setting.at_witness(margin) == 0:
+            raise Endless(
+                f"it stops in round {k} with chance {chance}, and these have a finite sum"
+            )
+        setting.assume(margin, strict=True)
+    name, start, direction = track.counter or (None, None, 0)
+    plain = track.point in loop_heads(setting.program) and not track.peeled
+    variables = {name: value for name, value in track.numbers.items() if name in track.shape}
+    return Counter(
+        *(setting, track.point if plain else None, k, variables, name, start, direction),
+        *(chance, sympy.S.Zero if payoff is None else payoff, tuple(endings), setting.conditions),
+    )
+
+
+def _paid(cell: Piece) -> dict[Expr, Expr]:
+    """The payoffs that can come in a cell, with their chances."""
+    paid: dict[Expr, Expr] = {}
+    for key, chance in cell.amounts.items():
+        if isinstance(key, Expr) and not vanishes(chance, cell.region):
+            same = next((other for other in paid if vanishes(other - key, cell.region)), key)
+            paid[same] = paid.get(same, 0) + chance
+    return paid
+
+
+def _payoff(parts: list[Piece], k: Symbol, whole: Region) -> Expr | None:
+    """The payoff of stopping, as one function of the round if it can be, and else by cases."""
+    cases = [(paid, cell.region) for cell in parts if (paid := _paid(cell))]
+    if any(len(paid) > 1 for paid, _ in cases):
+        raise Declined("the payoff is not a function of the round")
+    known = [(next(iter(paid)), region) for paid, region in cases]
+    for candidate, _ in sorted(known, key=lambda case: not case[0].has(k)):
+        if all(vanishes(candidate - payoff, region) for payoff, region in known):
+            return candidate
+    if not known:
+        return None
+    tests = [sympy.And(*(g.relation() for g in region.pruned(whole).guards)) for _, region in known]
+    return sympy.Piecewise(*zip((payoff for payoff, _ in known), [*tests[:-1], True], strict=True))
+
+
+def _ending(
+    parts: list[Piece], edge: Edge, chance: Expr, payoff: Expr | None, track: Track
+) -> Ending:
+    """What happens at an edge: the same in each of its cells, or the cell is assumed away."""
+    k = track.position
+    if not parts:
+        raise Declined("the edge is never reached")
+    for late, final in _readings(parts[0], chance, payoff):
+        if not _fits(parts[0], chance, payoff, late, final):
+            continue
+        for cell in parts[1:]:
+            if not _fits(cell, chance, payoff, late, final):
+                track.setting.exclude(cell.region)
+        usual = payoff is not None and not late and vanishes(final - payoff, edge.region)
+        regular = usual and vanishes(chance - 1, edge.region)
+        if not (late or usual) and payoff is not None and _only_pays(edge, final, payoff, track):
+            earlier = substitute(chance, {k: edge.at - 1})
+            return Ending(edge.at - 1, tidy(substitute(final, {k: edge.at})), is_zero(earlier - 1))
+        clipped = usual and edge.region.shows(chance - 1)
+        return Ending(edge.at + late, tidy(substitute(final, {k: edge.at})), regular, clipped)
+    raise Declined("the last round does not end the game with one payoff")
+
+
+def _only_pays(edge: Edge, final: Expr, payoff: Expr, track: Track) -> bool:
+    """Whether the last round just pays what stopping in the round before would have."""
+    k = track.position
+    same = vanishes(final - payoff.subs(k, k - 1), edge.region)
+    if same and track.setting.at_witness(edge.at) > 1:
+        track.setting.assume(edge.at - 2)
+        return True
+    return False
+
+
+def _readings(cell: Piece, chance: Expr, payoff: Expr | None) -> list[tuple[int, Expr]]:
+    """Either the edge pays one thing, or it is a usual round after which the rest are paid off."""
+    keys = [key for key in cell.amounts if isinstance(key, Expr)]
+    if payoff is None:
+        return [(0, key) for key in keys]
+    return [(0, key) for key in (payoff, *keys)] + [(1, key) for key in keys]
+
+
+def _fits(cell: Piece, chance: Expr, payoff: Expr | None, late: int, final: Expr) -> bool:
+    if not (vanishes(cell[ON], cell.region) and vanishes(cell[FAULT], cell.region)):
+        return False
+    wanted = [(payoff, chance), (final, 1 - chance)] if late else [(final, sympy.S.One)]
+    return all(
+        vanishes(
+            sum(c for value, c in wanted if vanishes(value - paid, cell.region)) - mass, cell.region
+        )
+        for paid, mass in _paid(cell).items()
+    )

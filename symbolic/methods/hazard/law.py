@@ -1,0 +1,217 @@
+"""The law of a counter game: its pmf in several forms, and its cdf."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import sympy
+from sympy import Eq, Expr, Piecewise
+
+from symbolic.algebra.polyhedra import ceiling, floor
+from symbolic.algebra.rational_functions import tidy
+from symbolic.algebra.summation import geometric_parts
+from symbolic.core.errors import Declined
+from symbolic.engine.formula import Formula, chain
+from symbolic.engine.working import Chain
+from symbolic.methods.hazard.counter import Counter
+
+
+@dataclass(frozen=True)
+class Inverse:
+    """For a strictly monotone payoff: the real number of the round that pays x."""
+
+    round: Expr
+    sign: int
+    affine: bool
+
+
+def survival(counter: Counter) -> Expr:
+    """The chance of reaching a round, in closed form, from the first round to the last."""
+    return counter.term.at(counter.round)
+
+
+def names_for(counter: Counter) -> tuple[sympy.FunctionClass, sympy.FunctionClass]:
+    """What the working calls the chances of ending in a round, and of reaching it."""
+    unused = counter.setting.unused
+    return sympy.Function(unused("p", "f")), sympy.Function(unused("S", "T"))
+
+
+def ending(counter: Counter, k: Expr) -> Expr:
+    """The chance of ending in round k, before the last, or in the last if the game is regular."""
+    return sympy.powsimp(counter.chance.subs(counter.round, k) * counter.term.at(k), combine="exp")
+
+
+def inverse(counter: Counter) -> Inverse | None:
+    k, x, f, setting = counter.round, counter.setting.argument, counter.payoff, counter.setting
+    if f.is_polynomial(k) and sympy.degree(f, k) == 1:
+        slope, offset = sympy.Poly(f, k).all_coeffs()
+        if setting.at_witness(slope) != 0:
+            return Inverse(tidy((x - offset) / slope), setting.assume_sign(slope), True)
+    elif f.is_polynomial(k) and sympy.degree(f, k) == 2:
+        a, b, c = sympy.Poly(f, k).all_coeffs()
+        if a.is_number and setting.facts.shows(b / a + 2):
+            middle = tidy(b / (2 * a))
+            root = sympy.sqrt(sympy.expand((x - c) / a + middle**2))
+            return Inverse(root - middle, int(sympy.sign(a)), False)
+    elif len(parts := _powers(f, k)) in (1, 2):
+        offset = parts.pop(sympy.S.One, sympy.S.Zero)
+        base, scale = next(iter(parts.items()), (sympy.S.One, sympy.S.Zero))
+        fixed = len(parts) == 1 and not (offset.has(k) or scale.has(k))
+        if fixed and setting.facts.shows(base - 1, strict=True) and setting.at_witness(scale) != 0:
+            steps = sympy.log((x - offset) / scale) / sympy.log(base)
+            return Inverse(steps, setting.assume_sign(scale), False)
+    return None
+
+
+def _powers(f: Expr, k: sympy.Symbol) -> dict[Expr, Expr]:
+    try:
+        return geometric_parts(f, k)
+    except Declined:
+        return {}
+
+
+def counter_law(counter: Counter) -> list[Formula]:
+    undo = inverse(counter)
+    if undo is None and counter.last is None and not _outgrows_the_round(counter):
+        return []
+    pmf, cdf = _by_inverse(counter, undo) if undo else _by_sums(counter)
+    if not counter.regular:
+        x, mass = counter.setting.argument, counter.term.at(counter.last)
+        pmf += Piecewise((mass, Eq(x, counter.last_payoff)), (0, True))
+        cdf += Piecewise((mass, x >= counter.last_payoff), (0, True))
+    x, conditions = counter.setting.argument, counter.setting.conditions
+    everywhere = f"every real {x}"
+    return [
+        Formula("pmf", pmf, conditions, f"P(payoff = {x})", _pmf_chains(counter), everywhere),
+        *(_forms(counter, undo) if undo and undo.affine else ()),
+        Formula("cdf", cdf, conditions, f"P(payoff ≤ {x})", (_cdf_chain(counter),), everywhere),
+    ]
+
+
+def _outgrows_the_round(counter: Counter) -> bool:
+    k, f = counter.round, counter.payoff
+    return not f.has(Piecewise) and counter.rounds(spare=1).shows(f.subs(k, k + 1) - f - 1)
+
+
+def _final(counter: Counter) -> Expr | None:
+    """The last round that follows the common rule."""
+    return counter.last if counter.regular else counter.term.end - 1
+
+
+def _by_inverse(counter: Counter, undo: Inverse) -> tuple[Expr, Expr]:
+    """The pmf and the cdf, leaving out a last round that does not follow the common rule."""
+    x, final, term = counter.setting.argument, _final(counter), counter.term
+
+    def pays(k: Expr) -> Expr:
+        return tidy(counter.payoff.subs(counter.round, k))
+
+    def reached(k: Expr) -> sympy.Basic:
+        return x >= pays(k) if undo.sign > 0 else x <= pays(k)
+
+    if undo.affine:
+        nearest, hit = undo.round, Eq(undo.round, sympy.floor(undo.round))
+        passed, coming = floor(undo.round), ceiling(undo.round)
+    else:
+        # Rounding to the nearest round never has to decide whether a logarithm is whole.
+        nearest = sympy.floor(undo.round + sympy.S.Half)
+        hit = Eq(x, counter.payoff.subs(counter.round, nearest))
+        passed = nearest - Piecewise((1, x < hit.rhs), (0, True))
+        coming = nearest + Piecewise((1, x < hit.rhs), (0, True))
+    within = (
+        sympy.true if final is None else (x <= pays(final) if undo.sign > 0 else x >= pays(final))
+    )
+    if undo.affine:
+        pmf = Piecewise((ending(counter, nearest), reached(1) & within & hit), (0, True))
+    else:
+        inner = sympy.Mul(ending(counter, nearest), Piecewise((1, hit), (0, True)))
+        pmf = Piecewise((inner, reached(1) & within), (0, True))
+    left_out = sympy.S.Zero if counter.regular else term.at(counter.last)
+    if undo.sign > 0:
+        done = [] if final is None else [(1 - left_out, x >= pays(final))]
+        return pmf, Piecewise(*done, (1 - term.at(passed + 1), reached(1)), (0, True))
+    return pmf, Piecewise(
+        (1 - left_out, x >= pays(1)), (term.at(coming) - left_out, within), (0, True)
+    )
+
+
+def _by_sums(counter: Counter) -> tuple[Expr, Expr]:
+    k, x, final = counter.round, counter.setting.argument, _final(counter)
+    if final is None:
+        risen = counter.payoff - counter.payoff.subs(k, 1)
+        power = sympy.degree(risen, k) if risen.is_polynomial(k) else 1
+        power = power if counter.rounds(spare=0).shows(risen - (k - 1) ** power) else 1
+        final = 1 + sympy.floor(sympy.root(sympy.Max(0, x - counter.payoff.subs(k, 1)), power))
+
+    def chance_that(event: sympy.Basic) -> Expr:
+        term = Piecewise((ending(counter, k), event), (0, True))
+        return sympy.Sum(term, (k, 1, final))
+
+    return chance_that(Eq(counter.payoff, x)), chance_that(counter.payoff <= x)
+
+
+def _forms(counter: Counter, undo: Inverse) -> list[Formula]:
+    """The pmf on its support, for a payoff that is affine in the round."""
+    k, x, final, at = counter.round, counter.setting.argument, _final(counter), undo.round
+    chance, f = counter.chance, counter.payoff
+    stride = tidy(f.subs(k, 2) - f.subs(k, 1))
+    values = ", ".join(str(tidy(f.subs(k, i))) for i in (1, 2)) + ", …"
+    valid = f"{x} = {values}" + ("" if final is None else f", {tidy(f.subs(k, final))}")
+    if not counter.regular:
+        valid += f"; the last round adds its chance at {x} = {counter.last_payoff}"
+    conditions = counter.setting.conditions
+    product = chance.subs(k, at) * counter.term.product(at, 1 - chance)
+    forms = [Formula("pmf_product", product, conditions, "the pmf as a product", valid=valid)]
+    if chance != 0:
+        ratio = tidy(step_ratio(counter).subs(k, at - 1))
+        meaning = f"pmf({x}) / pmf({x - stride})"
+        where = f"{valid}, wherever pmf({x - stride}) is not zero"
+        forms.append(Formula("pmf_ratio", ratio, conditions, meaning, valid=where))
+    closed = ending(counter, at)
+    if not closed.has(sympy.Product):
+        forms.append(Formula("pmf_factorial", closed, conditions, "the pmf, closed", valid=valid))
+    return forms
+
+
+def step_ratio(counter: Counter) -> Expr:
+    """The chance of ending in the next round, over that of ending in this one."""
+    k, chance = counter.round, counter.chance
+    return tidy(chance.subs(k, k + 1) * (1 - chance) / chance)
+
+
+def _pmf_chains(counter: Counter) -> tuple[Chain, ...]:
+    k, chance, term, (p, s) = counter.round, counter.chance, counter.term, names_for(counter)
+    before = "" if counter.regular else " before the last"
+    chains = [
+        chain(
+            f"Round {k} is reached if no earlier round ends the game. Call that chance {s(k)}.",
+            s(k),
+            (term.product(k, 1 - chance), "multiplying the chances of going on"),
+            (term.at(k), "gathering the factors"),
+        ),
+        chain(
+            f"The chance {p(k)} that the game ends in a round {k}{before} is",
+            p(k),
+            (chance * s(k), "the round must be reached, and must then end the game"),
+            (ending(counter, k), f"putting in {s(k)}"),
+        ),
+    ]
+    if chance != 0:
+        ratio = tidy(step_ratio(counter).subs(k, k - 1))
+        lead = "Each of these chances follows from the one before, unless that is zero."
+        chains.append(chain(lead, p(k) / p(k - 1), (ratio, "the common factors cancel")))
+    return tuple(chains)
+
+
+def _cdf_chain(counter: Counter) -> Chain:
+    k, j, (p, s) = counter.round, counter.term.j, names_for(counter)
+    before = "" if counter.last is None else ", before the last,"
+    return chain(
+        f"The chance that the game is over by round {k}{before} is",
+        sympy.Sum(p(j), (j, 1, k)),
+        (
+            sympy.Sum(s(j) - s(j + 1), (j, 1, k)),
+            "a round that is reached ends the game or is passed",
+        ),
+        (1 - s(k + 1), "the sum telescopes"),
+        (1 - counter.term.at(k + 1), f"putting in {s(k + 1)}"),
+    )

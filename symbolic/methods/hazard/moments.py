@@ -1,0 +1,205 @@
+"""The mean and the variance of a counter game."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import sympy
+from sympy import Expr
+
+from symbolic.algebra.polyhedra import signed_factors
+from symbolic.algebra.rational_functions import gathered, tidy
+from symbolic.core.errors import Declined
+from symbolic.engine.formula import MEAN, VARIANCE, Formula, chain, payoff_symbol
+from symbolic.engine.working import Chain
+from symbolic.methods.hazard.counter import Counter
+from symbolic.methods.hazard.law import names_for
+from symbolic.methods.hazard.survival import Telescoped, close
+from symbolic.methods.hazard.weighted_sums import Total, total
+
+
+@dataclass(frozen=True)
+class Moment:
+    """The mean of a power of the payoff: `offset` plus a total over the rounds."""
+
+    offset: Expr
+    total: Total
+    chains: tuple[Chain, ...]
+
+    @property
+    def raw(self) -> Expr:
+        return self.offset + self.total.raw
+
+    @property
+    def value(self) -> Expr:
+        value = self.offset + self.total.value
+        return value if value.has(sympy.Sum, sympy.oo, -sympy.oo) else gathered(value)
+
+
+def counter_moments(counter: Counter) -> list[Formula]:
+    try:
+        first = _moment(counter, 1)
+    except Declined:
+        return []
+    conditions, sums = counter.setting.conditions, first.total
+    mean, reason = close(first.value, list(sums.parts))
+    mean = sympy.powsimp(mean, combine="exp")
+    closing = _closing_chains(counter, sums.parts)
+    working, reason = (*first.chains, *closing), "by the last result" if closing else reason
+    if reason:
+        lead = "With the sum in closed form, the mean is"
+        left = MEAN(payoff_symbol(counter.setting))
+        working += (chain(lead, left, (first.value, "as found above"), (mean, reason)),)
+    at_once = (_ends_at_once(counter, sums), counter.payoff.subs(counter.round, 1))
+    infinite = _exceptions(at_once, (sums.diverges, sums.infinity))
+    exceptions = infinite + _exceptions((sums.singular, first.raw))
+    formulas = [
+        Formula("mean_sum", first.raw, conditions, "the mean payoff, as a sum"),
+        Formula("mean", mean, conditions, "the mean payoff", working, exceptions=exceptions),
+    ]
+    if sums.diverges is sympy.true:
+        return formulas[1:]
+    if sums.diverges is not sympy.false:
+        formulas[0] = replace(formulas[0], exceptions=infinite)
+    try:
+        return formulas + _variance(counter, first, mean)
+    except Declined:
+        return formulas
+
+
+def _exceptions(*cases: tuple[sympy.Basic, Expr]) -> tuple[tuple[sympy.Basic, Expr], ...]:
+    return tuple(case for case in cases if case[0] not in (sympy.true, sympy.false))
+
+
+def _ends_at_once(counter: Counter, sums: Total) -> sympy.Basic:
+    """When the first round surely ends a game whose later rounds would give an infinite sum."""
+    if sums.diverges is sympy.false:
+        return sympy.false
+    k, facts = counter.round, counter.setting.facts
+    factors = signed_factors(counter.term.ratio)[1]
+    firsts = [factor.subs(k, 1) for factor, power in factors if power > 0 and factor.has(k)]
+    signed = (facts.shows(f, strict=True) or facts.shows(-f, strict=True) for f in firsts)
+    return sympy.Or(*(sympy.Eq(f, 0) for f, sure in zip(firsts, signed, strict=True) if not sure))
+
+
+def _moment(counter: Counter, power: int) -> Moment:
+    """By parts where the payoff allows, since the chance of lasting is simpler than the pmf."""
+    k, term, (p, s) = counter.round, counter.term, names_for(counter)
+    f, rounds = counter.payoff**power, (k, 1, term.end)
+    extra = shown = sympy.S.Zero
+    if counter.last_payoff is not None and not counter.regular:
+        surplus = counter.last_payoff**power
+        extra, shown = surplus * term.at(counter.last), surplus * s(counter.last)
+    left = MEAN(payoff_symbol(counter.setting) ** power)
+    before = rounds if counter.regular else (k, 1, term.end - 1)
+    lines = [(sympy.Sum(f * p(k), before) + shown, "by definition")]
+    if _is_smooth(f, counter):
+        offset, weight = f.subs(k, 0), tidy(sympy.expand(f - f.subs(k, k - 1)))
+        if not counter.regular:
+            surplus = tidy(surplus - f.subs(k, counter.last))
+            extra, shown = surplus * term.at(counter.last), surplus * s(counter.last)
+        sums = total(term, weight)
+        by_parts = offset + sympy.Sum(weight * s(k), rounds) + shown
+        lines.append((by_parts, f"summing by parts, as {p(k)} = {s(k)} - {s(k + 1)}"))
+    else:
+        offset = sympy.S.Zero
+        sums = total(term if counter.regular else replace(term, last=before[2]), f * counter.chance)
+    moment = Moment(offset + extra, sums, ())
+    telescoping = [c for part in sums.parts if (c := _telescoping_chain(counter, part))]
+    lines.append((moment.raw, f"putting in {s(k)}"))
+    if telescoping or not moment.value.has(sympy.Sum):
+        reason = "the differences telescope" if telescoping else "adding up"
+        lines.append((moment.value, "the sum diverges" if moment.value.is_infinite else reason))
+    lead = "The mean payoff is" if power == 1 else "The mean square of the payoff is"
+    return replace(moment, chains=(*telescoping, chain(lead, left, *lines)))
+
+
+def _is_smooth(f: Expr, counter: Counter) -> bool:
+    """Whether f is made of polynomials and powers, and so can be taken back to round 0."""
+    try:
+        counter.term.parts(f)
+    except Declined:
+        return False
+    return True
+
+
+def _telescoping_chain(counter: Counter, part: Telescoped) -> Chain | None:
+    if part.certificate == 0:
+        return None
+    k, s = counter.round, names_for(counter)[1]
+    base = tidy(part.term.ratio / counter.term.ratio)
+    t = base ** (k - 1) * s(k)
+    now = part.certificate * t
+    return chain(
+        "Gosper's method splits the term to be summed into a difference and a remainder.",
+        part.weight * t,
+        (
+            sympy.Add(part.remainder * t, now, -now.subs(k, k + 1)),
+            f"as {s(k + 1)} is {s(k)} times the chance of going on",
+        ),
+    )
+
+
+def _closing_chains(counter: Counter, parts: tuple[Telescoped, ...]) -> list[Chain]:
+    """For a finite linear case, how the sum turns into the exponential series cut short."""
+    chains = []
+    for part in parts:
+        constant, tops, bottoms, _ = part.term.factors
+        found = part.remainder != 0 and part.term.closed(0)
+        if not (found and len(tops) == 1 and not bottoms and counter.regular):
+            continue
+        m, z, j = sympy.expand(-tops[0]), tidy(-1 / constant), part.term.j
+        if part.term.last == m:
+            series = sympy.Sum(z**j / sympy.factorial(j), (j, 0, m - 1))
+            lines = (
+                (sympy.factorial(m - 1) * z ** (1 - m) * series, "adding from the last term back"),
+                (found[0], "by the finite series for the incomplete gamma function"),
+            )
+            lead = "The sum that is left is the exponential series, cut short."
+            chains.append(chain(lead, part.term.basic(0), *lines))
+    return chains
+
+
+def _variance(counter: Counter, first: Moment, mean: Expr) -> list[Formula]:
+    second, setting = _moment(counter, 2), counter.setting
+    payoff, named = payoff_symbol(setting), sympy.Symbol(setting.unused("mean"), real=True)
+    lines = [(MEAN(payoff**2) - MEAN(payoff) ** 2, "by definition")]
+    by_mean = _in_terms_of(second.value, first.value, named)
+    if second.total.diverges is sympy.true:
+        variance = sympy.oo
+    elif by_mean is not None:
+        by_mean = sympy.collect(sympy.expand(by_mean - named**2), named, tidy)
+        lines.append((by_mean.subs(named, MEAN(payoff)), "both moments hold the same one sum"))
+        variance = by_mean.xreplace({named: mean})
+    else:
+        variance = close(second.value, list(second.total.parts))[0] - mean**2
+        if not second.value.has(sympy.Sum) and not first.value.has(sympy.Sum):
+            variance = gathered(variance)
+    lines.append((variance, "putting in the moments"))
+    exceptions = _exceptions(
+        (_ends_at_once(counter, second.total), sympy.S.Zero),
+        (second.total.diverges, sympy.oo),
+        (first.total.singular | second.total.singular, second.raw - first.raw**2),
+    )
+    working = (*second.chains, chain("So the variance is", VARIANCE(payoff), *lines))
+    meaning, conditions = "the payoff's variance", setting.conditions
+    found = [Formula("variance", variance, conditions, meaning, working, exceptions=exceptions)]
+    if by_mean is not None:
+        meaning = f"the variance, in terms of the {named}"
+        found.append(
+            Formula("variance_by_mean", by_mean, conditions, meaning, exceptions=exceptions)
+        )
+    return found
+
+
+def _in_terms_of(second: Expr, first: Expr, mean: sympy.Symbol) -> Expr | None:
+    """The second moment in terms of the mean, if the same single sum is all that both hold."""
+    sums = first.atoms(sympy.Sum)
+    if len(sums) != 1 or not second.atoms(sympy.Sum) <= sums or second.is_infinite:
+        return None
+    unknown = sympy.Dummy()
+    hide = {sums.pop(): unknown}
+    rest, slope = first.xreplace(hide).subs(unknown, 0), first.xreplace(hide).diff(unknown)
+    if not sympy.fraction(tidy(slope))[0].is_number:
+        return None
+    return second.xreplace(hide).xreplace({unknown: (mean - rest) / slope})

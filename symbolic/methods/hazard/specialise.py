@@ -1,0 +1,98 @@
+"""From a recognised counter game, in sympy, to exact polynomials at one size."""
+
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from operator import add, mul
+
+import sympy
+from flint import fmpq, fmpq_poly
+from sympy import Expr, Symbol
+
+from symbolic.algebra.univariate import ONE, ROUND, Ratio
+from symbolic.core.ir import Program, Value
+from symbolic.core.limits import exceeded, limits
+from symbolic.methods.hazard.counter import Counter, recognise_counter
+from symbolic.methods.hazard.evaluation import Play
+from symbolic.methods.hazard.rate import Hazard
+
+MOST_POWER = 1000
+RARELY = sympy.Rational(1, 1000)
+
+
+def recognise_play(program: Program, values: Mapping[str, Value]) -> Play | None:
+    counter = recognise_counter(program, values)
+    return None if counter is None else play_at(counter, {})
+
+
+def refuse_long_growth(program: Program, values: Mapping[str, Value], large: Sequence[str]) -> None:
+    """Refuse a counter with more rounds than can be listed, whose payoff grows geometrically.
+
+    Its late rounds cannot be left out if it starts by rarely stopping, and listing them would
+    fill the memory with payoffs long before the limit on states was met.
+    """
+    counter = recognise_counter(program, values, large) if large else None
+    if counter is None or counter.last is None:
+        return
+    sizes, k = counter.setting.witness, counter.round
+    powers = (power for power in counter.payoff.atoms(sympy.Pow) if power.exp.is_polynomial(k))
+    rates = ((power.base.xreplace(sizes), power.exp.diff(k)) for power in powers)
+    grows = any(b.is_Rational and s.is_Rational and (abs(b) - 1) * s > 0 for b, s in rates)
+    long = grows and counter.last.xreplace(sizes) > limits().states
+    if long and counter.chance.xreplace({**sizes, k: sympy.S.One}) < RARELY:
+        raise exceeded(
+            "states",
+            f"the game has too many rounds to list, and its payoff {counter.payoff} in round {k} "
+            "grows too fast for the methods that skip rounds",
+        )
+
+
+def play_at(counter: Counter, sizes: Mapping[Symbol, int]) -> Play | None:
+    """The game at these values of its symbols, or None unless it is rational in the round."""
+    known = {symbol: sympy.Integer(size) for symbol, size in sizes.items()}
+    stop, payoff = (
+        as_ratio(sympy.S(expr).xreplace(known), counter.round)
+        for expr in (counter.chance, counter.payoff)
+    )
+    if stop is None or payoff is None:
+        return None
+    stop, payoff = stop.shifted(1), payoff.shifted(1)  # the counter's rounds start from 1
+    rounds, final = None, fmpq(0)
+    if counter.last is not None:
+        last, ending = (sympy.S(e).xreplace(known) for e in (counter.last, counter.last_payoff))
+        if not (last.is_Integer and ending.is_Rational):
+            return None
+        rounds, final = int(last) - 1, as_rational(ending)
+    if stop.first_pole(rounds) is not None or payoff.first_pole(rounds) is not None:
+        return None
+    return Play.of(Hazard(stop, rounds), payoff, final)
+
+
+def as_ratio(expr: Expr, variable: Symbol) -> Ratio | None:
+    """The expression, if it is a quotient of polynomials with rational coefficients."""
+    if expr.is_Rational or expr == variable:
+        return Ratio.of(as_rational(expr) if expr.is_Rational else ROUND)
+    if expr.is_Pow and expr.exp.is_Integer:
+        base, times = as_ratio(expr.base, variable), abs(int(expr.exp))
+        if base is None or base.is_zero or times > MOST_POWER:
+            return None
+        power = Ratio(base.top**times, base.bottom**times)
+        return power if expr.exp > 0 else ONE / power
+    parts = [as_ratio(arg, variable) for arg in expr.args] if expr.is_Add or expr.is_Mul else [None]
+    return None if None in parts else reduce(add if expr.is_Add else mul, parts)
+
+
+def as_rational(number: sympy.Rational) -> fmpq:
+    return fmpq(int(number.p), int(number.q))
+
+
+def as_sympy(value: fmpq | fmpq_poly, variable: Expr = sympy.S.Zero) -> Expr:
+    """A rational, or a polynomial at `variable`."""
+    if isinstance(value, fmpq):
+        return sympy.Rational(int(value.p), int(value.q))
+    return sympy.Add(*(as_sympy(c) * variable**i for i, c in enumerate(value.coeffs())))
+
+
+def admits(counter: Counter, sizes: Mapping[Symbol, int]) -> bool:
+    """Whether the counter's formulas describe the game at these values of its symbols."""
+    known = {symbol: sympy.Integer(size) for symbol, size in sizes.items()}
+    return all(bool(condition.xreplace(known)) for condition in counter.conditions)

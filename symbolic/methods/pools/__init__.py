@@ -1,0 +1,1 @@
+"""The fast path for games that roll a pool, keep some of the best dice, and roll the rest."""

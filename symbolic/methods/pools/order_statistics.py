@@ -1,0 +1,202 @@
+"""Run a game's code on dice whose faces are not known.
+
+Only what is the same for every roll can be worked out: dice can be sorted, sliced, counted and
+added up. Anything that would look at a face raises `Unknown`. So what is found holds for all rolls.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
+
+from symbolic.core import ir
+from symbolic.core.ir import Value
+from symbolic.core.limits import spend
+from symbolic.core.numbers import Number
+from symbolic.core.operations import OPERATIONS
+from symbolic.core.values import Row, Unset, items, number
+
+
+class Unknown(Exception):
+    """The outcome depends on the faces, or on more than is followed here."""
+
+
+class Blind:
+    """A value that depends on the faces."""
+
+    def __bool__(self) -> bool:
+        raise Unknown
+
+
+@dataclass
+class Thrown(Blind):
+    """The round's die number `count`, or if `listed`, the list of its first `count` dice."""
+
+    count: int
+    listed: bool = False
+
+
+@dataclass
+class Hand(Blind):
+    """The dice of these ranks in the sorted roll, in this order. Rank 0 is the lowest."""
+
+    ranks: range
+
+    def __bool__(self) -> bool:
+        return bool(self.ranks)
+
+
+@dataclass
+class Score(Blind):
+    """`constant`, plus `factor` times the sum of the dice whose ranks are the bits of `ranks`."""
+
+    ranks: int
+    factor: Number = 1
+    constant: Number = 0
+
+
+@dataclass
+class Terms(Blind):
+    """A list of numbers and scores."""
+
+    terms: list[Value]
+
+
+def plus(a: Value, b: Value) -> Value:
+    if not isinstance(a, Score):
+        return plus(b, a) if isinstance(b, Score) else number(a) + number(b)
+    if not isinstance(b, Score):
+        return Score(a.ranks, a.factor, a.constant + number(b))
+    constant = a.constant + b.constant
+    if a.factor == b.factor and not a.ranks & b.ranks:
+        return Score(a.ranks | b.ranks, a.factor, constant)
+    if a.factor == -b.factor and a.ranks & b.ranks in (a.ranks, b.ranks):
+        larger = a if a.ranks > b.ranks else b
+        return Score(a.ranks ^ b.ranks, larger.factor, constant) if a.ranks != b.ranks else constant
+    raise Unknown
+
+
+def _times(a: Value, b: Value) -> Value:
+    if isinstance(a, Score):
+        return Score(a.ranks, a.factor * number(b), a.constant * b)
+    return _times(b, a) if isinstance(b, Score) else number(a) * number(b)
+
+
+class Interpreter:
+    def __init__(self, program: ir.Program) -> None:
+        self.helpers = program.helpers
+        self.thrown = 0
+        """The dice rolled one by one in this round."""
+        self.is_sorted = False
+
+    def run(self, routine: ir.Routine, point: int, known: dict[str, Value]) -> tuple[int, Value]:
+        """Run to a roll, a choice or a `return`, changing `known`. Gives the point and the gain."""
+        earned: Value = 0
+        while True:
+            here = routine.code[point]
+            if isinstance(here, ir.Assign):
+                known[here.name] = self.value(here.value, known)
+            elif isinstance(here, ir.Earn):
+                earned = plus(earned, self.value(here.value, known))
+            elif isinstance(here, ir.Branch):
+                spend(1)
+                point = here.next if self.value(here.test, known) else here.otherwise
+                continue
+            else:
+                return point, earned
+            point = here.next
+
+    def value(self, expr: ir.Expr, known: Mapping[str, Value]) -> Value:
+        if isinstance(expr, ir.Const):
+            return expr.value
+        if isinstance(expr, ir.Var):
+            if isinstance(found := known[expr.name], Unset):
+                raise Unknown
+            return found
+        if isinstance(expr, ir.Each):
+            return self.each(expr, known)
+        if isinstance(expr, ir.Op) and expr.op in ("if", "and", "or"):
+            first = self.value(expr.args[0], known)
+            if expr.op == "if":
+                return self.value(expr.args[1 if first else 2], known)
+            return self.value(expr.args[1], known) if bool(first) == (expr.op == "and") else first
+        args = [self.value(arg, known) for arg in expr.args]
+        if isinstance(expr, ir.Apply):
+            return self.call(self.helpers[expr.helper], args)
+        for arg in args:
+            if isinstance(arg, Blind):
+                return self.operate(expr.op, args)
+        return OPERATIONS[expr.op](*args)
+
+    def call(self, helper: ir.Routine, args: list[Value]) -> Value:
+        known = dict(zip(helper.parameters, args, strict=True))
+        last = helper.code[self.run(helper, 0, known)[0]]
+        if not isinstance(last, ir.Return):
+            raise Unknown
+        return self.value(last.value, known)
+
+    def each(self, expr: ir.Each, known: Mapping[str, Value]) -> Value:
+        source = self.value(expr.source, known)
+        if isinstance(source, Hand):
+            if expr.item == ir.Var(expr.name) and expr.test == ir.Const(True):
+                return source
+            source = tuple(Score(1 << rank) for rank in source.ranks)
+        inner, terms = dict(known), []
+        for inner[expr.name] in items(source):
+            spend(1)
+            if self.value(expr.test, inner):
+                terms.append(self.value(expr.item, inner))
+        return Terms(terms) if any(isinstance(term, Blind) for term in terms) else Row(terms)
+
+    def operate(self, op: str, args: list[Value]) -> Value:
+        if isinstance(args[0], Hand):
+            return _on_hand(op, args[0].ranks, args[1:])
+        match op, args:
+            case "+", [Score(), _] | [_, Score()]:
+                return plus(*args)
+            case "-", [a, b]:
+                return plus(a, _times(b, -1))
+            case "neg", [a]:
+                return _times(a, -1)
+            case "*", [a, b]:
+                return _times(a, b)
+            case "/", [a, int() | Fraction() as b]:
+                return _times(a, 1 / Fraction(b))
+            case "sum", [Terms(terms)]:
+                return reduce(plus, terms)
+            case ".append", [Row() as empty, Thrown(1, False)] if not empty:
+                return Thrown(1, listed=True)
+            case ".append", [Thrown(before, True), Thrown(count, False)] if count == before + 1:
+                return Thrown(count, listed=True)
+            case "tuple" | "list", [Thrown(_, True)]:
+                return args[0]
+            case "len", [Thrown(count, True)]:
+                return count
+            case "sorted" | ".sort", [Thrown(count, True), *rest] if count == self.thrown:
+                self.is_sorted = True
+                return _on_hand(op, range(count), rest)
+        raise Unknown
+
+
+def _on_hand(op: str, ranks: range, args: list[Value]) -> Value:
+    match op, args:
+        case "slice", [start, stop, step]:
+            return Hand(ranks[start:stop:step])
+        case "sum", []:
+            if abs(ranks.step) != 1:
+                raise Unknown
+            return Score((1 << len(ranks)) - 1 << min(ranks[0], ranks[-1])) if ranks else 0
+        case "index", [int(position)]:
+            return Score(1 << ranks[position])
+        case "len", []:
+            return len(ranks)
+        case "max" | "min", []:
+            return Score(1 << OPERATIONS[op](ranks))
+        case "tuple" | "list" | ".copy", []:
+            return Hand(ranks)
+        case "reversed" | ".reverse", []:
+            return Hand(ranks[::-1])
+        case "sorted" | ".sort", [] | [None] | [None, _]:
+            is_descending = len(args) == 2 and bool(args[1])
+            return Hand(ranks if (ranks.step < 0) == is_descending else ranks[::-1])
+    raise Unknown

@@ -1,0 +1,129 @@
+"""The exact solver's answers at small sizes, and the values of formulas to hold against them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from itertools import islice
+
+import sympy
+from sympy import Expr
+
+from symbolic.algebra.bounds import Amount, Bounds
+from symbolic.core.errors import Declined, DiceproofError
+from symbolic.core.ir import Program, Value
+from symbolic.engine.effort import within
+from symbolic.engine.solved import Solved
+from symbolic.equations.operators import lowered
+from symbolic.methods.finite.graph import explore
+from symbolic.methods.finite.solver import FiniteSolved
+from symbolic.methods.luck import Luck
+from symbolic.methods.tail.attempt import attempt
+from symbolic.model.machine import Chance, Edge, Machine, State
+
+Point = Mapping[Expr, Expr]
+MOST_STATES = 20_000
+MOST_TERMS = 20_000
+SECONDS = 2
+DIGITS = 40
+SOLVER_DIGITS = 12
+MOST_ROLLS = 600
+NEGLIGIBLE = Fraction(1, 10**12)
+
+
+def solved_small(program: Program, values: Mapping[str, Value]) -> Solved | None:
+    """The solved game, or None if it is large, faulty or has no value."""
+    try:
+        with within(SECONDS):
+            if found := attempt(program, values, SOLVER_DIGITS):
+                return found
+            graph = explore(Machine(program, values), program.goal, MOST_STATES)
+            return FiniteSolved(graph) if graph else None
+    except (DiceproofError, Declined):
+        return None
+
+
+def played(machine: Machine) -> Iterator[tuple[dict[Fraction, Fraction], Fraction]]:
+    """After each further roll of a game without choices: the law so far, and the mass in play."""
+    ended: dict[Fraction, Fraction] = {}
+    playing: dict[Edge, Fraction] = {machine.start: Fraction(1)}
+    while playing:
+        now, playing = playing, {}
+        for (held, state), mass in now.items():
+            if state is None:
+                ended[Fraction(held)] = ended.get(Fraction(held), 0) + mass
+            elif isinstance(node := machine.expand(state), Chance):
+                for (reward, target), weight in node.weights.items():
+                    edge = (held + reward, target)
+                    playing[edge] = playing.get(edge, 0) + mass * Fraction(weight, node.total)
+            else:
+                raise Declined("the game has choices")
+        yield ended, sum(playing.values(), Fraction(0))
+
+
+def settled_moments(machine: Machine) -> tuple[Bounds, Bounds] | None:
+    """Estimates of the mean and the variance, good enough to catch a wrong formula, and no more."""
+    for law, unplayed in islice(played(machine), MOST_ROLLS):
+        if law and unplayed * (1 + max(map(abs, law))) ** 2 < NEGLIGIBLE**2:
+            mean, square = (sum(x**power * mass for x, mass in law.items()) for power in (1, 2))
+            return _around(Fraction(mean)), _around(Fraction(square - mean**2))
+    return None
+
+
+def _around(estimate: Fraction) -> Bounds:
+    return Bounds(estimate - NEGLIGIBLE, estimate + NEGLIGIBLE)
+
+
+def choice_state(luck: Luck, total: int | Expr, point: Point) -> State:
+    changes = {**point, luck.total: sympy.S(total)}
+    values = (
+        lowered(v.xreplace(changes)) if isinstance(v, Expr) else v for v in luck.state.values()
+    )
+    return (luck.point, *values)
+
+
+def stops_at(solved: Solved, luck: Luck, total: int | Expr, point: Point) -> bool | None:
+    """Whether stopping is optimal at this total, or None if play never comes to it."""
+    try:
+        return luck.stop in solved.best(choice_state(luck, total, point))
+    except DiceproofError:
+        return None
+
+
+def evaluate(expr: sympy.Basic, point: Point) -> sympy.Basic:
+    """The value at a point. Sums and products are taken term by term, never by sympy's `doit`."""
+    if expr in point:
+        return point[expr]
+    if isinstance(expr, sympy.Piecewise):
+        return next(evaluate(value, point) for value, test in expr.args if evaluate(test, point))
+    if isinstance(expr, sympy.Sum | sympy.Product):
+        ((index, low, high),) = expr.limits
+        low, high = evaluate(low, point), evaluate(high, point)
+        if high - low > MOST_TERMS:
+            raise Declined("a sum is too long to add up")
+        terms = (
+            evaluate(expr.function, {**point, index: sympy.S(i)}) for i in range(low, high + 1)
+        )
+        return (sympy.Add if isinstance(expr, sympy.Sum) else sympy.Mul)(*terms)
+    if not expr.args:
+        return expr
+    if isinstance(expr, sympy.hyper):
+        return expr.xreplace(point)
+    return expr.func(*(evaluate(arg, point) for arg in expr.args))
+
+
+def matches(value: Expr, amount: Amount) -> bool:
+    """Whether a number is the solver's: exactly if it is rational, else to `DIGITS` digits."""
+    low, high = (
+        (amount, amount) if isinstance(amount, Fraction | int) else (amount.lower, amount.upper)
+    )
+    slack = sympy.S.Zero
+    if not (value.is_Rational or value.is_infinite):
+        value, imaginary = value.evalf(DIGITS + 10, maxn=4 * DIGITS).as_real_imag()
+        slack = (1 + abs(value)) / 10**DIGITS
+        if not (value.is_finite and abs(imaginary) <= slack):
+            return False
+    if value is sympy.zoo:
+        return False
+    above = low is None or value + slack >= sympy.S(low)
+    return bool(above and (high is None or value - slack <= sympy.S(high)))

@@ -1,0 +1,348 @@
+"""Say a strategy as a person would, or tabulate it compactly where no rule fits.
+
+Every sentence is true of every decision that it was made from. States that cannot be reached are
+free to fall on either side of a rule.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from itertools import combinations, groupby, repeat
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from symbolic.core.ir import Program, Value
+from symbolic.core.values import literal, order
+from symbolic.engine.solved import Strategy
+
+MOST_RUNS = 5
+MOST_RULES = 6
+MOST_MEMBERS = 12
+
+Key = tuple[Value, ...]
+
+
+class Decision(NamedTuple):
+    """One state at a choice. `idle` holds those of `best` that only lead back to this state."""
+
+    point: int
+    opponent: bool
+    variables: dict[str, Value]
+    options: tuple[Value, ...]
+    best: tuple[Value, ...]
+    idle: tuple[Value, ...] = ()
+
+
+class Play(NamedTuple):
+    """What to do, in words. `leads` marks a first option, which is usually to go on."""
+
+    words: str
+    leads: bool = False
+
+
+class Run(NamedTuple):
+    low: Value
+    high: Value
+    play: Any
+
+
+def word_strategy(
+    decisions: Iterable[Decision], lines: Mapping[int, int] | None = None, can_stall: bool = False
+) -> Strategy:
+    """`lines` gives each point's source line. If `can_stall`, the order of ties is spelt out."""
+    cases = ((decision, [tuple(decision.variables.values())]) for decision in decisions)
+    return word_cases(cases, lines or {}, can_stall)
+
+
+def word_cases(
+    cases: Iterable[tuple[Decision, Iterable[Key]]], lines: Mapping[int, int], can_stall: bool
+) -> Strategy:
+    """As `word_strategy`, from one decision for all the values of its variables that share it."""
+    choices: dict[tuple[int, bool], _Choice] = {}
+    for decision, keys in cases:
+        if len(decision.options) > 1:
+            place = decision.point, decision.opponent
+            if place not in choices:
+                choices[place] = _Choice(tuple(decision.variables), can_stall)
+            choices[place].add(decision, keys)
+    if not choices:
+        return Strategy(("there is never more than one option",))
+    parts = {
+        _heading(place, choices, lines): choice.strategy()
+        for place, choice in sorted(choices.items())
+    }
+    joined = _join(parts)
+    notes = dict.fromkeys(note for choice in choices.values() for note in choice.notes())
+    return Strategy((*joined.rules, *notes), joined.columns, joined.rows)
+
+
+def source_lines(program: Program) -> dict[int, int]:
+    return {point: instruction.line for point, instruction in enumerate(program.code)}
+
+
+def value_text(value: Value) -> str:
+    return value if isinstance(value, str) else literal(value)
+
+
+def is_number(value: Value) -> bool:
+    return type(value) in (int, Fraction)
+
+
+class _Choice:
+    """The decisions of one player at one point of the program."""
+
+    def __init__(self, names: tuple[str, ...], can_stall: bool) -> None:
+        self.names = _plain_names(names)
+        self.hidden = ["#" in name for name in names]
+        self.can_stall = can_stall
+        self.plays: dict[Key, Play] = {}
+        self.known: dict[tuple[Key, Key, Key], Play] = {}
+        self.idle: set[Value] = set()
+        self.has_ties = False
+
+    def add(self, decision: Decision, keys: Iterable[Key]) -> None:
+        case = decision.options, decision.best, decision.idle
+        if (play := self.known.get(case)) is None:
+            play = self.known[case] = self.play(*case)
+        self.plays.update(zip(keys, repeat(play)))
+
+    def play(self, options: Key, best: Key, idle: Key) -> Play:
+        self.idle.update(idle)
+        best = tuple(option for option in best if option not in idle)
+        self.has_ties |= len(best) > 1
+        if len(best) == len(options) and not self.can_stall:
+            return Play("either" if len(best) == 2 else "any")
+        words = " or ".join(map(value_text, best))
+        if isinstance(best[0], str):
+            return Play(words, best == options[:1])
+        return Play(f"choose {words}")
+
+    def notes(self) -> Iterator[str]:
+        if self.can_stall and self.has_ties:
+            yield "where options tie, take the first listed: it ends the game soonest"
+        if self.idle:
+            options = " or ".join(map(value_text, sorted(self.idle, key=order)))
+            yield f"{options} can tie too, but is never played where it leaves the game as it was"
+
+    def strategy(self) -> Strategy:
+        if len(set(self.plays.values())) == 1:
+            return Strategy((_always(next(iter(self.plays.values()))),))
+        rule = self.extreme_option() or _one_rule(self.names, self.plays)
+        if rule:
+            return Strategy((rule,))
+        names, plays = self.names, self.plays
+        for column in sorted(range(len(names)), key=lambda i: (not self.hidden[i], -i)):
+            kept = [i for i, name in enumerate(names) if name != self.names[column]]
+            if fewer := _regrouped(plays, _columns(kept)):
+                names, plays = tuple(names[i] for i in kept), fewer
+        return _by_cases(*_summarised(names, plays))
+
+    def extreme_option(self) -> str | None:
+        if all(is_number(option) for options, _, _ in self.known for option in options):
+            for word, pick in (("largest", max), ("smallest", min)):
+                if all(best == (pick(options),) for options, best, _ in self.known):
+                    return f"always choose the {word} option"
+        return None
+
+
+def _plain_names(names: Sequence[str]) -> tuple[str, ...]:
+    """Drop the compiler's suffixes, and number any names that then clash."""
+    plain: list[str] = []
+    for name in names:
+        stem = name.partition("#")[0]
+        stem = stem if stem.strip("_") else "loop index"
+        clashes = stem in plain or (stem != name and stem in names)
+        plain.append(f"{stem} {len(plain) + 1}" if clashes else stem)
+    return tuple(plain)
+
+
+def _columns(kept: Sequence[int]) -> Callable[[Key], Key]:
+    return itemgetter(*kept) if len(kept) > 1 else lambda key: tuple([key[i] for i in kept])
+
+
+def _regrouped(plays: Mapping[Key, Play], view: Callable[[Key], Any]) -> dict[Any, Play] | None:
+    """The plays by `view` of the state, or None if that does not decide the play."""
+    grouped: dict[Any, Play] = {}
+    for key, play in plays.items():
+        if grouped.setdefault(view(key), play) != play:
+            return None
+    return grouped
+
+
+def _features(names: Sequence[str], keys: Collection[Key]) -> Iterator[tuple[str, Any]]:
+    """Quantities that a rule may speak of, simplest first, each as its name and its function."""
+    yield from ((name, itemgetter(i)) for i, name in enumerate(names))
+    values = [set(map(itemgetter(i), keys)) for i in range(len(names))]
+    wide = [i for i, seen in enumerate(values) if len(seen) > 4 and all(map(is_number, seen))]
+    for i, j in combinations(wide, 2):
+        yield f"{names[i]} + {names[j]}", lambda key, i=i, j=j: key[i] + key[j]
+        yield f"{names[i]} - {names[j]}", lambda key, i=i, j=j: key[i] - key[j]
+    for i, name in enumerate(names):
+        if all(map(_holds_numbers, values[i])):
+            for measure in (len, sum, max, min) if all(values[i]) else (len, sum):
+                yield f"{measure.__name__}({name})", lambda key, i=i, of=measure: of(key[i])
+        elif i in wide and len(values[i]) > MOST_MEMBERS:
+            for modulus in range(2, MOST_MEMBERS // 2 + 1):
+                yield f"{name} % {modulus}", lambda key, i=i, m=modulus: key[i] % m
+
+
+def _holds_numbers(value: Value) -> bool:
+    return isinstance(value, tuple | frozenset) and all(map(is_number, value))
+
+
+def _summarised(
+    names: Sequence[str], plays: Mapping[Key, Play]
+) -> tuple[Sequence[str], Mapping[Key, Play]]:
+    """Put a collection's length and sum in its place, if they decide the play."""
+    for i, name in enumerate(names):
+        if all(_holds_numbers(key[i]) for key in plays):
+
+            def summary(key: Key, i: int = i) -> Key:
+                return (*key[:i], len(key[i]), sum(key[i]), *key[i + 1 :])
+
+            if (fewer := _regrouped(plays, summary)) and len(fewer) < len(plays):
+                return (*names[:i], f"len({name})", f"sum({name})", *names[i + 1 :]), fewer
+    return names, plays
+
+
+def _one_rule(names: Sequence[str], plays: Mapping[Key, Play]) -> str | None:
+    for name, feature in _features(names, plays):
+        grouped = _regrouped(plays, feature)
+        if grouped and (sentence := _sentence(name, grouped)):
+            return sentence
+    return None
+
+
+def _sentence(name: str, plays: Mapping[Value, Play]) -> str | None:
+    """A short rule in one quantity: by thresholds, or by sets of values."""
+    if "%" in name or not all(map(is_number, plays)):
+        return _by_members(name, plays)
+    runs = _runs(plays)
+    if len(runs) == len({run.play for run in runs}) <= MOST_RUNS:
+        return _by_thresholds(name, runs)
+    members = _by_members(name, plays)
+    return members or (_by_thresholds(name, runs) if len(runs) <= MOST_RUNS else None)
+
+
+def _runs(plays: Mapping[Value, Any]) -> list[Run]:
+    runs = []
+    for play, group in groupby(sorted(plays), key=plays.__getitem__):
+        values = list(group)
+        runs.append(Run(values[0], values[-1], play))
+    return runs
+
+
+def _always(play: Play) -> str:
+    return "every option is as good" if play.words in ("either", "any") else f"always {play.words}"
+
+
+def _by_thresholds(name: str, runs: Sequence[Run]) -> str:
+    if len(runs) == 1:
+        return _always(runs[0].play)
+    first, *middle, last = runs
+    link = "while" if first.play.leads else "when"
+    clauses = [f"{first.play.words} {link} {name} < {value_text(runs[1].low)}"]
+    for run in middle:
+        where = "at" if run.low == run.high else "from"
+        clauses.append(f"{where} {_span(run)} {run.play.words}")
+    return "; ".join([*clauses, f"otherwise {last.play.words}"])
+
+
+def _by_members(name: str, plays: Mapping[Value, Play]) -> str | None:
+    members: dict[Play, list[Value]] = defaultdict(list)
+    for value, play in plays.items():
+        members[play].append(value)
+    *listed, commonest = sorted(members, key=lambda play: len(members[play]))
+    if len(members) > MOST_RUNS or len(plays) - len(members[commonest]) > MOST_MEMBERS:
+        return None
+    clauses = []
+    for play in listed:
+        values = members[play]
+        test = f"is in {value_text(frozenset(values))}"
+        test = f"is {value_text(values[0])}" if len(values) == 1 else test
+        clauses.append(f"{play.words} when {name} {test}")
+    return "; ".join([*clauses, f"otherwise {commonest.words}"])
+
+
+def _by_cases(names: Sequence[str], plays: Mapping[Key, Play]) -> Strategy:
+    """Thresholds in one variable for each value of the others, if that is shorter than a list."""
+    tables = (_along(axis, names, plays) for axis in _axes(plays))
+    names, rows = next(filter(None, tables), None) or (
+        names,
+        _rows({key: play.words for key, play in plays.items()}),
+    )
+    if len(rows) > MOST_RULES:
+        return Strategy((), (*names, "play"), rows)
+    cases = (" and ".join(map(" = ".join, zip(names, row, strict=False))) for row in rows)
+    return Strategy(tuple(f"with {c}: {row[-1]}" for c, row in zip(cases, rows, strict=True)))
+
+
+def _axes(keys: Collection[Key]) -> list[int]:
+    """The numeric variables to try thresholds in: the widest, and of those the last assigned."""
+    values = [set(map(itemgetter(i), keys)) for i in range(len(next(iter(keys))))]
+    widths = {i: len(seen) for i, seen in enumerate(values) if all(map(is_number, seen))}
+    widest = max(widths.values(), default=0)
+    return sorted(widths, key=lambda i: (2 * widths[i] < widest, -i)) if len(values) > 1 else []
+
+
+def _along(
+    axis: int, names: Sequence[str], plays: Mapping[Key, Play]
+) -> tuple[Sequence[str], tuple[tuple[str, ...], ...]] | None:
+    """A table of rules in one numeric variable. None if the play changes too often for rules."""
+    others = [i for i in range(len(names)) if i != axis]
+    lines: dict[Key, dict[Value, Play]] = defaultdict(dict)
+    rest_of = _columns(others)
+    for key, play in plays.items():
+        lines[rest_of(key)][key[axis]] = play
+    runs = {key: _runs(line) for key, line in lines.items()}
+    counts = list(map(len, runs.values()))
+    if 4 * sum(counts) > 3 * len(plays) or max(counts) > MOST_MEMBERS:
+        return None
+    cells = {key: _by_thresholds(names[axis], line) for key, line in runs.items()}
+    return [names[i] for i in others], _rows(cells)
+
+
+def _rows(cells: Mapping[Key, str]) -> tuple[tuple[str, ...], ...]:
+    """Sorted rows, with neighbours merged where only a last, numeric variable differs."""
+    rows = []
+    ordered = sorted(cells, key=order)
+    for (start, words, _), group in groupby(
+        ordered, key=lambda key: (key[:-1], cells[key], is_number(key[-1]) or key)
+    ):
+        keys = list(group)
+        rows.append((*map(value_text, start), _span(Run(keys[0][-1], keys[-1][-1], words)), words))
+    return tuple(rows)
+
+
+def _span(run: Run) -> str:
+    low, high = value_text(run.low), value_text(run.high)
+    return low if low == high else f"{low} to {high}"
+
+
+def _heading(
+    place: tuple[int, bool], places: Iterable[tuple[int, bool]], lines: Mapping[int, int]
+) -> str:
+    """What tells one choice from the others: whose it is, and where in the source."""
+    point, opponent = place
+    words = []
+    if any(theirs for _, theirs in places):
+        words.append("the opponent" if opponent else "the player")
+    own = sorted(other for other, theirs in places if theirs == opponent)
+    if len(own) > 1:
+        is_clear = point in lines and [lines.get(other) for other in own].count(lines[point]) == 1
+        words.append(f"at line {lines[point]}" if is_clear else f"at choice {own.index(point) + 1}")
+    return " ".join(words)
+
+
+def _join(parts: Mapping[str, Strategy]) -> Strategy:
+    """One list of rules and one table for several choices."""
+    if list(parts) == [""]:
+        return parts[""]
+    rules = tuple(f"{heading}: {rule}" for heading, part in parts.items() for rule in part.rules)
+    names = list(dict.fromkeys(name for part in parts.values() for name in part.columns[:-1]))
+    rows = []
+    for heading, part in parts.items():
+        for row in part.rows:
+            cells = dict(zip(part.columns[:-1], row, strict=False))
+            rows.append((heading, *(cells.get(name, "") for name in names), row[-1]))
+    return Strategy(rules, ("choice", *names, "play") if rows else (), tuple(rows))

@@ -1,0 +1,1 @@
+"""Games with infinitely many states, solved by the arguments of docs/infinite-games.md."""

@@ -1,0 +1,1 @@
+"""Untrusted passes that give the same game a smaller state."""

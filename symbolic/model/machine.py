@@ -1,0 +1,192 @@
+"""The transition system of a game, once its parameters have values."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from symbolic.core import ir
+from symbolic.core.dice import Die, Outcomes, flips, pools
+from symbolic.core.errors import BadInput, DiceproofError
+from symbolic.core.ir import Value
+from symbolic.core.limits import METER
+from symbolic.core.numbers import Number
+from symbolic.core.operations import make_die, options
+from symbolic.core.values import Unset, show, size, whole
+from symbolic.model.codegen import FAULTS, Evaluator, Runner, Step, explained
+
+State = tuple[Value, ...]
+"""The point of a roll or a choice, then the values of `program.live[point]`."""
+
+Edge = tuple[Number, State | None]
+"""A reward and the next state. None is the end: the returned value is in that last reward."""
+
+_CHECK_EVERY = 128
+
+
+class Chance(NamedTuple):
+    """Each edge is taken with probability `weight / total`."""
+
+    total: int
+    weights: dict[Edge, int]
+
+
+class Choice(NamedTuple):
+    """Distinct options, and the edge of each."""
+
+    opponent: bool
+    options: tuple[Value, ...]
+    edges: list[Edge]
+
+
+def rolled(value: Value) -> Die:
+    """The die that `roll` or `pool` was given."""
+    if isinstance(value, Die):
+        return value
+    if isinstance(value, str):
+        return make_die(value)
+    raise BadInput(f"{show(value)} is not a die", "Write d(…) around it.")
+
+
+def _roll(die: Value) -> tuple[int, Outcomes]:
+    die = rolled(die)
+    return die.total, die.outcomes()
+
+
+def _pool(count: Value, die: Value) -> tuple[int, Outcomes]:
+    die = rolled(die)
+    outcomes = pools(count, die)
+    return die.total**count, outcomes
+
+
+LAWS: Mapping[str, Callable[..., tuple[int, Outcomes]]] = {
+    "roll": _roll,
+    "pool": _pool,
+    "flip": flips,
+}
+
+
+_Expander = Callable[[State], Chance | Choice]
+_record = tuple.__new__
+"""Makes a Chance or a Choice three times as fast as calling the class."""
+
+
+def _chances(law: Callable[..., tuple[int, Outcomes]], arguments: Step, resume: Step) -> _Expander:
+    last: tuple[Value, ...] = (Unset(""),)
+    total = 0
+    outcomes: Outcomes = ()
+
+    def expand(state: State) -> Chance:
+        nonlocal last, total, outcomes
+        given = arguments(state)
+        if given[0] is not last[0] or given[-1] is not last[-1]:
+            (total, outcomes), last = law(*given), given
+        weights: dict[Edge, int] = {}
+        for outcome, weight in outcomes:
+            edge = resume(state, outcome)
+            weights[edge] = weights.get(edge, 0) + weight
+        return _record(Chance, (total, weights))
+
+    return expand
+
+
+def _choices(arguments: Step, resume: Step) -> _Expander:
+    last: Value = Unset("")
+    distinct: tuple[Value, ...] = ()
+
+    def expand(state: State) -> Choice:
+        nonlocal last, distinct
+        offered, opponent = arguments(state)
+        if offered is not last:
+            distinct, last = options(offered), offered
+        return _record(Choice, (bool(opponent), distinct, [resume(state, o) for o in distinct]))
+
+    return expand
+
+
+class Machine:
+    """Gives the edges out of any state. Rolls that lead along the same edge are merged."""
+
+    def __init__(self, program: ir.Program, values: Mapping[str, Value]) -> None:
+        self.program = program
+        self.values = {**program.defaults, **values}
+        self._evaluator = Evaluator(program.helpers)
+        self._runner = Runner(self._evaluator, program, self.values)
+        self._steps: dict[int, tuple[_Expander, Step]] = {}
+        self._expanded = 0
+        self.start = self.enter(0, [self.values[name] for name in program.live[0]])
+
+    def expand(self, state: State) -> Chance | Choice:
+        try:
+            METER.used = 0
+            self._expanded += 1
+            if not self._expanded % _CHECK_EVERY:
+                size(state)
+            return (self._steps.get(state[0]) or self._compile(state[0]))[0](state)
+        except FAULTS as error:
+            raise self._placed(error, state) from None
+
+    def follow(self, state: State, outcome: Value) -> Edge:
+        """The edge of one outcome of the roll, or one option of the choice, at `state`."""
+        try:
+            edge: Edge = (self._steps.get(state[0]) or self._compile(state[0]))[1](state, outcome)
+        except FAULTS as error:
+            raise self._placed(error, state) from None
+        return edge
+
+    def enter(self, point: int, values: Sequence[Value]) -> Edge:
+        """Run from any point, given the values of `program.live[point]`."""
+        state = (point, *values)
+        METER.used = 0
+        try:
+            for name, value in self.variables(state).items():
+                if name in self._runner.integers:  # The generated code counts on it.
+                    whole(value, f"`{name}`")
+            return self._runner.settle(0, state)
+        except FAULTS as error:
+            raise self._placed(error, state) from None
+
+    def evaluate(self, expr: ir.Expr, variables: Mapping[str, Value]) -> Value:
+        """The value of an expression. `variables` hide parameters of the same name."""
+        return self._evaluator.evaluate(expr, {**self.values, **variables})
+
+    def variables(self, state: State) -> dict[str, Value]:
+        return dict(zip(self.program.live[state[0]], state[1:], strict=True))
+
+    def describe(self, state: State) -> str:
+        """Such as `total = 12, last = 3`, or the line if the state has no variables."""
+        return _listing(self.variables(state)) or f"line {self.program.code[state[0]].line}"
+
+    def _compile(self, point: int) -> tuple[_Expander, Step]:
+        here, runner = self.program.code[point], self._runner
+        if not isinstance(here, ir.Draw | ir.Choose):
+            raise ValueError(f"point {point} is not a roll or a choice")
+        writer = runner.writer()
+        step = writer.resumption(self.program, point, here)
+
+        def metered(state: State, outcome: Value) -> Edge:
+            METER.used = 0
+            return runner.settle(*step(state, outcome))
+
+        resume = step if writer.quick else metered
+        arguments = runner.writer().arguments(self.program, point)
+        if isinstance(here, ir.Draw):
+            self._steps[point] = (_chances(LAWS[here.kind], arguments, resume), resume)
+        else:
+            self._steps[point] = (_choices(arguments, resume), resume)
+        return self._steps[point]
+
+    def _placed(self, error: Exception, state: State) -> DiceproofError:
+        """The error, with its line and the state that reached it."""
+        found = explained(error)
+        found.file = self.program.file
+        found.line = found.line or self.program.code[state[0]].line
+        if known := _listing(self._runner.constants | self.variables(state)):
+            found.cause += f" (reached from {known})"
+        return found
+
+
+def _listing(variables: Mapping[str, Value]) -> str:
+    return ", ".join(
+        f"{name.partition('#')[0]} = {show(value)}"
+        for name, value in variables.items()
+        if not isinstance(value, Unset)
+    )

@@ -1,0 +1,1 @@
+"""Tactics: from what the methods found to proofs that the kernel checks."""

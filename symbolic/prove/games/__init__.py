@@ -1,0 +1,1 @@
+"""Tactics for the kernel's rules about games."""

@@ -1,0 +1,142 @@
+"""The pmf and the cdf of a counter game, proved equal to their formulas."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import sympy
+
+from symbolic.algebra import polyhedra
+from symbolic.core.errors import NoAnswer
+from symbolic.kernel import rules
+from symbolic.kernel.terms import ZERO, Term, all_of, equal, fun, if_else, implies, nonzero
+from symbolic.methods.hazard.law import Inverse, inverse
+from symbolic.prove.arithmetic.arith import arith
+from symbolic.prove.arithmetic.definitions import atoms
+from symbolic.prove.arithmetic.power_laws import exponent_laws
+from symbolic.prove.games.counters import Counted
+from symbolic.prove.logic.steps import Proof, discharged, instance
+from symbolic.prove.sums.finite_sums import sum_arith
+from symbolic.prove.translate import from_sympy
+
+
+class Law:
+    def __init__(self, game: Counted) -> None:
+        self.game, self.rounds, self.counter, self.k = game, game.rounds, game.counter, game.k
+        self.argument = game.counter.setting.argument
+        self.x = from_sympy(self.argument)
+
+    @cached_property
+    def undo(self) -> Inverse:
+        """The round that pays x, as a real number."""
+        found = inverse(self.counter)
+        if found is None or not found.affine:
+            raise NoAnswer("the payoff is not linear in the round")
+        return found
+
+    @cached_property
+    def nearest(self) -> Term:
+        """The round that pays x, if any does."""
+        return from_sympy(polyhedra.floor(self.undo.round))
+
+    def on_support(self, expr: sympy.Expr) -> Term:
+        """A formula in x, at the payoff of round k."""
+        paid = expr.xreplace({self.undo.round: self.counter.round})
+        return from_sympy(paid.xreplace({self.argument: self.counter.payoff}))
+
+    def support(self, index: Term) -> list[Term]:
+        """That the round follows the common rule, and that no last round pays the same."""
+        rounds = self.rounds
+        apart = [] if rounds.last_pays is None else [~equal(rounds.last_pays, rounds.pays(index))]
+        return [index >= 1, *rounds.up_to_final(index), *apart]
+
+    @cached_property
+    def at_round(self) -> Proof:
+        """The pmf at the payoff of round k is the chance to reach it, times that to end there."""
+        game, k, paid = self.game, self.k, self.rounds.pays(self.k)
+        claim = equal(game.payoff.pmf(paid), game.chance(k) * game.reach(k))
+        facts = self.rounds.pmf_at(paid, k), game.ending, *game.given
+        return arith(implies(*self.support(k), claim), *facts, unfold=False)
+
+    def form(self, expr: sympy.Expr) -> Proof:
+        """A formula for the pmf on its support."""
+        claim = equal(self.game.payoff.pmf(self.rounds.pays(self.k)), self.on_support(expr))
+        closed = [] if expr.has(sympy.Product) else self._closed(self.k, claim)
+        return arith(
+            implies(*self.support(self.k), claim), self.at_round, *closed, *self.game.given
+        )
+
+    def ratio(self, expr: sympy.Expr) -> Proof:
+        """The pmf on its support, over its value in the round before."""
+        k, game = self.k, self.game
+        here, before = (game.payoff.pmf(self.rounds.pays(index)) for index in (k, k - 1))
+        needed = [*self.support(k - 1), *self.support(k)[1:], nonzero(before)]
+        facts = [self.at_round, instance(self.at_round, {k: k - 1}), *map(rules.assume, needed)]
+        possible = arith(nonzero(game.chance(k - 1)), *facts, *game.given)
+        claim = equal(here, self.on_support(expr) * before)
+        return discharged(arith(claim, possible, *facts, *game.given), needed)
+
+    def pmf(self, expr: sympy.Expr) -> Proof:
+        """A formula for the pmf at every real x. Where it is not 0, x is the payoff of a round."""
+        if expr.has(sympy.Sum) and self.game.last is not None:
+            return self._by_sums(self.rounds.pmf(self.x), expr)
+        m, stand_in = self.nearest, sympy.Function("at_round")
+        usual = [
+            case.expr
+            for piecewise in expr.atoms(sympy.Piecewise)
+            for case in piecewise.args
+            if case.expr.has(self.argument)
+        ]
+        hidden = expr.xreplace({each: stand_in(i) for i, each in enumerate(usual)})
+        forms = [fun(self.k, self.on_support(each))(m) for each in usual]
+        claim = from_sympy(hidden, {"at_round": lambda place: forms[int(place.data)]})
+        goal = equal(self.game.payoff.pmf(self.x), claim)
+        known = [*self._closed(m, goal), *self._closed_last(goal), *self.game.given]
+        return arith(goal, self.everywhere, *known)
+
+    @cached_property
+    def everywhere(self) -> Proof:
+        """The pmf at x is the chance of the round that pays x, if one does, and of a last round."""
+        rounds, x, m, game = self.rounds, self.x, self.nearest, self.game
+        hit = all_of(m >= 1, *rounds.up_to_final(m), equal(rounds.pays(m), x))
+        claim = if_else(hit, game.chance(m) * game.reach(m), 0)
+        if rounds.last_pays is not None:
+            claim += if_else(equal(rounds.last_pays, x), rounds.beyond, 0)
+        gaps = [rounds.pmf_between(x, index) for index in self._brackets(m)]
+        step = instance(game.ending, {self.k: m})
+        facts = rounds.pmf_at(x, m), step, *gaps, *game.given
+        return arith(equal(game.payoff.pmf(x), claim), *facts, unfold=False)
+
+    def cdf(self, expr: sympy.Expr) -> Proof:
+        """A formula for the cdf at every real x."""
+        if expr.has(sympy.Sum) and self.game.last is not None:
+            return self._by_sums(self.rounds.cdf(self.x), expr)
+        rising = self.undo.sign > 0
+        m = self.nearest if rising else from_sympy(polyhedra.ceiling(self.undo.round) - 1)
+        goal = equal(self.game.payoff.cdf(self.x), from_sympy(expr))
+        passed = [self.rounds.cdf_between(self.x, index) for index in self._brackets(m)]
+        known = [*self._closed(m + 1, goal), *self._closed_last(goal), *self.rounds.ends_known]
+        return arith(goal, *passed, *known, *self.game.given)
+
+    def _brackets(self, m: Term) -> list[Term]:
+        return [m, ZERO, *([] if self.game.last is None else [self.rounds.final])]
+
+    def _by_sums(self, law: Proof, expr: sympy.Expr) -> Proof:
+        goal = equal(law.conclusion.args[0], from_sympy(expr))
+        summands = [atom.args[0](self.k) for atom in atoms(goal) if atom.op == "sum"]
+        known = self._closed(self.k, *summands)
+        return sum_arith(
+            goal,
+            law,
+            *self._closed_last(goal),
+            *self.game.given,
+            why=lambda index, _: [instance(fact, {self.k: index}) for fact in known],
+        )
+
+    def _closed(self, index: Term, *near: Term) -> list[Proof]:
+        closed = instance(self.game.closed(), {self.k: index})
+        return [closed, *exponent_laws(closed.conclusion, *near)]
+
+    def _closed_last(self, near: Term) -> list[Proof]:
+        last = self.game.last
+        return [] if last is None or self.counter.regular else self._closed(last, near)

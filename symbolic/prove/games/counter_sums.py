@@ -1,0 +1,239 @@
+"""The mean and the variance of a counter game, proved equal to a formula.
+
+The law's sums and the formula's are brought to one normal form: a boundary term from Gosper's
+telescoping, plus multiples of a few basic sums. What is then left is arithmetic.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from itertools import combinations_with_replacement
+
+import sympy
+
+from symbolic.algebra.gosper import reduce_sum
+from symbolic.algebra.rational_functions import tidy
+from symbolic.algebra.summation import geometric_parts
+from symbolic.core.errors import Declined, NoAnswer
+from symbolic.kernel import rules
+from symbolic.kernel.terms import Term, add, equal, fun, sum_over, term
+from symbolic.methods.hazard.survival import Survival
+from symbolic.prove.arithmetic.arith import arith
+from symbolic.prove.arithmetic.power_laws import exponent_laws, gamma_recurrence, scaled_gamma
+from symbolic.prove.games.counters import Counted
+from symbolic.prove.games.endless import Endless, Tail
+from symbolic.prove.games.stopping import Observe
+from symbolic.prove.logic.steps import Proof, instance
+from symbolic.prove.logic.structure import induct
+from symbolic.prove.sums.finite_sums import Why, sum_arith
+from symbolic.prove.translate import from_sympy
+
+OBSERVERS: tuple[Observe, ...] = (lambda paid: paid, lambda paid: paid**2)
+
+
+@dataclass(frozen=True)
+class Part:
+    """`weight·t = remainder·t + H(k) − H(k + 1)`, where H = certificate·t and t = base^k·reach."""
+
+    base: sympy.Expr
+    certificate: sympy.Expr
+    remainder: sympy.Expr
+
+
+class Moments:
+    def __init__(self, game: Counted) -> None:
+        self.game, self.rounds, self.counter, self.k = game, game.rounds, game.counter, game.k
+        self.normal, self.limit = cache(self._normal), cache(self._limit)
+
+    def prove(self, power: int, expr: sympy.Expr, *facts: Proof, mean: str = "") -> Proof:
+        """`mean = expr` for the power 1, and `variance = expr` for 2, where `mean` may be named."""
+        payoff = self.game.payoff
+        goal = equal(
+            (payoff.mean, payoff.variance)[power - 1], from_sympy(expr, {mean: payoff.mean})
+        )
+        known = [
+            *self.game.given,
+            *facts,
+            *self._moment(1),
+            *(self._moment(2) if power > 1 else ()),
+        ]
+        for whole in sorted(expr.atoms(sympy.Sum), key=str):
+            known.append(self._of_formula(whole, power))
+        if expr.has(sympy.uppergamma):
+            known += map(self._by_gamma, self._bases)
+        known += self._at_last
+        return arith(goal, *known, *exponent_laws(goal, *(fact.conclusion for fact in known)))
+
+    def _moment(self, power: int) -> list[Proof]:
+        """The law's equation for the mean or the variance, and the normal form of its sum."""
+        rounds, counter = self.rounds, self.counter
+        whole = rounds.total(OBSERVERS[power - 1])
+        weight = counter.payoff**power * counter.chance
+        if isinstance(rounds, Endless):
+            return [self._endless(rounds, power)]
+        law = rounds.mean if power == 1 else rounds.variance
+        try:
+            return [law, self.normal(whole, weight)]
+        except Declined:
+            return [law]
+
+    def _endless(self, rounds: Endless, power: int) -> Proof:
+        limits = []
+        for each, observe in enumerate(OBSERVERS[:power], 1):
+            weight = self.counter.payoff**each * self.counter.chance
+            limits.append(self.limit(rounds, rounds.total(observe), weight))
+        return rounds.by_limits((rounds.payoff.mean, rounds.payoff.variance)[power - 1], *limits)
+
+    def _limit(self, rounds: Endless, whole: Term, weight: sympy.Expr, *facts: Proof) -> Proof:
+        parts = self._parts(weight)
+        if any(part.remainder != 0 for part in parts):
+            raise NoAnswer("the kernel has no term for a series that does not telescope")
+        value = fun(self.k, self._antidifference(parts))(1)
+        return rounds.limit(whole, value, [self.normal(whole, weight, *facts)], self._tails(parts))
+
+    def series(self, rounds: Endless, expr: sympy.Expr) -> Proof:
+        """The partial sums of a formula that holds an infinite series tend to the mean."""
+        cut = expr.xreplace({sympy.oo: sympy.Symbol(rounds.final.data[0], integer=True)})
+        if len(sums := cut.atoms(sympy.Sum)) != 1:
+            return self.prove(1, expr)
+        whole, mean = sums.pop(), rounds.payoff.mean
+        weight, facts = self._weight(whole)
+        parts, partial = self._parts(weight), from_sympy(cut)
+        rest = fun(self.k, self._antidifference(parts))(rounds.final + 1)
+        known = self._endless(rounds, 1), self.normal(from_sympy(whole), weight, *facts)
+        short = arith(equal(partial, mean - rest), *known, *self.game.given)
+        return rounds.limit(partial, mean, [short], self._tails(parts))
+
+    def _coefficients(self, poly: sympy.Expr) -> list[Term]:
+        return [
+            from_sympy(tidy(c)) for c in sympy.Poly(poly, self.counter.round).all_coeffs()[::-1]
+        ]
+
+    def _parts(self, weight: sympy.Expr) -> list[Part]:
+        k, ratio, parts = self.counter.round, self.counter.term.ratio, []
+        for base, factor in geometric_parts(tidy(weight), k).items():
+            certificate, rest = _without_pole(tidy(factor), tidy(ratio * base), k)
+            more, remainder = reduce_sum(rest, tidy(ratio * base), k)
+            parts.append(Part(base, sympy.expand(certificate + more), remainder))
+        return parts
+
+    def _tilted(self, base: sympy.Expr) -> Term:
+        reach = self.game.reach(self.k)
+        return reach if base == 1 else from_sympy(base) ** self.k * reach
+
+    def _antidifference(self, parts: list[Part]) -> Term:
+        return add(*(tail.written(self.k) for tail in self._tails(parts)))
+
+    def _tails(self, parts: list[Part]) -> list[Tail]:
+        return [Tail(self._coefficients(p.certificate), self._tilted(p.base)) for p in parts]
+
+    def _basic(self, base: sympy.Expr, power: int, high: Term) -> Term:
+        tilted = self._tilted(base)
+        return sum_over(self.k, 1, high, self.k**power * tilted if power else tilted)
+
+    def _normal(self, whole: Term, weight: sympy.Expr, *facts: Proof) -> Proof:
+        """The normal form of a sum from 1 whose summand is weight·reach."""
+        parts, high = self._parts(weight), whole.args[2]
+        boundary = fun(self.k, self._antidifference(parts))
+        basics = (
+            coefficient * self._basic(part.base, power, high)
+            for part in parts
+            if part.remainder != 0
+            for power, coefficient in enumerate(self._coefficients(part.remainder))
+            if coefficient is not term(0)
+        )
+        goal = equal(whole, add(boundary(1) - boundary(high + 1), *basics))
+        known = [*self.game.given, *self._sums_are_long_enough(high)]
+        return sum_arith(goal, *known, why=self._at_each(*facts), antidifference=boundary)
+
+    def _sums_are_long_enough(self, high: Term) -> list[Proof]:
+        return [rules.assume(high >= 1)] if isinstance(self.rounds, Endless) else []
+
+    def _at_each(self, *facts: Proof) -> Why:
+        known = [*facts, *self._products_of_bases]
+        return lambda index, _: [instance(fact, {self.k: index}) for fact in known]
+
+    @cached_property
+    def _bases(self) -> list[sympy.Expr]:
+        """The bases of the powers of k in the payoff and in its square."""
+        payoff, k = self.counter.payoff, self.counter.round
+        with suppress(Declined):
+            return list({**geometric_parts(payoff, k), **geometric_parts(tidy(payoff**2), k)})
+        return [sympy.S.One]
+
+    @cached_property
+    def _products_of_bases(self) -> list[Proof]:
+        k, bases = self.k, [base for base in self._bases if base != 1]
+        pairs = [(a, b) for a, b in combinations_with_replacement(bases, 2) if a * b in bases]
+        claims = (
+            equal(from_sympy(a * b) ** k, from_sympy(a) ** k * from_sympy(b) ** k) for a, b in pairs
+        )
+        return [induct(claim, k, 0, *self.game.given) for claim in claims]
+
+    def _term(self, base: sympy.Expr) -> Survival:
+        return replace(self.counter.term, ratio=tidy(self.counter.term.ratio * base))
+
+    def _weight(self, whole: sympy.Sum) -> tuple[sympy.Expr, list[Proof]]:
+        """The summand of a formula's sum as a multiple of `reach`, with the facts that show it."""
+        k, summand = self.counter.round, from_sympy(whole).args[0](self.k)
+        for base in dict.fromkeys([sympy.S.One, *self._bases]):
+            quotient = whole.function.subs(whole.variables[0], k) / self._term(base).at(k)
+            weight = sympy.powsimp(quotient * base ** (k - 1), deep=True)
+            with suppress(Declined):
+                if set(geometric_parts(tidy(weight), k)) <= set(self._bases):
+                    closed = self.game.closed(self._term(base))
+                    return weight, [closed, *exponent_laws(summand, closed.conclusion)]
+        raise Declined(f"{whole} is not a sum of polynomials and powers over the rounds")
+
+    def _of_formula(self, whole: sympy.Sum, power: int) -> Proof:
+        """A sum of the formula in normal form, or else equated with a sum of the law."""
+        own = from_sympy(whole)
+        with suppress(Declined):
+            weight, facts = self._weight(whole)
+            return self.normal(own, weight, *facts)
+        why, given = self._at_each(self.game.closed()), self.game.given
+        for observe in OBSERVERS[:power]:
+            with suppress(NoAnswer):
+                return sum_arith(equal(own, self.rounds.total(observe)), *given, why=why)
+        raise NoAnswer(f"found no tie between {whole} and the law of the game")
+
+    def _by_gamma(self, base: sympy.Expr) -> Proof:
+        """The basic sum, where the ratio is (order − 1)/z and the order falls by 1 each round."""
+        k, ratio = self.counter.round, self._term(base).ratio
+        z = from_sympy(tidy(-1 / ratio.diff(k)))
+        order = fun(self.k, from_sympy(sympy.expand(1 - tidy(ratio / ratio.diff(k)))))
+        tail = fun(self.k, self._tilted(base) * scaled_gamma(order(self.k), z))
+        whole = self._basic(base, 0, self.rounds.final)
+        goal = equal(whole, tail(1) - tail(self.rounds.final + 1))
+        why = self._at_each(gamma_recurrence(order(self.k), z))
+        return sum_arith(goal, *self.game.given, why=why, antidifference=tail)
+
+    @cached_property
+    def _at_last(self) -> list[Proof]:
+        """The closed forms in the last round, where the boundary terms are."""
+        last = self.game.last
+        if last is None:
+            return []
+        if self.counter.regular:
+            return [*self.rounds.ends_known, *self._each_at(self._products_of_bases, last)]
+        closed = [self.game.closed(self._term(base)) for base in self._bases]
+        return self._each_at([*closed, *self._products_of_bases], last)
+
+    def _each_at(self, facts: list[Proof], index: Term) -> list[Proof]:
+        return [instance(fact, {self.k: index}) for fact in facts]
+
+
+def _without_pole(
+    weight: sympy.Expr, ratio: sympy.Expr, k: sympy.Symbol
+) -> tuple[sympy.Expr, sympy.Expr]:
+    """Polynomials (c, rest) with weight = c(k) − c(k + 1)·ratio + rest."""
+    (top, bottom), (rise, fall) = (sympy.fraction(sympy.cancel(e)) for e in (weight, ratio))
+    if not bottom.has(k):
+        return sympy.S.Zero, weight
+    if sympy.cancel(fall / bottom).is_polynomial(k):
+        following = sympy.rem(-sympy.cancel(weight * fall) * sympy.invert(rise, fall, k), fall, k)
+        certificate = following.subs(k, k - 1)
+        return certificate, sympy.cancel(weight - certificate + following * ratio)
+    raise Declined(f"{top / bottom} has a pole that the chance of going on has not")

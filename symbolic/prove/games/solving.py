@@ -1,0 +1,66 @@
+"""Turn what a solver found into the kernel's theorem that it is the value of the game."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from symbolic.core.errors import BadInput, NoAnswer
+from symbolic.core.ir import Program, Value
+from symbolic.engine.solved import Solved
+from symbolic.kernel import games
+from symbolic.kernel.games.finite import machine_of
+from symbolic.kernel.terms import Term, equal
+from symbolic.kernel.theorem import Rejected, Theorem
+from symbolic.methods.finite.solver import FiniteSolved
+from symbolic.model.fast_machine import QuickMachine
+from symbolic.prove.evaluation import NoValue
+from symbolic.prove.games.tables import MOST_STATES, bellman_table, too_large
+
+MOST_FACES = 3_000_000
+
+
+def prove_solved(program: Program, values: Mapping[str, Value], solved: Solved) -> Theorem:
+    """The theorem `value = solved.value`. Past the kernel's size or rules, `NoAnswer` says why."""
+    if not isinstance(solved.value, int | Fraction):
+        raise NoAnswer("only exact values are proved, and this one is enclosed")
+    game = games.value(program.source, numeric_arguments(program, values), program.policy)
+    try:
+        theorem = _prove(game, solved)
+    except NoValue:
+        raise NoAnswer("a round of this game cannot be worked out far from its start") from None
+    except (Rejected, BadInput) as error:
+        raise NoAnswer(f"the kernel did not accept the proof: {error.cause}") from None
+    if theorem.conclusion is not equal(game, solved.value):
+        raise NoAnswer(f"the kernel proved something else: {theorem.conclusion}")
+    return theorem
+
+
+def numeric_arguments(program: Program, values: Mapping[str, Value]) -> dict[str, Fraction]:
+    """The parameters that a term states. The others must have their defaults."""
+    numbers = {}
+    for name, value in values.items():
+        if isinstance(value, int | Fraction):
+            numbers[name] = Fraction(value)
+        elif value != program.defaults[name]:
+            raise NoAnswer(
+                f"a theorem can set a parameter only to a number, and `{name}` is not one"
+            )
+    return numbers
+
+
+def _prove(game: Term, solved: Solved) -> Theorem:
+    if isinstance(solved, FiniteSolved) and len(solved.graph.states) > MOST_STATES + 1:
+        raise too_large(f"{MOST_STATES:,} states")
+    system = solved.graph.system if isinstance(solved, FiniteSolved) else None
+    if isinstance(system, QuickMachine) and system.faces_passed > MOST_FACES:
+        raise too_large(f"{MOST_FACES:,} faces to follow")
+    value_at = getattr(solved, "value_at", None)
+    if value_at is None:
+        raise NoAnswer("the method that solved this game leaves no table to check")
+    if hasattr(solved, "witness"):
+        if solved.witness is None:
+            raise NoAnswer("an infinite game is proved only if just one variable grows, upwards")
+        from symbolic.prove.games.thresholds import prove_threshold
+
+        return prove_threshold(game, solved.witness, value_at)
+    machine = machine_of(games.Play.of(game))
+    return games.finite_game(game, bellman_table(machine, value_at))

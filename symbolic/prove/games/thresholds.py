@@ -1,0 +1,247 @@
+"""Prove the value of a game with an unbounded total: a table below a point, formulas beyond it.
+
+The solver gives the point and the values. The strategy, and the weights that show that it ends the
+game and that no other does better, are found here.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from fractions import Fraction
+
+from symbolic.algebra.bounds import Amount
+from symbolic.core.errors import NoAnswer
+from symbolic.kernel import games
+from symbolic.kernel.games.finite import Exits, Number, as_held, machine_of
+from symbolic.kernel.games.rounds import count_picks
+from symbolic.kernel.terms import FALSE, TRUE, Term, any_of, if_else, term
+from symbolic.methods.tail.witness import Witness
+from symbolic.model.machine import Machine, State
+from symbolic.prove.arithmetic.polynomials import Poly
+from symbolic.prove.games.cases import (
+    Case,
+    Cases,
+    Fork,
+    Head,
+    Leaf,
+    Lottery,
+    Uneven,
+    average,
+    composed,
+    fitted,
+    heads_after,
+    leaves,
+    stages,
+)
+from symbolic.prove.games.rounds import discharge_obligations
+from symbolic.prove.games.tables import bellman_table, too_large
+from symbolic.prove.logic.steps import Proof
+
+MOST_MOVES_BELOW = 40_000
+MOST_MOVES_BEYOND = 600
+MOST_CASES = 60
+MOST_SWEEPS = 2_000
+MARGINS = (0, 1, 10, 100)
+"""How far past the solver's point the formulas may start: a loop's head is not yet at its roll."""
+
+Polys = Mapping[Case, Poly]
+
+
+def prove_threshold(game: Term, witness: Witness, value_at: Callable[[State], Amount]) -> Proof:
+    """`game = its value`, among all strategies."""
+    play = games.Play.of(game)
+    machine, rounds = machine_of(play), stages(play)
+    for margin in MARGINS:
+        least, degree = witness.start + margin, max(witness.degree, 1)
+        cases = Cases(rounds, witness.variable, least, witness.period, degree)
+        try:
+            tail = _Tail(cases, machine, value_at, play.sign)
+        except Uneven as error:
+            failure = error
+        else:
+            return tail.prove(game)
+    raise failure
+
+
+class _Tail:
+    """The cases beyond the threshold, with all that can be reached from them."""
+
+    def __init__(
+        self, cases: Cases, machine: Machine, value_at: Callable[[State], Amount], sign: int
+    ) -> None:
+        self.cases, self.machine, self.value_at, self.sign = cases, machine, value_at, sign
+        exits = _exits(cases)
+        self.exits: Exits = tuple(
+            (point, tuple(map(as_held, values)), self.worth(point, values))
+            for point, values in exits
+        )
+        self.rounds = _closure(cases, (cases.of(*head) for head in exits))
+        self.means = {
+            case: fitted([self.worth(case.point, state) for state in cases.samples(case)])
+            for case in self.rounds
+        }
+        self.points = sorted({case.point for case in self.rounds})
+
+    def worth(self, point: int, values: Iterable[Fraction]) -> Fraction:
+        reward, state = self.machine.enter(point, tuple(map(as_held, values)))
+        rest = Fraction(0) if state is None else self.value_at(state)
+        if not isinstance(rest, int | Fraction):
+            raise NoAnswer("only exact values are proved, and this game's are enclosed")
+        return reward + Fraction(rest)
+
+    def prove(self, game: Term) -> Proof:
+        entered = (self.machine.enter(point, values)[1] for point, values, _ in self.exits)
+        table = bellman_table(self.machine, self.value_at, {state for state in entered if state})
+        weights = self.weights()
+        means = tuple(self.claim(point, weights) for point in self.points)
+        ceilings: tuple[Term, ...] = ()
+        floor = term(0)
+        if any(claim.choices for claim in means):
+            floor, found = self.floor(), self.ceilings()
+            ceilings = tuple(self.formula(point, found) for point in self.points)
+        rule = games.finite_with_tail(game, table, self.exits, means, ceilings, floor)
+        return discharge_obligations(rule, degree=self.cases.degree)
+
+    def claim(self, point: int, weights: Polys) -> games.Attained:
+        variables, tree = self.cases.stages[point]
+        invariant = any_of(*(self.cases.condition(case) for case in self.at(point)))
+        choices = tuple(self.choice(point, number) for number in range(count_picks(tree)))
+        mean, weight = self.formula(point, self.means), self.formula(point, weights)
+        return games.Attained(point, variables, invariant, mean, weight, choices)
+
+    def at(self, point: int) -> list[Case]:
+        return [case for case in self.rounds if case.point == point]
+
+    def formula(self, point: int, polys: Polys) -> Term:
+        """One term for all the cases of a stage. The commonest formula needs no test."""
+        where: dict[Term, list[Term]] = {}
+        for case in self.at(point):
+            formula = self.cases.formula(case, polys[case])
+            where.setdefault(formula, []).append(self.cases.condition(case))
+        *others, whole = sorted(where, key=lambda formula: len(where[formula]))
+        for formula in others:
+            whole = if_else(any_of(*where[formula]), formula, whole)
+        return whole
+
+    def choice(self, point: int, number: int) -> Term:
+        """When the strategy takes the first branch of this `Pick`."""
+        seen = [
+            (self.cases.condition(case) & fork.faces, self.takes(fork) is fork.then)
+            for case in self.at(point)
+            for fork in _forks(self.rounds[case])
+            if fork.number == number
+        ]
+        taken = [condition for condition, takes in seen if takes]
+        return FALSE if not taken else TRUE if len(taken) == len(seen) else any_of(*taken)
+
+    def takes(self, fork: Fork) -> Lottery:
+        """The better branch for large u, or else the one more likely to end the game now."""
+
+        def merit(branch: Lottery) -> tuple[list[Number], Number]:
+            mean = self.played(branch, lambda leaf: leaf.reward + _after(leaf, self.means))
+            ending = self.played(branch, lambda leaf: Poly.number(leaf.case is None))
+            powers = range(self.cases.degree, -1, -1)
+            return [self.sign * mean.get(power, 0) for power in powers], ending.get(0, 0)
+
+        return max(fork.then, fork.otherwise, key=merit)
+
+    def played(self, lottery: Lottery, worth: Callable[[Leaf], Poly]) -> Poly:
+        return average(lottery, worth, lambda fork: self.played(self.takes(fork), worth))
+
+    def without_forks(self, lottery: Lottery) -> Lottery:
+        found: Lottery = []
+        for chance, each in lottery:
+            inside = self.without_forks(self.takes(each)) if isinstance(each, Fork) else [(1, each)]
+            found += [(chance * share, leaf) for share, leaf in inside]
+        return found
+
+    def weights(self) -> Polys:
+        rounds = {case: self.without_forks(lottery) for case, lottery in self.rounds.items()}
+
+        def needed(case: Case, weights: Polys) -> Poly:
+            later = self.played(rounds[case], lambda to: _size(to.reward) + _after(to, weights))
+            return Poly.number(1) + _size(self.means[case]) + later
+
+        return _raised(dict.fromkeys(rounds, Poly()), needed, "the best strategy ends the game")
+
+    def ceilings(self) -> Polys:
+        def most(lottery: Lottery, ceilings: Polys) -> Poly:
+            return average(
+                lottery,
+                lambda to: _larger(to.reward.scaled(self.sign), Poly()) + _after(to, ceilings),
+                lambda fork: _larger(most(fork.then, ceilings), most(fork.otherwise, ceilings)),
+            )
+
+        return _raised(
+            {case: _larger(mean.scaled(self.sign), Poly()) for case, mean in self.means.items()},
+            lambda case, ceilings: most(self.rounds[case], ceilings),
+            "what the player can gain has a finite mean",
+        )
+
+    def floor(self) -> Term:
+        return term(min(0, *(self.sign * mean.get(0, 0) for mean in self.means.values())))
+
+
+def _exits(cases: Cases) -> list[Head]:
+    """The first states beyond the threshold that play can reach at the head of a loop."""
+    queue: list[Head] = [(0, ())]
+    exits: list[Head] = []
+    seen, moves = set(queue), 0
+    for point, values in queue:
+        variables, tree = cases.stages[point]
+        for head in heads_after(tree, dict(zip(variables, values, strict=True))):
+            if (moves := moves + 1) > MOST_MOVES_BELOW:
+                raise too_large(f"{MOST_MOVES_BELOW:,} moves below its threshold")
+            if head not in seen:
+                seen.add(head)
+                (queue if cases.of(*head).place is None else exits).append(head)
+    return exits
+
+
+def _closure(cases: Cases, first: Iterable[Case]) -> dict[Case, Lottery]:
+    queue, rounds, moves = list(dict.fromkeys(first)), {}, 0
+    for case in queue:
+        rounds[case] = cases.lottery(case)
+        for leaf in leaves(rounds[case]):
+            moves += 1
+            if leaf.case is not None and leaf.case not in queue:
+                queue.append(leaf.case)
+        if len(queue) > MOST_CASES or moves > MOST_MOVES_BEYOND:
+            limit = f"{MOST_CASES} cases, or {MOST_MOVES_BEYOND} moves,"
+            raise too_large(f"{limit} that can be reached from beyond its threshold")
+    return rounds
+
+
+def _raised(start: Polys, needed: Callable[[Case, Polys], Poly], shown: str) -> Polys:
+    """Raise coefficients to whole numbers until each is at least what is needed of it."""
+    polys = dict(start)
+    for _ in range(MOST_SWEEPS):
+        settled = True
+        for case in polys:
+            for power, least in needed(case, polys).items():
+                if least > polys[case].get(power, 0):
+                    polys[case] = Poly({**polys[case], power: math.ceil(least)})
+                    settled = False
+        if settled:
+            return polys
+    raise NoAnswer(f"no weight was found to show that {shown}")
+
+
+def _after(leaf: Leaf, polys: Polys) -> Poly:
+    return Poly() if leaf.case is None else composed(polys[leaf.case], leaf.moved)
+
+
+def _larger(first: Poly, second: Poly) -> Poly:
+    """At least both, wherever u ≥ 0."""
+    return Poly.collect((p, max(first.get(p, 0), second.get(p, 0))) for p in {*first, *second})
+
+
+def _size(poly: Poly) -> Poly:
+    return _larger(poly, poly.scaled(-1))
+
+
+def _forks(lottery: Lottery) -> Iterator[Fork]:
+    for _, each in lottery:
+        if isinstance(each, Fork):
+            yield from (each, *_forks(each.then + each.otherwise))

@@ -1,0 +1,1 @@
+"""Tactics for the shape of a proof."""

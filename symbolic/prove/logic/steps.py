@@ -1,0 +1,159 @@
+"""Rules derived from the kernel's in a few steps each, with no search."""
+
+from collections.abc import Container, Iterable, Mapping
+from functools import cache
+from typing import Protocol
+
+from symbolic.core.errors import BadInput
+from symbolic.kernel import rules
+from symbolic.kernel.terms import (
+    FALSE,
+    INTEGER,
+    REAL,
+    ZERO,
+    Like,
+    Term,
+    equal,
+    fresh,
+    fun,
+    implies,
+    make,
+    term,
+)
+from symbolic.kernel.theorem import Theorem
+
+Proof = Theorem
+"""A theorem of the kernel. The name `Theorem` is kept for the value that users hold."""
+
+
+class Proved(Protocol):
+    @property
+    def proof(self) -> Proof: ...
+
+
+Fact = Proof | Proved
+
+
+def proof_of(fact: Fact) -> Proof:
+    proof = fact if isinstance(fact, Proof) else getattr(fact, "proof", None)
+    if not isinstance(proof, Proof):
+        cure = "Prove it first, or suppose it with `assume`" if isinstance(fact, Term) else ""
+        raise BadInput(f"{fact!r} is not a proved fact", cure)
+    return proof
+
+
+def proofs_of(facts: Iterable[Fact]) -> list[Proof]:
+    return [proof_of(fact) for fact in facts]
+
+
+def negation(proposition: Term) -> Term:
+    return proposition.args[0] if proposition.op == "not" else ~proposition
+
+
+def shape(proposition: Term) -> tuple[bool, tuple[Term, ...]] | None:
+    """A connective as `(True, parts)` if it needs all its parts, `(False, parts)` if any one."""
+    match proposition.op, proposition.args:
+        case "and" | "true", parts:
+            return True, parts
+        case "or" | "false", parts:
+            return False, parts
+        case "implies", (guard, claim):
+            return False, (negation(guard), claim)
+        case "iff", (left, right):
+            return True, (implies(left, right), implies(right, left))
+        case "not", (inside,) if inside.op == "not":
+            return True, inside.args
+        case "not", (inside,) if (inner := shape(inside)) is not None:
+            return not inner[0], tuple(map(negation, inner[1]))
+    return None
+
+
+def guards(proposition: Term) -> tuple[tuple[Term, ...], Term]:
+    """`a → b → c` as `((a, b), c)`."""
+    found = []
+    while proposition.op == "implies":
+        guard, proposition = proposition.args
+        found.append(guard)
+    return tuple(found), proposition
+
+
+def discharged(proof: Proof, hypotheses: Iterable[Term]) -> Proof:
+    """The same fact with these hypotheses as guards, in this order."""
+    for hypothesis in reversed(list(hypotheses)):
+        proof = rules.discharge(hypothesis, proof)
+    return proof
+
+
+def guarded(proof: Proof, index: Term, kept: Container[Term]) -> Proof:
+    """The same fact with its hypotheses on the index as guards, but for those that are kept."""
+    return discharged(proof, (h for h in proof.hypotheses if index in h.free and h not in kept))
+
+
+def instance(proof: Proof, values: Mapping[Term, Like]) -> Proof:
+    """Put terms for free variables, all at once. A hypothesis on them becomes a guard."""
+    changed = {name: term(value) for name, value in values.items() if value is not name}
+    proof = discharged(proof, (h for h in proof.hypotheses if not h.free.isdisjoint(changed)))
+    names = [name for name in changed if name in proof.conclusion.free]
+    for name in reversed(names):
+        proof = rules.generalise(name, proof)
+    return rules.specialise(proof, *(changed[name] for name in names)) if names else proof
+
+
+def by_contradiction(goal: Term, absurd: Proof) -> Proof:
+    """The goal, from a proof of FALSE that may suppose its negation."""
+    if goal is FALSE:
+        return absurd
+    return rules.tautology(goal, rules.discharge(negation(goal), absurd))
+
+
+def by_induction(claim: Term, index: Term, start: Term, base: Proof, step: Proof) -> Proof:
+    """`start ≤ index → claim`. The step proves the claim at index + 1 from these two."""
+    general = rules.generalise(index, discharged(step, [start <= index, claim]))
+    principle = rules.cite("induction", fun(index, claim), start)
+    return rules.specialise(rules.modus_ponens(principle, base, general), index)
+
+
+def replaced(whole: Term, changes: Mapping[Term, Term]) -> Term:
+    """The term with these parts, none of which may mention a bound variable, exchanged."""
+
+    @cache
+    def visit(part: Term) -> Term:
+        if part in changes or not part.args:
+            return changes.get(part, part)
+        return make(part.op, *map(visit, part.args), data=part.data)
+
+    return visit(whole)
+
+
+def hole_for(equation: Proof, *around: Term) -> Term:
+    """A new variable that either side of the equation can take the place of."""
+    whole = all(side.sort is INTEGER for side in equation.conclusion.args)
+    return fresh("hole", INTEGER if whole else REAL, equation.conclusion, *around)
+
+
+def reflexivity(number: Term) -> Proof:
+    return rules.combine(equal(number, number), ZERO)
+
+
+def congruence(atom: Term, equations: Mapping[int, Proof]) -> Proof:
+    """`atom = atom'`, where `equations[i]` turns argument i of the one into that of the other."""
+    proof, args = reflexivity(atom), list(atom.args)
+    for i, equation in equations.items():
+        args[i] = hole_for(equation, atom, *args)
+        context = fun(args[i], equal(atom, make(atom.op, *args, data=atom.data)))
+        proof = rules.rewrite(equation, context, proof)
+        args[i] = equation.conclusion.args[1]
+    return proof
+
+
+def same_value(function: Term, first: Term, second: Term) -> Proof:
+    """`function(first) = function(second)`, for arguments that are equal as polynomials."""
+    equation = rules.combine(equal(first, second), ZERO)
+    hole = hole_for(equation, function)
+    context = fun(hole, equal(function(first), function(hole)))
+    return rules.rewrite(equation, context, reflexivity(function(first)))
+
+
+def new_index(name: str, facts: Iterable[Proof], *terms: Term) -> Term:
+    """An integer variable that can be generalised in a proof about these terms from these facts."""
+    return fresh(name, INTEGER, *terms, *(each for fact in facts for each in fact.hypotheses))

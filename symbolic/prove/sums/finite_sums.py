@@ -1,0 +1,227 @@
+"""Finite sums and products: termwise comparison, telescoping, splitting and shifting."""
+
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from typing import Any
+
+from symbolic.core.errors import BadInput
+from symbolic.kernel import algebra, rules
+from symbolic.kernel.terms import ONE, ZERO, Like, Term, add, equal, fun, implies, make, term
+from symbolic.prove.arithmetic.arith import arith, linear
+from symbolic.prove.arithmetic.definitions import atoms
+from symbolic.prove.arithmetic.polynomials import Number, Poly, Ring, powers
+from symbolic.prove.failure import Unproved
+from symbolic.prove.logic.steps import (
+    Fact,
+    Proof,
+    by_induction,
+    congruence,
+    discharged,
+    guarded,
+    guards,
+    instance,
+    new_index,
+    proofs_of,
+    same_value,
+)
+from symbolic.prove.logic.structure import induct, use
+
+MOST_SPARE = 3
+"""By how many terms the ends of two sums may differ, for them to be compared term by term."""
+Why = Callable[[Term, Proof], Iterable[Fact]]
+"""Given an index and the fact that it is in range, gives facts about the terms at that index."""
+
+
+def parts_of(whole: Term) -> tuple[Term, Term, Term]:
+    """The function, the first index and the last."""
+    if not isinstance(whole, Term) or whole.op not in ("sum", "product"):
+        raise BadInput(f"{whole} is not a sum or a product")
+    return whole.args[0], whole.args[1], whole.args[2]
+
+
+def over(whole: Term, low: Like, high: Like) -> Term:
+    """The same sum or product over another range."""
+    return make(whole.op, whole.args[0], low, high)
+
+
+def _joined(whole: Term, left: Term, right: Term) -> Term:
+    return left + right if whole.op == "sum" else left * right
+
+
+def sum_arith(
+    goal: Term,
+    *facts: Fact,
+    why: Why | None = None,
+    antidifference: Callable[[Term], Like] | None = None,
+    **hints: Any,
+) -> Proof:
+    """Prove a comparison that is linear in sums over one range, term by term.
+
+    What the sums of the left side less those of the right have at index k must be `= 0` for an
+    equation and `≤ 0` for an inequality; or, given an antidifference H, `H(k) − H(k + 1)` in place
+    of 0. A quantity that a fact equates with sums counts as those sums. Ranges may differ by a few
+    terms. A sum over quite another range than the first, or one that H has parts of, is a constant.
+    """
+    proofs = proofs_of(facts)
+    within = atoms(term(antidifference(new_index("k", proofs, goal)))) if antidifference else []
+    partial = [atom.args[0] for atom in within if atom.op == "sum"]
+    return Termwise(goal, proofs, constant=partial).prove(antidifference, why, **hints)
+
+
+class Termwise:
+    """The sums of a goal, as one sum of `summand` over the range that they share.
+
+    `spare` leaves that many more terms out at the start and at the end. The sums of the
+    functions in `constant` take no part.
+    """
+
+    def __init__(
+        self,
+        goal: Term,
+        facts: Sequence[Proof],
+        spare: tuple[int, int] = (0, 0),
+        constant: Container[Term] = (),
+    ) -> None:
+        self.goal, self.facts = goal, facts
+        found = {
+            each: w for each, w in _weights(goal, facts).items() if each.args[0] not in constant
+        }
+        if not found:
+            raise Unproved(goal, "It is not linear in any sum: prove a fact about each sum first")
+        _, low, high = parts_of(next(iter(found)))
+        ends = {each: _offsets(each, low, high) for each in found}
+        self.near = {each: offsets for each, offsets in ends.items() if offsets is not None}
+        self.low = max(self.near, key=lambda each: self.near[each][0]).args[1]
+        self.high = min(self.near, key=lambda each: self.near[each][1]).args[2]
+        self.low = self.low + spare[0] if spare[0] else self.low
+        self.high = self.high - spare[1] if spare[1] else self.high
+        self.weights = [(found[each], each.args[0]) for each in self.near]
+        self.k = new_index("k", facts, goal, *found, *found.values())
+        self.summand = add(*(_times(weight, f(self.k)) for weight, f in self.weights))
+
+    def prove(
+        self, antidifference: Callable[[Term], Like] | None, why: Why | None, **hints: Any
+    ) -> Proof:
+        k, relation = self.k, "=" if self.goal.op == "=" else "<="
+        bound = fun(k, antidifference(k) if antidifference else ZERO)
+        in_range = rules.assume((self.low <= k) & (k <= self.high))
+        reasons = (
+            [guarded(p, k, [in_range.conclusion]) for p in proofs_of(why(k, in_range))]
+            if why
+            else []
+        )
+        termwise = make(relation, self.summand, bound(k) - bound(k + 1) if antidifference else ZERO)
+        proof = arith(termwise, in_range, *self.facts, *reasons, **hints)
+        total = _summed(self, relation, bound, discharged(proof, [in_range.conclusion]))
+        return arith(self.goal, total, *self._first_terms(), *self.facts, **hints)
+
+    def _first_terms(self) -> Iterator[Proof]:
+        """Each sum that starts early, split where the shared range starts."""
+        for each in self.near:
+            if each.args[1] is not self.low:
+                yield (halves := split(each, self.low - 1, *self.facts))
+                later = halves.conclusion.args[1].args[1]
+                yield congruence(later, {1: linear(equal(later.args[1], self.low))})
+
+
+def _times(weight: Term, value: Term) -> Term:
+    return value if weight is ONE else weight * value
+
+
+def _offsets(whole: Term, low: Term, high: Term) -> tuple[Number, Number] | None:
+    """How far the ends of a sum lie from these, if they are near."""
+    first, last = (
+        Ring().read(a - b).constant() for a, b in zip(whole.args[1:], (low, high), strict=True)
+    )
+    if (
+        first is None
+        or last is None
+        or not all(-MOST_SPARE <= end <= MOST_SPARE for end in (first, last))
+    ):
+        return None
+    return first, last
+
+
+def _weights(goal: Term, facts: Sequence[Proof]) -> dict[Term, Term]:
+    """Each sum, and its coefficient in the left side less the right."""
+    sides = algebra.comparison(goal) if isinstance(goal, Term) else None
+    if sides is None:
+        raise BadInput(f"{goal} is not an equation or an inequality")
+    claims = (guards(fact.conclusion)[1] for fact in facts)
+    meanings = {
+        claim.args[0]: claim.args[1]
+        for claim in claims
+        if claim.op == "=" and claim.args[0].op == "game"
+        if any(atom.op == "sum" for atom in atoms(claim.args[1]))
+    }
+    ring = Ring()
+    difference = ring.read(sides[0] - sides[1])
+    for quantity in list(meanings) * 2:
+        weight = _linear_parts(ring, difference, meanings).get(quantity, Poly())
+        difference += weight * ring.read(meanings[quantity] - quantity)
+    parts = _linear_parts(ring, difference, meanings)
+    return {each: ring.write(weight) for each, weight in parts.items() if each.op == "sum"}
+
+
+def _linear_parts(ring: Ring, poly: Poly, quantities: Container[Term]) -> dict[Term, Poly]:
+    """The coefficient of each sum or quantity, in the terms that hold no other and it just once."""
+    wanted = {s for s in poly.symbols() if ring.terms[s].op == "sum" or ring.terms[s] in quantities}
+    parts = {}
+    for symbol in sorted(wanted):
+        items = poly.by_power(symbol).get(1, Poly()).items()
+        if alone := Poly((key, value) for key, value in items if wanted.isdisjoint(powers(key))):
+            parts[ring.terms[symbol]] = alone
+    return parts
+
+
+def _summed(sums: Termwise, relation: str, bound: Term, termwise: Proof) -> Proof:
+    """The induction that adds up a termwise fact. It is guarded by `low − 1 ≤ high`."""
+    k, low, high = sums.k, sums.low, sums.high
+
+    def upto(last: Term) -> Term:
+        total = add(*(_times(weight, make("sum", f, low, last)) for weight, f in sums.weights))
+        return make(relation, total, bound(low) - bound(last + 1))
+
+    def unfolded(name: str, last: Term, *known: Proof) -> list[Proof]:
+        lemmas = [rules.cite(name, f, low, last) for _, f in sums.weights]
+        guard = linear(lemmas[0].conclusion.args[0], *known)
+        return [rules.modus_ponens(lemma, guard) for lemma in lemmas]
+
+    start, claim = low - 1, implies(k <= high, upto(k))
+    base = linear(upto(start), same_value(bound, low, start + 1), *unfolded("sum_empty", start))
+    known = [rules.assume(start <= k), rules.assume(k + 1 <= high)]
+    before = rules.modus_ponens(rules.assume(claim), linear(k <= high, *known))
+    following = instance(termwise, {k: k + 1})
+    following = rules.modus_ponens(following, arith(following.conclusion.args[0], *known))
+    step = linear(upto(k + 1), before, following, *unfolded("sum_step", k, *known))
+    proof = by_induction(
+        claim, k, start, rules.discharge(start <= high, base), rules.discharge(k + 1 <= high, step)
+    )
+    return instance(proof, {k: high})
+
+
+def peel(whole: Term, *facts: Fact) -> Proof:
+    """The last term, split off."""
+    function, low, high = parts_of(whole)
+    goal = equal(whole, _joined(whole, over(whole, low, high - 1), function(high)))
+    step = use(rules.cite(f"{whole.op}_step", function, low, high - 1), given=facts)
+    return arith(goal, step, same_value(function, high - 1 + 1, high))
+
+
+def split(whole: Term, middle: Like, *facts: Fact) -> Proof:
+    """The terms up to `middle`, and those after it."""
+    _, low, high = parts_of(whole)
+    cut = term(middle)
+    k = new_index("k", proofs_of(facts), whole, cut)
+    both = _joined(whole, over(whole, low, cut), over(whole, cut + 1, k))
+    general = induct(equal(over(whole, low, k), both), k, cut, arith(low - 1 <= cut, *facts))
+    return use(instance(general, {k: high}), given=facts)
+
+
+def shift(whole: Term, by: Like, *facts: Fact) -> Proof:
+    """The same terms, with their indices raised by `by`."""
+    function, low, high = parts_of(whole)
+    k = new_index("k", proofs_of(facts), whole, term(by))
+    moved = make(whole.op, fun(k, function(k - by)), low + by, k + by)
+    same = same_value(function, k + by + 1 - by, k + 1)
+    general = induct(equal(over(whole, low, k), moved), k, low - 1, same)
+    return use(instance(general, {k: high}), given=facts)

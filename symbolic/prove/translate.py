@@ -1,0 +1,229 @@
+"""Between the kernel's terms and sympy's expressions. Neither direction proves anything."""
+
+import operator
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+import sympy
+from sympy.logic.boolalg import Boolean
+
+from symbolic.core.errors import NoAnswer
+from symbolic.kernel import terms
+from symbolic.kernel.games.plays import START, Play
+from symbolic.kernel.terms import INTEGER, REAL, Term, if_else
+
+
+class ForAll(Boolean):  # type: ignore[misc]
+    """`ForAll(symbol, domain, statement)`, which sympy lacks."""
+
+    def _latex(self, printer: Any) -> str:
+        name, domain, statement = map(printer.doprint, self.args)
+        return rf"\forall {name} \in {domain}\colon \left({statement}\right)"
+
+
+_TO_SYMPY: Mapping[str, Callable[..., Any]] = {
+    "+": sympy.Add,
+    "*": sympy.Mul,
+    "-": lambda a, b: a - b,
+    "neg": lambda a: -a,
+    "/": lambda a, b: a / b,
+    "^": sympy.Pow,
+    "if": lambda test, then, otherwise: sympy.Piecewise((then, test), (otherwise, True)),
+    "floor": sympy.floor,
+    "factorial": sympy.factorial,
+    "exp": sympy.exp,
+    "sqrt": sympy.sqrt,
+    "pi": lambda: sympy.pi,
+    "upper_gamma": lambda order, start: sympy.uppergamma(order, start, evaluate=False),
+    "gauss": lambda end: sympy.sqrt(sympy.pi / 2) * sympy.erf(end / sympy.sqrt(2)),
+    "=": lambda a, b: sympy.Eq(a, b, evaluate=bool(a.is_Rational and b.is_Rational)),
+    "<=": lambda a, b: sympy.Le(a, b, evaluate=bool(a.is_Rational and b.is_Rational)),
+    "<": lambda a, b: sympy.Lt(a, b, evaluate=bool(a.is_Rational and b.is_Rational)),
+    "true": lambda: sympy.true,
+    "false": lambda: sympy.false,
+    "not": sympy.Not,
+    "and": sympy.And,
+    "or": sympy.Or,
+    "implies": sympy.Implies,
+    "iff": sympy.Equivalent,
+}
+
+
+def to_sympy(whole: Term) -> sympy.Basic:
+    """Variables become plain symbols, and a quantity of a game a function such as `mean_pig`."""
+    match whole.op:
+        case "number":
+            return sympy.Rational(whole.data.numerator, whole.data.denominator)
+        case "variable":
+            return sympy.Symbol(whole.data[0])
+        case "game":
+            return _game_to_sympy(whole)
+        case "sum" | "product" | "forall" | "tends_to":
+            return _binder_to_sympy(whole)
+    return _TO_SYMPY[whole.op](*map(to_sympy, whole.args))
+
+
+def _game_to_sympy(whole: Term) -> sympy.Basic:
+    """The function's name holds what the arguments do not: policy, start and parameters."""
+    play, about = Play.of(whole), whole.data
+    program, own = play.program, whole.args[len(about.parameters) :]
+    given = {
+        name: arg for name, arg in zip(about.parameters, whole.args, strict=False) if name != START
+    }
+    words = [f"{about.quantity}_{program.name}"]
+    if about.policy is not None:
+        words.append(f"policy {about.policy}")
+    if play.start:
+        words.append(f"from line {program.code[play.start].line}")
+    if list(given) != list(program.defaults)[: len(given)]:
+        words.append(f"given {' '.join(given)}")
+    return sympy.Function(", ".join(words))(*map(to_sympy, [*given.values(), *own]))
+
+
+def _binder_to_sympy(whole: Term) -> sympy.Basic:
+    function, *others = whole.args
+    taken = {each.data[0] for each in whole.free}
+    names = "n" if whole.op == "tends_to" else "kjilm" if function.data is INTEGER else "xyz"
+    name = next((letter for letter in names if letter not in taken), names[0])
+    variable = terms.fresh(name, function.data, whole)
+    symbol, body, rest = to_sympy(variable), to_sympy(function(variable)), map(to_sympy, others)
+    if whole.op == "forall":
+        return ForAll(symbol, sympy.Integers if function.data is INTEGER else sympy.Reals, body)
+    if whole.op == "tends_to":
+        return sympy.Eq(sympy.Limit(body, symbol, sympy.oo), *rest, evaluate=False)
+    return (sympy.Sum if whole.op == "sum" else sympy.Product)(body, (symbol, *rest))
+
+
+def _least(*parts: Term) -> Term:
+    return reduce(lambda a, b: if_else(a <= b, a, b), parts)
+
+
+def _greatest(*parts: Term) -> Term:
+    return reduce(lambda a, b: if_else(a <= b, b, a), parts)
+
+
+def _step(x: Term, at_zero: Term) -> Term:
+    top = at_zero if at_zero is terms.ONE else if_else(x > 0, 1, at_zero)
+    return if_else(x >= 0, top, 0)
+
+
+def _harmonic(last: Term, power: Term = terms.ONE) -> Term:
+    j = terms.fresh("j", INTEGER, last, power)
+    return terms.sum_over(j, 1, last, 1 / (j if power is terms.ONE else j**power))
+
+
+def _factors(start: Term, count: Term, step: int) -> Term:
+    j = terms.fresh("j", INTEGER, start, count)
+    return terms.product_over(j, 0, count - 1, start + j if step > 0 else start - j)
+
+
+_FROM_SYMPY: Mapping[Any, Callable[..., Term]] = {
+    sympy.floor: terms.floor,
+    sympy.ceiling: lambda x: -terms.floor(-x),
+    sympy.Mod: lambda a, b: a - b * terms.floor(a / b),
+    sympy.Abs: lambda x: if_else(x < 0, -x, x),
+    sympy.Heaviside: _step,
+    sympy.Min: _least,
+    sympy.Max: _greatest,
+    sympy.factorial: terms.factorial,
+    sympy.gamma: lambda x: terms.factorial(x - 1),
+    sympy.RisingFactorial: lambda start, count: _factors(start, count, 1),
+    sympy.FallingFactorial: lambda start, count: _factors(start, count, -1),
+    sympy.binomial: lambda n, k: _factors(n, k, -1) / terms.factorial(k),
+    sympy.harmonic: _harmonic,
+    sympy.exp: terms.exp,
+    sympy.uppergamma: terms.upper_gamma,
+    sympy.Eq: terms.equal,
+    sympy.Ne: lambda a, b: ~terms.equal(a, b),
+    sympy.Le: lambda a, b: a <= b,
+    sympy.Lt: lambda a, b: a < b,
+    sympy.Ge: lambda a, b: a >= b,
+    sympy.Gt: lambda a, b: a > b,
+    sympy.Not: lambda p: ~p,
+    sympy.And: terms.all_of,
+    sympy.Or: terms.any_of,
+    sympy.Implies: terms.implies,
+    sympy.Equivalent: terms.iff,
+}
+_CONSTANTS = {
+    sympy.pi: terms.PI,
+    sympy.E: terms.exp(1),
+    sympy.true: terms.TRUE,
+    sympy.false: terms.FALSE,
+}
+Names = Mapping[str, Term | Callable[..., Term]]
+
+
+def from_sympy(expr: sympy.Basic, names: Names | None = None) -> Term:
+    """`names` gives terms for symbols, and builders for undefined functions.
+
+    Any other symbol becomes a variable, an integer one if sympy takes it for an integer.
+    """
+    known = names or {}
+    if expr.is_Rational:
+        return terms.term(Fraction(int(expr.p), int(expr.q)))
+    if expr.is_Symbol:
+        found = known.get(expr.name)
+        sort = INTEGER if expr.is_integer else REAL
+        return found if isinstance(found, Term) else terms.variable(expr.name, sort)
+    if expr in _CONSTANTS:
+        return _CONSTANTS[expr]
+    if expr.is_Add:
+        return _difference(expr, known)
+    if expr.is_Mul or expr.is_Pow:
+        return _quotient(expr, known)
+    if isinstance(expr, sympy.Piecewise) and expr.args[-1].cond is sympy.true:
+        *cases, last = ([from_sympy(part, known) for part in pair] for pair in expr.args)
+        return reduce(lambda rest, case: if_else(case[1], case[0], rest), cases[::-1], last[0])
+    if isinstance(expr, sympy.Sum | sympy.Product):
+        return _binder_from_sympy(expr, known)
+    build = _FROM_SYMPY.get(expr.func) or known.get(expr.func.__name__)
+    if build is None:
+        raise NoAnswer(f"the kernel has no term for {expr}")
+    return build(*(from_sympy(arg, known) for arg in expr.args))
+
+
+def _difference(expr: sympy.Basic, names: Names) -> Term:
+    """What is added, and then what is taken away."""
+    signed = [(part.as_coeff_Mul()[0] < 0, part) for part in expr.as_ordered_terms()]
+    added = [from_sympy(part, names) for negative, part in signed if not negative]
+    taken = [from_sympy(-part, names) for negative, part in signed if negative]
+    return reduce(operator.sub, taken, terms.add(*added) if added else -taken.pop(0))
+
+
+def _quotient(expr: sympy.Basic, names: Names) -> Term:
+    number, rest = expr.as_coeff_Mul(rational=True)
+    above = [] if abs(number.p) == 1 else [terms.term(abs(int(number.p)))]
+    below = [] if number.q == 1 else [terms.term(int(number.q))]
+    for factor in sympy.Mul.make_args(rest):
+        base, power = factor.args if factor.is_Pow else (factor, sympy.S.One)
+        if power.is_Rational and power < 0:
+            below.append(_power(base, -power, names))
+        else:
+            above.append(_power(base, power, names))
+    size = terms.multiply(*above) / terms.multiply(*below) if below else terms.multiply(*above)
+    return -size if number < 0 else size
+
+
+def _power(base: sympy.Basic, power: sympy.Basic, names: Names) -> Term:
+    if power.is_Rational and power.q == 2:
+        root = terms.sqrt(from_sympy(base, names))
+        return root if power.p == 1 else root ** int(power.p)
+    if power == 1:
+        return from_sympy(base, names)
+    exponent = from_sympy(power, names)
+    if exponent.sort is not INTEGER:
+        raise NoAnswer(f"the kernel has no term for the power {power}, which may not be whole")
+    return from_sympy(base, names) ** exponent
+
+
+def _binder_from_sympy(expr: sympy.Basic, names: Names) -> Term:
+    *inner, (symbol, low, high) = expr.limits
+    body = expr.func(expr.function, *inner) if inner else expr.function
+    around = [from_sympy(each, names) for each in expr.free_symbols]
+    index = terms.fresh("j", INTEGER, *around)
+    inside = from_sympy(body, {**names, symbol.name: index})
+    build = terms.sum_over if isinstance(expr, sympy.Sum) else terms.product_over
+    return build(index, from_sympy(low, names), from_sympy(high, names), inside)

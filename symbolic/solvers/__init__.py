@@ -1,1 +1,0 @@
-"""Exact values and strategies, enclosures and fast paths."""

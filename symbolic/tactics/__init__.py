@@ -1,1 +1,0 @@
-"""Turn what the solvers found into kernel proofs."""

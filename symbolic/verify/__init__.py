@@ -1,0 +1,1 @@
+"""Testing a claim about a game."""
