@@ -1,5 +1,6 @@
 """Between FLINT's balls and exact bounds, at a precision that is always an argument."""
 
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
@@ -19,16 +20,20 @@ MOST_EXTRA_BITS = 1 << 14
 MOST_EXPONENT = 1 << 19
 """A bound beyond 2 to this power, or its inverse, is too long to write and is rounded outwards."""
 
+_SETTINGS = threading.RLock()
+"""FLINT's precision belongs to the process, so threads take turns to set it."""
+
 
 @contextmanager
 def precision(bits: int, terms: int | None = None) -> Iterator[None]:
     """Work at this many bits, and terms of a power series, then restore FLINT's settings."""
-    before = ctx.prec, ctx.cap
-    ctx.prec, ctx.cap = bits, terms or ctx.cap
-    try:
-        yield
-    finally:
-        ctx.prec, ctx.cap = before
+    with _SETTINGS:
+        before = ctx.prec, ctx.cap
+        try:
+            ctx.prec, ctx.cap = bits, terms or ctx.cap
+            yield
+        finally:
+            ctx.prec, ctx.cap = before
 
 
 def bits_for(digits: int) -> int:

@@ -9,6 +9,7 @@ from typing import Any
 
 import sympy
 
+from symbolic.api.files import spare_inputs
 from symbolic.api.libraries import GameLike, load_game
 from symbolic.api.results import Result, Results, Status
 from symbolic.api.solve import solve
@@ -94,6 +95,7 @@ def derive(
     game = load_game(game)
     names = _names(game, symbols)
     values = game.bind({**(parameters or {}), **more_parameters})
+    spare_inputs(certificate, game.file)
     if certificate is not None and not prove:
         raise BadInput("a certificate needs a proof", "Ask for one of the two only.")
     program = game.compile(policy)

@@ -10,7 +10,7 @@ from pathlib import Path
 from textwrap import fill
 from typing import Any
 
-from symbolic.api.files import write_atomically
+from symbolic.api.files import spare_games, spare_inputs, write_atomically
 from symbolic.api.libraries import GameLike, library_of, load_game
 from symbolic.api.theorem import Theorem
 from symbolic.core.errors import BadInput, NoAnswer
@@ -62,6 +62,7 @@ def to_coq(
     """
     target = _checked_folder(folder)
     unproved: tuple[str, ...] = ()
+    inputs: tuple[str, ...] = ()
     if isinstance(subject, Theorem | Proof | list | tuple):
         if symbols or parameters or policy:
             raise BadInput("a theorem takes no symbols, parameters or policy", "Write thm(n=6).")
@@ -69,11 +70,15 @@ def to_coq(
         name = _name_for(theorems)
     else:
         game = load_game(subject)  # type: ignore[arg-type]
-        name = game.name
+        name, inputs = game.name, (game.file,)
         theorems = [] if parameters or policy else _of_library(game, symbols)
         if not theorems:
             theorems, unproved = _proved_now(game, symbols, parameters or {}, policy)
     made = project(name, theorems)
+    sources = {source for each in theorems for source in _sources(each)}
+    for file in made.files:
+        spare_inputs(target / file, *inputs)
+        spare_games(target / file, sources)
     _write_folder(target, made.files)
     return CoqProject(target, made.library, made.theorems, unproved)
 
@@ -89,6 +94,7 @@ def to_prism(
     from symbolic.export.prism import model_text
 
     loaded = load_game(game)
+    spare_inputs(path, loaded.file)
     write_atomically(path, model_text(loaded.compile(policy), loaded.bind(parameters or {})))
 
 

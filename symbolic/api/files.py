@@ -1,10 +1,35 @@
-"""Writing a file so that a failure never leaves half of it in place of a good one."""
+"""Writing a file: never over an input, and never half of it in place of a good one."""
 
 import os
 import shutil
+from collections.abc import Container
 from pathlib import Path
 
-from symbolic.core.errors import BadInput
+from symbolic.core.errors import BadInput, DiceproofError
+from symbolic.frontend.game import Game
+
+
+def spare_inputs(output: str | os.PathLike[str] | None, *inputs: str) -> None:
+    """Refuse an output that is one of these files, under any name or through any link."""
+    if output is None or not os.path.isfile(output):
+        return
+    for name in filter(os.path.isfile, inputs):
+        if os.path.samefile(output, name):
+            raise _replacing(output, f"the input `{name}`")
+
+
+def spare_games(output: str | os.PathLike[str], sources: Container[str]) -> None:
+    """Refuse an output that holds one of these games. A theorem knows its games' text only."""
+    try:
+        held = Game.from_file(Path(output)).source if os.path.isfile(output) else ""
+    except DiceproofError:
+        return  # What is there is not a game.
+    if held in sources:
+        raise _replacing(output, "the game that it is about")
+
+
+def _replacing(output: str | os.PathLike[str], what: str) -> BadInput:
+    return BadInput(f"this output would replace {what}", "Name another file.", file=str(output))
 
 
 def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None:

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from symbolic.api.files import write_atomically
+from symbolic.api.files import spare_inputs, write_atomically
 from symbolic.api.libraries import GameLike, bundled_games, library_modules, library_of, load_game
 from symbolic.api.reporting import checking, deriving, playing
 from symbolic.api.reporting.blocks import slug
@@ -38,12 +38,13 @@ _SECTIONS = (
 class Report:
     """A derivation. It displays in a notebook, and `write` puts it in a file."""
 
-    def __init__(self, name: str, article: Article) -> None:
+    def __init__(self, game: Game, article: Article) -> None:
+        self._input = game.file
         sections = list(filter(None, article.sections))
         sections += filter(None, [statuses(sections)])
         self.title = article.title
         self.headlines = article.headlines
-        self._document = doc.Document(slug(name), article.title, article.abstract, sections)
+        self._document = doc.Document(slug(game.name), article.title, article.abstract, sections)
 
     def latex(self, *, fragment: bool = False) -> str:
         """The TeX source. It includes each figure from NAME-LABEL.pdf, which `write` makes."""
@@ -60,7 +61,7 @@ class Report:
         path = checked_path(path, fragment)
         match path.suffix.lower():
             case ".html":
-                return _written({path: self.html()})
+                return self._written({path: self.html()})
             case ".pdf":
                 return self._write_pdf(path)
         kind = "svg" if path.suffix.lower() == ".md" else "pdf"
@@ -72,16 +73,23 @@ class Report:
         files[path] = (
             to_markdown(document, names) if kind == "svg" else to_tex(document, names, fragment)
         )
-        return _written(files)
+        return self._written(files)
 
     def _write_pdf(self, path: Path) -> tuple[Path, ...]:
         try:
             if not pdf.has_pdflatex():
                 raise NoAnswer("pdflatex is not installed", pdf.INSTALL)
-            return _written({path: self._typeset().pdf})
+            return self._written({path: self._typeset().pdf})
         except NoAnswer as error:
             source = self.write(path.with_suffix(".tex"))[-1]
             raise NoAnswer(f"{error.cause}, so only {source} was written", error.cure) from None
+
+    def _written(self, files: Mapping[Path, str | bytes]) -> tuple[Path, ...]:
+        for path in files:
+            spare_inputs(path, self._input)
+        for path, content in files.items():
+            write_atomically(path, content)
+        return tuple(files)
 
     def _typeset(self) -> pdf.Typeset:
         names = self._names(self._document.name, "pdf")
@@ -103,12 +111,6 @@ class Report:
 
     def __repr__(self) -> str:
         return f"<report: {self.title}>"
-
-
-def _written(files: Mapping[Path, str | bytes]) -> tuple[Path, ...]:
-    for path, content in files.items():
-        write_atomically(path, content)
-    return tuple(files)
 
 
 def checked_path(name: str | os.PathLike[str], fragment: bool) -> Path:
@@ -143,12 +145,12 @@ def report(
         game.check_parameter(name)
     writer = _article_module(game) if values == game.defaults and policy is None else None
     if writer and names in ((), writer.SYMBOLS):
-        return Report(game.name, writer.article(Study(game, values, writer.SYMBOLS)))
+        return Report(game, writer.article(Study(game, values, writer.SYMBOLS)))
     numeric = (name for name, value in values.items() if type(value) in (int, Fraction))
     study = Study(game, values, names or tuple(numeric)[:1], policy)
     if study.solution is None and study.formulas is None:
         raise NoAnswer(f"there is nothing to report: {study.missing['value']}")
-    return Report(game.name, _plain_article(study, asked=bool(names)))
+    return Report(game, _plain_article(study, asked=bool(names)))
 
 
 def _article_module(game: Game) -> Any:

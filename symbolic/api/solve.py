@@ -9,6 +9,7 @@ from textwrap import indent
 from typing import Any
 
 from symbolic.algebra.bounds import Amount
+from symbolic.api.files import spare_inputs
 from symbolic.api.laws import PayoffLaw
 from symbolic.api.libraries import GameLike, load_game
 from symbolic.api.methods import solve_program
@@ -197,6 +198,7 @@ def solve(
     values = game.bind(_parameters(game, parameters, more_parameters, options))
     check_digits(digits)
     listed, point = _listed(law), None if at is None else _point(at)
+    spare_inputs(certificate, game.file)
     if certificate is not None and not prove:
         raise BadInput("a certificate needs a proof", "Ask for one of the two only.")
     program = game.compile(policy)

@@ -9,11 +9,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from symbolic.api.files import write_atomically
+from symbolic.api.files import spare_games, spare_inputs, write_atomically
 from symbolic.api.results import Status
 from symbolic.core.errors import BadInput
 from symbolic.kernel import rules, writing
-from symbolic.kernel.terms import Like, Term, implies
+from symbolic.kernel.terms import Like, Term, implies, subterms
 from symbolic.prove.arithmetic.arith import attempt
 from symbolic.prove.failure import shown
 from symbolic.prove.logic.steps import Fact, Proof, discharged, guards, instance, proof_of
@@ -28,6 +28,7 @@ class Theorem:
 
     def __init__(self, prove: Callable[[], Fact], name: str = "theorem", doc: str = "") -> None:
         self._prove = prove
+        self._files = {inspect.getfile(prove)} if inspect.isfunction(prove) else set()
         self.name = name
         self.doc = self.__doc__ = doc
 
@@ -84,7 +85,9 @@ class Theorem:
                 raise BadInput(f"{self.name} needs {guard}, so it says nothing when {given}")
             kept += [] if met else [guard]
             proof = rules.modus_ponens(proof, met or rules.assume(guard))
-        return Theorem.of(discharged(proof, dict.fromkeys(kept)), self.name, self.doc)
+        found = Theorem.of(discharged(proof, dict.fromkeys(kept)), self.name, self.doc)
+        found._files = self._files
+        return found
 
     def __and__(self, other: Theorem) -> Theorem:
         """Both conclusions, under the hypotheses of both."""
@@ -93,7 +96,9 @@ class Theorem:
         needed = dict.fromkeys([*self.hypotheses, *other.hypotheses])
         goal = implies(*needed, self.conclusion & other.conclusion)
         both = rules.tautology(goal, self.proof, other.proof)
-        return Theorem.of(both, f"{self.name}_and_{other.name}")
+        found = Theorem.of(both, f"{self.name}_and_{other.name}")
+        found._files = self._files | other._files
+        return found
 
     def to_sympy(self, *, hypotheses: bool = True) -> sympy.Basic:
         """The statement as `Implies(hypotheses, conclusion)`, or the conclusion alone."""
@@ -118,7 +123,9 @@ class Theorem:
         return writing.dumps({self.name: self.proof})
 
     def save(self, path: str | Path) -> None:
-        """Write the certificate to a file."""
+        """Write the certificate to a file, other than the game's or the theorem's own."""
+        spare_inputs(path, *self._files)
+        spare_games(path, {t.data.source for t in subterms(self.statement) if t.op == "game"})
         write_atomically(path, self.certificate())
 
     def _repr_latex_(self) -> str:

@@ -14,7 +14,7 @@ def _typeset(shown: Game) -> str:
 
     study = Study(shown, shown.defaults)
     article = Article(shown.name, "", [playing.rules(study), playing.equations(study)])
-    return Report(shown.name, article)._repr_html_()
+    return Report(shown, article)._repr_html_()
 
 
 Game.display = _typeset

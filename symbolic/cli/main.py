@@ -1,8 +1,6 @@
 """The `diceproof` command: finds the subcommand, and turns every failure into one message."""
 
-import io
 import json
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -11,7 +9,9 @@ from typing import Annotated
 import typer
 
 from symbolic.cli.progress import showing_progress
-from symbolic.core.errors import DiceproofError, NoAnswer
+from symbolic.cli.streams import Unwritable, prepare_streams
+from symbolic.cli.timeout import with_timeout
+from symbolic.core.errors import BadInput, DiceproofError, NoAnswer
 
 COMMANDS = {
     "solve": "solve",
@@ -52,8 +52,9 @@ def _about(
     """
 
 
-def application(first: str) -> typer.Typer:
-    """The command line. If `first` names a command, only that one is loaded."""
+def application(arguments: Sequence[str], watched: bool = False) -> typer.Typer:
+    """The command line. If the first argument names a command, only that one is loaded."""
+    first = arguments[0] if arguments else ""
     app = typer.Typer(
         add_completion=False,
         no_args_is_help=True,
@@ -64,15 +65,16 @@ def application(first: str) -> typer.Typer:
     app.callback()(_about)
     for name in [first] if first in COMMANDS else COMMANDS:
         module = import_module(f"symbolic.cli.{COMMANDS[name]}")
-        app.command(name, context_settings=getattr(module, "SETTINGS", None))(module.command)
+        command = with_timeout(module.command, arguments, watched)
+        app.command(name, context_settings=getattr(module, "SETTINGS", None))(command)
     return app
 
 
-def run(arguments: Sequence[str]) -> int:
-    """Run one command, and return its exit status."""
+def run(arguments: Sequence[str], watched: bool = False) -> int:
+    """Run one command, and return its exit status. If `watched`, its parent keeps the time."""
     try:
         with showing_progress():
-            application(arguments[0] if arguments else "")(list(arguments), prog_name="diceproof")
+            application(arguments, watched)(list(arguments), prog_name="diceproof")
     except SystemExit as done:
         return int(done.code or 0)
     except KeyboardInterrupt:
@@ -92,16 +94,15 @@ def _fail(error: DiceproofError, arguments: Sequence[str]) -> int:
     return error.exit_status
 
 
-def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+def main(watched: bool = False) -> None:
     try:
-        status = run(sys.argv[1:])
+        prepare_streams()
+        status = run(sys.argv[1:], watched)
         sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = BROKEN_PIPE
-    if status == INTERRUPTED:
+    except Unwritable as error:
+        status = BROKEN_PIPE if error.reader_left else BadInput.exit_status
+        if not error.reader_left:
+            print(f"diceproof: cannot write the output ({error})", file=sys.stderr)
+    if status == INTERRUPTED and not watched:
         print("diceproof: interrupted", file=sys.stderr)
     sys.exit(status)

@@ -30,15 +30,19 @@ def has_pdflatex() -> bool:
 
 def typeset(source: str, files: Mapping[str, bytes]) -> Typeset:
     """The PDF of `source`, which may include `files` by name."""
-    with TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        for name, content in {**files, "report.tex": source.encode()}.items():
-            (folder / name).write_bytes(content)
-        for _ in range(_PASSES):
-            log = _run(folder)
-            if "Rerun to get" not in log:
-                break
-        return Typeset((folder / "report.pdf").read_bytes(), log)
+    try:
+        with TemporaryDirectory() as scratch:
+            folder = Path(scratch)
+            for name, content in {**files, "report.tex": source.encode()}.items():
+                (folder / name).write_bytes(content)
+            for _ in range(_PASSES):
+                log = _run(folder)
+                if "Rerun to get" not in log:
+                    break
+            return Typeset((folder / "report.pdf").read_bytes(), log)
+    except OSError as error:
+        cause = f"pdflatex has no scratch folder to work in ({error.strerror})"
+        raise NoAnswer(cause, "Free some space, or set TMPDIR.") from None
 
 
 def _run(folder: Path) -> str:
