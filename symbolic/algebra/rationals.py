@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from gmpy2 import mpq
 
+from symbolic.core.errors import Declined
 from symbolic.core.limits import limits
 
 Rational = Any
@@ -19,10 +20,6 @@ WORK_PER_STATE = 5
 LEAST_WORK = 10**6
 
 
-class TooLarge(Exception):
-    """The exact numbers are too large to be worth finding."""
-
-
 class Budget:
     def __init__(self) -> None:
         self.left = float(max(LEAST_WORK, WORK_PER_STATE * limits().states))
@@ -31,7 +28,7 @@ class Budget:
         """Pay for work, and give up already if that still `to_come` cannot be paid for."""
         self.left -= work
         if self.left < to_come:
-            raise TooLarge
+            raise Declined("the exact numbers are too large to be worth finding")
 
 
 def cost(size: int, sums: int, stored: int = 0) -> float:

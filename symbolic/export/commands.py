@@ -8,13 +8,13 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from symbolic.core import ir
-from symbolic.core.errors import NoAnswer
+from symbolic.core.errors import Declined, NoAnswer
 from symbolic.core.ir import Value
 from symbolic.core.operations import options
 from symbolic.core.values import ascending, show
 from symbolic.export.tracing import LARGEST, Pin, Test, Trace, Traced, literal
 from symbolic.methods.tail.tail_domain import Stepper
-from symbolic.methods.tail.unknowns import Beyond, has_symbol
+from symbolic.methods.tail.unknowns import has_symbol
 from symbolic.model.machine import LAWS, Edge, Machine, State
 
 MOST_COMMANDS = 50_000
@@ -175,7 +175,7 @@ class Commands:
                 return self.command(generic, trace, action, outcomes(generic))
             except Pin as pin:
                 pinned |= pin.variables
-            except Beyond as reason:
+            except Declined as reason:
                 if pinned == held.keys():
                     raise NoAnswer("one step of this game is too long to write out") from reason
                 pinned = set(held)

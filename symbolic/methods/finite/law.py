@@ -15,9 +15,9 @@ from gmpy2 import mpq
 
 from symbolic.algebra.bounds import Amount
 from symbolic.algebra.elimination import Linear, Vector
-from symbolic.algebra.rationals import Budget, Rational, TooLarge, bits, cost, fraction
+from symbolic.algebra.rationals import Budget, Rational, bits, cost, fraction
 from symbolic.algebra.scc import END, Part, split
-from symbolic.core.errors import NoAnswer
+from symbolic.core.errors import Declined, NoAnswer
 from symbolic.core.numbers import Number
 from symbolic.engine.solved import Law
 from symbolic.methods.finite.graph import Graph
@@ -44,7 +44,7 @@ class Payoffs:
                 chances.update(islice(climb.payoffs(), most))
                 rest = 1 - fraction(sum(chances.values()))
                 return Law(tuple((x, fraction(chances[x])) for x in sorted(chances)), rest)
-        except TooLarge:
+        except Declined:
             if (endings := self.endings()) is not None:
                 return self.law_by_endings(endings, most)
         found, missing = self.approximate()
@@ -57,7 +57,7 @@ class Payoffs:
         try:
             if climb := self.climb():
                 return climb.at(x)
-        except TooLarge:
+        except Declined:
             if (endings := self.endings()) is not None:
                 return self.chance_of({x}), self.chance_of({y for y in endings if y <= x})
         found, missing = self.approximate()
@@ -107,7 +107,7 @@ class Payoffs:
                 moving = sum(sum(masses[node].values()) for node in masses if node != END)
                 if moving * 10 ** (self.digits + 3) <= one:
                     break
-        except TooLarge:
+        except Declined:
             cause = "the law of this payoff takes too much work to find or to enclose"
             raise NoAnswer(cause, "Try smaller parameters, or fewer digits.") from None
         chances = {Fraction(x): Fraction(mass, one) for x, mass in masses[END].items()}

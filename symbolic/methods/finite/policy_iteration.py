@@ -12,17 +12,9 @@ from operator import mul
 from gmpy2 import lcm, mpq
 
 from symbolic.algebra.elimination import Linear, Vector
-from symbolic.algebra.rationals import (
-    Budget,
-    Rational,
-    TooLarge,
-    bits,
-    cost,
-    cost_of_scaling,
-    rational,
-)
+from symbolic.algebra.rationals import Budget, Rational, bits, cost, cost_of_scaling, rational
 from symbolic.algebra.scc import END, Part, split
-from symbolic.core.errors import NoAnswer
+from symbolic.core.errors import Declined, NoAnswer
 from symbolic.engine.solved import Infinite
 from symbolic.methods.finite.bellman import NOBODY, Bellman, Rule
 from symbolic.methods.finite.end_components import staying, traps
@@ -60,7 +52,7 @@ class Exact(Bellman):
                 work = self.work(nodes)
                 budget.spend(work if left else 0, to_come=work * left / max(len(nodes), 32))
                 report("solving exactly", count - left, count)
-        except TooLarge:
+        except Declined:
             return left == 0
         return True
 
@@ -150,7 +142,7 @@ def refuse_helpful_cycles(graph: Graph, trapping: Sequence[Part], picks: list[in
             if not helpful.isdisjoint(part.nodes):
                 exact.settle(part, budget, may_gain=True)
                 _refuse_fair_walk(exact, part)
-    except TooLarge:
+    except Declined:
         pass
     raise NoAnswer(
         f"the player can stay for ever on a cycle through {graph.describe(min(helpful))}, and one "

@@ -8,8 +8,9 @@ from fractions import Fraction
 from functools import cached_property
 
 from symbolic.algebra.bounds import Amount, Bounds
-from symbolic.algebra.rationals import TooLarge, fraction
+from symbolic.algebra.rationals import fraction
 from symbolic.algebra.scc import Part, in_layers, split
+from symbolic.core.errors import Declined
 from symbolic.core.limits import exceeded
 from symbolic.methods.finite.enclosure import Enclosure
 from symbolic.methods.finite.end_components import (
@@ -88,7 +89,7 @@ class Table:
         trapping = {part.cuts[0] for part in self.trapping}
         try:
             return Enclosure(self.graph, self.parts, trapping, picks, precision)
-        except TooLarge:
+        except Declined:
             cause = "a cycle of this game is too large to solve exactly, and could not be enclosed"
             raise exceeded("states", cause) from None
 

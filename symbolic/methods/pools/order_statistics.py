@@ -1,7 +1,7 @@
 """Run a game's code on dice whose faces are not known.
 
 Only what is the same for every roll can be worked out: dice can be sorted, sliced, counted and
-added up. Anything that would look at a face raises `Unknown`. So what is found holds for all rolls.
+added up. Anything that would look at a face is declined. So what is found holds for all rolls.
 """
 
 from collections.abc import Mapping
@@ -10,22 +10,21 @@ from fractions import Fraction
 from functools import reduce
 
 from symbolic.core import ir
+from symbolic.core.errors import Declined
 from symbolic.core.ir import Value
 from symbolic.core.limits import spend
 from symbolic.core.numbers import Number
 from symbolic.core.operations import OPERATIONS
 from symbolic.core.values import Row, Unset, items, number
 
-
-class Unknown(Exception):
-    """The outcome depends on the faces, or on more than is followed here."""
+DEPENDS_ON_FACES = "the outcome depends on the faces, or on more than is followed here"
 
 
 class Blind:
     """A value that depends on the faces."""
 
     def __bool__(self) -> bool:
-        raise Unknown
+        raise Declined(DEPENDS_ON_FACES)
 
 
 @dataclass
@@ -73,7 +72,7 @@ def plus(a: Value, b: Value) -> Value:
     if a.factor == -b.factor and a.ranks & b.ranks in (a.ranks, b.ranks):
         larger = a if a.ranks > b.ranks else b
         return Score(a.ranks ^ b.ranks, larger.factor, constant) if a.ranks != b.ranks else constant
-    raise Unknown
+    raise Declined(DEPENDS_ON_FACES)
 
 
 def _times(a: Value, b: Value) -> Value:
@@ -111,7 +110,7 @@ class Interpreter:
             return expr.value
         if isinstance(expr, ir.Var):
             if isinstance(found := known[expr.name], Unset):
-                raise Unknown
+                raise Declined(DEPENDS_ON_FACES)
             return found
         if isinstance(expr, ir.Each):
             return self.each(expr, known)
@@ -132,7 +131,7 @@ class Interpreter:
         known = dict(zip(helper.parameters, args, strict=True))
         last = helper.code[self.run(helper, 0, known)[0]]
         if not isinstance(last, ir.Return):
-            raise Unknown
+            raise Declined(DEPENDS_ON_FACES)
         return self.value(last.value, known)
 
     def each(self, expr: ir.Each, known: Mapping[str, Value]) -> Value:
@@ -175,7 +174,7 @@ class Interpreter:
             case "sorted" | ".sort", [Thrown(count, True), *rest] if count == self.thrown:
                 self.is_sorted = True
                 return _on_hand(op, range(count), rest)
-        raise Unknown
+        raise Declined(DEPENDS_ON_FACES)
 
 
 def _on_hand(op: str, ranks: range, args: list[Value]) -> Value:
@@ -184,7 +183,7 @@ def _on_hand(op: str, ranks: range, args: list[Value]) -> Value:
             return Hand(ranks[start:stop:step])
         case "sum", []:
             if abs(ranks.step) != 1:
-                raise Unknown
+                raise Declined(DEPENDS_ON_FACES)
             return Score((1 << len(ranks)) - 1 << min(ranks[0], ranks[-1])) if ranks else 0
         case "index", [int(position)]:
             return Score(1 << ranks[position])
@@ -199,4 +198,4 @@ def _on_hand(op: str, ranks: range, args: list[Value]) -> Value:
         case "sorted" | ".sort", [] | [None] | [None, _]:
             is_descending = len(args) == 2 and bool(args[1])
             return Hand(ranks if (ranks.step < 0) == is_descending else ranks[::-1])
-    raise Unknown
+    raise Declined(DEPENDS_ON_FACES)

@@ -9,21 +9,14 @@ from typing import NamedTuple
 
 from symbolic.core import ir
 from symbolic.core.dice import Die, pool_size
+from symbolic.core.errors import Declined
 from symbolic.core.ir import Value
 from symbolic.core.limits import METER, limits
 from symbolic.core.numbers import Number
 from symbolic.core.operations import options
 from symbolic.core.values import number
 from symbolic.methods.pools.freeze_game import Freeze
-from symbolic.methods.pools.order_statistics import (
-    Blind,
-    Hand,
-    Interpreter,
-    Score,
-    Thrown,
-    Unknown,
-    plus,
-)
+from symbolic.methods.pools.order_statistics import Blind, Hand, Interpreter, Score, Thrown, plus
 from symbolic.model.codegen import FAULTS
 from symbolic.model.machine import Machine, State, rolled
 from symbolic.model.progress import report
@@ -51,7 +44,7 @@ def recognise(machine: Machine) -> Rounds | None:
     start = machine.start[1]
     try:
         return None if start is None else _rounds(machine, start)
-    except (Unknown, *FAULTS):
+    except FAULTS:
         return None  # A fault in the game is for the general solver to report, with its state.
 
 
@@ -123,7 +116,7 @@ def _roll(
     """Run through one pool, or through single rolls of one die."""
     here = program.code[point]
     if not isinstance(here, ir.Draw) or here.kind == "flip":
-        raise Unknown
+        raise Declined("a round is not one roll of a pool, sorted and scored")
     die = rolled(interpreter.value(here.args[-1], known))
     if here.kind == "pool":
         dice = pool_size(interpreter.value(here.args[0], known))
@@ -164,4 +157,4 @@ def _outcome(
 
 def _require(condition: bool) -> None:
     if not condition:
-        raise Unknown
+        raise Declined("a round is not one roll of a pool, sorted and scored")

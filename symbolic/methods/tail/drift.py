@@ -10,6 +10,7 @@ from fractions import Fraction
 
 from flint import fmpq, fmpq_mat
 
+from symbolic.core.errors import Declined
 from symbolic.methods.tail import polynomials
 from symbolic.methods.tail.lyapunov import Option, Row, Way, least_cover, worst
 from symbolic.methods.tail.polynomials import (
@@ -24,7 +25,7 @@ from symbolic.methods.tail.polynomials import (
 )
 from symbolic.methods.tail.quotient import Fold, Node, image, marks_of
 from symbolic.methods.tail.uniqueness import all_edges
-from symbolic.methods.tail.unknowns import Beyond, Number
+from symbolic.methods.tail.unknowns import Number
 from symbolic.model.machine import State
 
 SLOPES = (64, 64**2, 64**3)
@@ -41,13 +42,13 @@ class Drift:
     def __init__(self, fold: Fold) -> None:
         self.fold = fold
         if fold.degree or len(fold.steps) > MOST_NODES:
-            raise Beyond("play is not sure to die out faster than the payoff grows")
+            raise Declined("play is not sure to die out faster than the payoff grows")
         self.reward = max(abs(Fraction(reward)) for reward, _ in all_edges(fold))
         for self.slope in SLOPES:
             if (constants := least_cover(self.rows())) is not None:
                 self.constants = constants
                 return
-        raise Beyond("play is not sure to die out, or to drift back to where it can end")
+        raise Declined("play is not sure to die out, or to drift back to where it can end")
 
     def rows(self) -> dict[Hashable, list[Row]]:
         """Each unknown starts from the empty row, so that it is at least 1."""
@@ -73,7 +74,7 @@ class Drift:
         if node in self.fold.tails:
             change = self.fold.tails[node].from_corner(change, self.fold.layout.reach)
         if any(c > 0 for c in polynomials.growing_part(change).coeffs()):
-            raise Beyond("play is not sure to die out faster than it grows")
+            raise Declined("play is not sure to die out faster than it grows")
         return constant_term(change)
 
     def size(self, state: State) -> Fraction:
@@ -106,7 +107,7 @@ class Drift:
             yield _promise(Fraction(1), first) + _promise(Fraction(-1), other)
 
     def square(self, state: State) -> Fraction:
-        raise Beyond("only the mean length of this walk has been bounded")
+        raise Declined("only the mean length of this walk has been bounded")
 
 
 def _distance(node: Node, values: tuple[Poly, ...]) -> Poly:

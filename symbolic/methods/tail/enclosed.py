@@ -11,7 +11,7 @@ from functools import cache, cached_property
 from math import ceil, floor, lcm
 
 from symbolic.algebra.bounds import Amount, Bounds
-from symbolic.core.errors import NoAnswer
+from symbolic.core.errors import Declined, NoAnswer
 from symbolic.core.ir import Value
 from symbolic.core.limits import limits
 from symbolic.engine.solved import Law, Solved, Strategy
@@ -25,7 +25,7 @@ from symbolic.methods.tail.steps import Step, edges_of, forced, mapped, narrowed
 from symbolic.methods.tail.tail_domain import Stepper
 from symbolic.methods.tail.tail_values import Side
 from symbolic.methods.tail.truncation import Cut, Envelope, Nearby, find_envelope
-from symbolic.methods.tail.unknowns import Beyond, listed
+from symbolic.methods.tail.unknowns import listed
 from symbolic.model.machine import Chance, Choice, Edge, Machine, State
 
 FIRST_STATES = 200
@@ -188,7 +188,7 @@ class EnclosedGame(Solved):
             return self.closed.variance()
         try:
             lower, upper = self.surprises(0), self.surprises(1)
-        except Beyond as reason:
+        except Declined as reason:
             raise NoAnswer(f"the variance is beyond the methods: {reason}") from None
         return self.rounded(lower, upper)
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from symbolic.algebra.bounds import Amount
-from symbolic.core.errors import NoAnswer
+from symbolic.core.errors import Declined, NoAnswer
 from symbolic.core.ir import Value
 from symbolic.engine.solved import Law, Solved, Strategy
 from symbolic.methods.finite.solver import FiniteSolved, solve_finite
@@ -22,7 +22,7 @@ from symbolic.methods.tail.tail_formulas import Values, fold_game, solve_fold
 from symbolic.methods.tail.tail_values import Mark
 from symbolic.methods.tail.thresholds import tell
 from symbolic.methods.tail.uniqueness import all_edges
-from symbolic.methods.tail.unknowns import Beyond, listed
+from symbolic.methods.tail.unknowns import listed
 from symbolic.methods.tail.witness import Witness, witness_of
 from symbolic.model.machine import Chance, Choice, Edge, State
 
@@ -46,7 +46,7 @@ class FoldedGame(Solved):
 
     @cached_property
     def witness(self) -> Witness | None:
-        with suppress(Beyond):
+        with suppress(Declined):
             return witness_of(self.values)
         return None
 
@@ -54,7 +54,7 @@ class FoldedGame(Solved):
         """The optimal mean of what is still to be earned, however large the state."""
         try:
             return Fraction(self.values.value_at(state))
-        except Beyond as reason:
+        except Declined as reason:
             raise NoAnswer(str(reason)) from None
 
     def best(self, state: State) -> tuple[Value, ...]:
@@ -65,7 +65,7 @@ class FoldedGame(Solved):
 
     def variance(self) -> Amount:
         self.require_known_play()
-        with suppress(Beyond):
+        with suppress(Declined):
             if any(state and reward != 0 for reward, state in all_edges(self.fold)):
                 return self.mean_of(Surprises(self.values))
             least, most = ends(self.mean_of(Squares(self.values)))
@@ -74,7 +74,7 @@ class FoldedGame(Solved):
             return between(least - squares[1], most - (0 if low < 0 < high else squares[0]))
         try:
             return enclose(self.stepper, self.fold.layout.sides, self.fold, self.digits).variance()
-        except Beyond as reason:
+        except Declined as reason:
             raise NoAnswer(f"the variance is beyond the methods: {reason}") from None
 
     def mean_of(self, rules: Played) -> Amount:
@@ -103,7 +103,7 @@ class FoldedGame(Solved):
             fold = fold_game(
                 Clipped(self.played, low, high), replace(self.fold.layout, sides=sides)
             )
-        except Beyond:
+        except Declined:
             return None
         if fold.overlaps:
             return None

@@ -9,13 +9,14 @@ from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from math import prod
 
+from symbolic.core.errors import Declined
 from symbolic.methods.tail import polynomials
 from symbolic.methods.tail.lyapunov import solve_rows
 from symbolic.methods.tail.polynomials import CONSTANT, Poly, monomials, terms
 from symbolic.methods.tail.quotient import Fold, Node, image
 from symbolic.methods.tail.steps import edges_of
 from symbolic.methods.tail.tail_values import Region, lift
-from symbolic.methods.tail.unknowns import Beyond, Number
+from symbolic.methods.tail.unknowns import Number
 from symbolic.model.machine import Choice, Edge
 
 MOST_IMPROVEMENTS = 60
@@ -34,7 +35,7 @@ def find_growth(fold: Fold, sense: int) -> Growth:
         if not better:
             return growth
         picks.update(better)
-    raise Beyond(UNSETTLED)
+    raise Declined(UNSETTLED)
 
 
 def worth(fold: Fold, growth: Growth, edge: Edge) -> Poly:
@@ -60,7 +61,7 @@ def _ways_out(fold: Fold) -> dict[Node, int]:
                 picks[node] = index
                 queue.append(node)
     if len(picks) < len(fold.tails):
-        raise Beyond("nothing ends the game at once when it is large, so the game may never end")
+        raise Declined("nothing ends the game at once when it is large, so the game may never end")
     return picks
 
 
@@ -80,7 +81,7 @@ def _evaluate(fold: Fold, picks: Mapping[Node, int]) -> Growth:
                         rows[node, ours][key] += chance * factor
     solution = solve_rows(rows)
     if solution is None:
-        raise Beyond(UNSETTLED)
+        raise Declined(UNSETTLED)
     return {
         node: polynomials.from_terms(
             (m, solution[node, m]) for m in monomials(len(region.marks), degrees)

@@ -10,11 +10,12 @@ from fractions import Fraction
 from typing import NamedTuple, TypeVar
 
 from symbolic.algebra.elimination import Linear
-from symbolic.algebra.rationals import Budget, TooLarge, fraction, rational
+from symbolic.algebra.rationals import Budget, fraction, rational
+from symbolic.core.errors import Declined
 from symbolic.methods.tail import polynomials
 from symbolic.methods.tail.polynomials import Monomial, Poly, magnitude, monomials, terms
 from symbolic.methods.tail.tail_values import Mark
-from symbolic.methods.tail.unknowns import Beyond, Number
+from symbolic.methods.tail.unknowns import Number
 from symbolic.model.machine import State
 
 Key = TypeVar("Key", bound=Hashable)
@@ -47,8 +48,8 @@ def solve_rows(rows: Mapping[Key, Row]) -> dict[Key, Fraction] | None:
         solution = Linear(matrix, Budget()).solve(constants)
     except ZeroDivisionError:
         return None
-    except TooLarge as error:
-        raise Beyond("the equations of its tail are too large to solve exactly") from error
+    except Declined as error:
+        raise Declined("the equations of its tail are too large to solve exactly") from error
     return {key: fraction(solution[number[key]]) for key in rows}
 
 

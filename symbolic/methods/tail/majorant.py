@@ -11,7 +11,7 @@ from fractions import Fraction
 from typing import TypeVar
 
 from symbolic.core import ir
-from symbolic.core.errors import BadInput
+from symbolic.core.errors import BadInput, Declined
 from symbolic.core.ir import Value, loop_heads
 from symbolic.core.operations import options
 from symbolic.methods.tail import polynomials
@@ -19,14 +19,7 @@ from symbolic.methods.tail.lyapunov import Option, Way
 from symbolic.methods.tail.polynomials import MOST_VARIABLES, VARIABLES, Poly, constant
 from symbolic.methods.tail.tail_domain import Stepper
 from symbolic.methods.tail.tail_values import Mark
-from symbolic.methods.tail.unknowns import (
-    Beyond,
-    Number,
-    Relation,
-    Symbol,
-    has_symbol,
-    symbol_in,
-)
+from symbolic.methods.tail.unknowns import Number, Relation, Symbol, has_symbol, symbol_in
 from symbolic.model.machine import LAWS, Edge, Machine, State
 
 Result = TypeVar("Result")
@@ -48,7 +41,7 @@ class Forks:
             self.answers.append(False)
         self.asked += 1
         if self.asked > MOST_FORKS:
-            raise Beyond("a loop runs for as long as it is large")
+            raise Declined("a loop runs for as long as it is large")
         return self.answers[self.asked - 1]
 
     def every(self, compute: Callable[[], Result]) -> Iterator[Result]:
@@ -61,7 +54,7 @@ class Forks:
             if not answers:
                 return
             answers[-1] = True
-        raise Beyond("one step tests it in too many ways")
+        raise Declined("one step tests it in too many ways")
 
 
 class Vague(Symbol):
@@ -134,17 +127,19 @@ class Sketch(Stepper):
         for node in queue:
             if node is not None and node not in moves:
                 if len(moves) == MOST_NODES:
-                    raise Beyond("the rest of the state takes too many values")
+                    raise Declined("the rest of the state takes too many values")
                 try:
                     moves[node] = list(self.options(self.generic(node)))
                 except BadInput as error:
-                    raise Beyond(f"the rules may fail once it is large ({error.cause})") from error
+                    raise Declined(
+                        f"the rules may fail once it is large ({error.cause})"
+                    ) from error
                 queue += [w.target for option in moves[node] for _, ways in option for w in ways]
         return moves
 
     def generic(self, node: State) -> State:
         if sum(isinstance(value, Mark) for value in node) > MOST_VARIABLES:
-            raise Beyond(f"more than {MOST_VARIABLES} variables are unbounded at once")
+            raise Declined(f"more than {MOST_VARIABLES} variables are unbounded at once")
         fresh = iter(VARIABLES)
         return tuple(
             Vague(next(fresh), v == WHOLE, self.forks) if isinstance(v, Mark) else v for v in node
@@ -171,7 +166,7 @@ class Sketch(Stepper):
         self.unbounded.update(name for name, value in named if isinstance(value, Vague))
         node, image = self.place(state)
         if any(polynomials.degree(poly) > 1 for poly in image):
-            raise Beyond("it is multiplied by an unbounded amount from one roll to the next")
+            raise Declined("it is multiplied by an unbounded amount from one roll to the next")
         return Way(_known_bound(reward), node, image)
 
     def place(self, state: State) -> tuple[State, tuple[Poly, ...]]:
@@ -196,7 +191,7 @@ def _possible(here: ir.Instruction, arguments: list[Value]) -> tuple[Value, ...]
     if isinstance(here, ir.Draw) and here.kind == "flip":
         return False, True
     if isinstance(here, ir.Draw) or has_symbol(arguments[:1]):
-        raise Beyond("the dice or the options depend on it")
+        raise Declined("the dice or the options depend on it")
     return options(arguments[0])
 
 
@@ -206,7 +201,7 @@ def _bound(value: Value) -> Poly | None:
 
 def _known_bound(value: Value) -> Poly:
     if isinstance(value, Vague) and value.bound is None:
-        raise Beyond(f"no polynomial bound is known for what `{value.why}` makes of it")
+        raise Declined(f"no polynomial bound is known for what `{value.why}` makes of it")
     return _bound(value)
 
 

@@ -13,7 +13,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import product
 
-from symbolic.core.errors import BadInput
+from symbolic.core.errors import BadInput, Declined
 from symbolic.core.ir import Value
 from symbolic.core.limits import limits
 from symbolic.methods.tail import polynomials
@@ -21,7 +21,6 @@ from symbolic.methods.tail.lyapunov import Moves, Option, Way
 from symbolic.methods.tail.polynomials import MOST_VARIABLES, VARIABLES, Poly
 from symbolic.methods.tail.steps import Rules, Step, edges_of
 from symbolic.methods.tail.tail_values import Far, Layout, Mark, Region, lift
-from symbolic.methods.tail.unknowns import Beyond
 from symbolic.model.machine import Chance, Choice, Edge, State
 from symbolic.model.progress import report
 
@@ -78,14 +77,14 @@ class Fold:
         if len(self.steps) % 1024 == 0:
             report("folding the tail", nodes)
         if fractions > MOST_FRACTION_BITS:
-            raise Beyond("it takes too many values within a bounded range")
+            raise Declined("it takes too many values within a bounded range")
         if nodes * STATES_PER_NODE > limits().states or len(self.tails) > MOST_TAILS:
-            raise Beyond("too many states come before its play settles")
+            raise Declined("too many states come before its play settles")
 
     def expand(self, node: Node) -> Step:
         if marks := marks_of(node):
             if len(marks) > MOST_VARIABLES:
-                raise Beyond(f"more than {MOST_VARIABLES} variables are unbounded at once")
+                raise Declined(f"more than {MOST_VARIABLES} variables are unbounded at once")
             self.tails[node] = Region(marks, self.layout.reach, self.layout.period)
         try:
             self.steps[node] = self.rules.expand(self.generic(node))
@@ -93,7 +92,7 @@ class Fold:
             if not self.tails:
                 raise
             # A state that is reached through the tail may not be one that play can really reach.
-            raise Beyond(f"the rules may fail once it is large ({error.cause})") from error
+            raise Declined(f"the rules may fail once it is large ({error.cause})") from error
         return self.steps[node]
 
     def generic(self, node: Node) -> State:

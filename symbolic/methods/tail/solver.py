@@ -4,7 +4,7 @@ from contextlib import suppress
 from fractions import Fraction
 from math import ceil, floor
 
-from symbolic.core.errors import NoAnswer
+from symbolic.core.errors import Declined, NoAnswer
 from symbolic.core.numbers import number_text
 from symbolic.engine.solved import Solved
 from symbolic.methods.finite.graph import explore
@@ -17,7 +17,7 @@ from symbolic.methods.tail.tail_domain import Stepper
 from symbolic.methods.tail.tail_formulas import fold_game, solve_fold
 from symbolic.methods.tail.tail_values import FIRST_REACH, Layout, Side
 from symbolic.methods.tail.truncation import Cut, Nearby
-from symbolic.methods.tail.unknowns import Beyond, listed
+from symbolic.methods.tail.unknowns import listed
 from symbolic.model.machine import Choice, Machine, State
 
 TRIAL_STATES = 400
@@ -35,14 +35,14 @@ def solve_unbounded(machine: Machine, sides: frozenset[Side], digits: int | None
         if not fold.tails:
             return None
         return FoldedGame(stepper, solve_fold(fold, machine.program.goal, wanted), wanted)
-    except Beyond as reason:
+    except Declined as reason:
         inexact = reason
-    with suppress(Beyond):
+    with suppress(Declined):
         carried = fold_game(stepper, Layout(frozenset((name, 0) for name, _ in sides)))
         return FoldedGame(stepper, solve_fold(carried, machine.program.goal, wanted), wanted)
     try:
         game = enclose(stepper, sides, fold, wanted)
-    except Beyond as unenclosed:
+    except Declined as unenclosed:
         raise NoAnswer(
             f"{names} can take infinitely many values. No exact value was found, as {inexact}; "
             f"and no bounds, as {unenclosed}.{_guarantee(machine)}",

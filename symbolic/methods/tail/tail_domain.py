@@ -6,19 +6,13 @@ from functools import cache
 from math import prod
 
 from symbolic.core import ir
+from symbolic.core.errors import Declined
 from symbolic.core.ir import Value
 from symbolic.core.limits import METER
 from symbolic.core.operations import OPERATIONS, equal, options
 from symbolic.core.values import Row, items
 from symbolic.methods.tail.steps import Step
-from symbolic.methods.tail.unknowns import (
-    Beyond,
-    Symbol,
-    compare,
-    has_symbol,
-    is_numeric,
-    symbol_in,
-)
+from symbolic.methods.tail.unknowns import Symbol, compare, has_symbol, is_numeric, symbol_in
 from symbolic.model.codegen import FAULTS, explained
 from symbolic.model.machine import LAWS, Chance, Choice, Edge, Machine, State
 
@@ -44,7 +38,7 @@ class Stepper:
             return self.machine.expand(state)
         here, arguments = self.program.code[state[0]], self.arguments(state)
         if has_symbol(arguments):
-            raise Beyond("the dice, the chances or the options depend on it")
+            raise Declined("the dice, the chances or the options depend on it")
         try:
             if not isinstance(here, ir.Draw):
                 offered = options(arguments[0])
@@ -76,12 +70,12 @@ class Stepper:
         except FAULTS as error:
             raise explained(error) from None
         if not is_numeric(reward):
-            raise Beyond("the payoff is not a number once it is large")
+            raise Declined("the payoff is not a number once it is large")
         if point is None:
             return reward, None
         values = [variables[name] for name in self.program.live[point]]
         if has_symbol(value for value in values if isinstance(value, tuple)):
-            raise Beyond("it is kept inside a list or a tuple")
+            raise Declined("it is kept inside a list or a tuple")
         return reward, (point, *values)
 
     def run(
@@ -102,10 +96,10 @@ class Stepper:
                     result = self.value(here.value, variables)
                     return (earned + result if routine is self.program else result), None
                 case ir.Fail():
-                    raise Beyond(f"the rules may fail once it is large ({here.message})")
+                    raise Declined(f"the rules may fail once it is large ({here.message})")
                 case _:
                     return earned, point
-        raise Beyond("a loop runs for as long as it is large")
+        raise Declined("a loop runs for as long as it is large")
 
     def value(self, expr: ir.Expr, variables: Variables) -> Value:
         match expr:
@@ -140,7 +134,7 @@ class Stepper:
     def call(self, name: str, arguments: list[Value]) -> Value:
         helper = self.program.helpers[name]
         if self.calls >= MOST_CALLS:
-            raise Beyond(f"`{name}` calls itself for as long as it is large")
+            raise Declined(f"`{name}` calls itself for as long as it is large")
         self.calls += 1
         try:
             return self.run(helper, 0, dict(zip(helper.parameters, arguments, strict=True)))[0]

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from symbolic.algebra.bounds import Bounds
-from symbolic.core.errors import LimitReached, NoAnswer
+from symbolic.core.errors import Declined, LimitReached, NoAnswer
 from symbolic.core.ir import Goal, Value
 from symbolic.engine.solved import Infinite
 from symbolic.methods.finite.solver import FiniteSolved, solve_finite
@@ -21,7 +21,7 @@ from symbolic.methods.tail.quotient import ROOT, Fold, Node, image, marks_of
 from symbolic.methods.tail.steps import Rules, Step, edges_of, forced, mapped, narrowed
 from symbolic.methods.tail.tail_values import Far, Layout, Widen, lift
 from symbolic.methods.tail.uniqueness import always_ends, justify
-from symbolic.methods.tail.unknowns import Beyond, listed
+from symbolic.methods.tail.unknowns import listed
 from symbolic.model.machine import Chance, Choice, Edge, State
 
 MOST_LAYOUTS = 80
@@ -59,9 +59,9 @@ class Values:
         except LimitReached:
             raise
         except NoAnswer as error:
-            raise Beyond("play may go on for ever, or gain without end") from error
+            raise Declined("play may go on for ever, or gain without end") from error
         if len(solved.states) < len(solved.graph.states) - 1:
-            raise Beyond("some options lead to play that never ends")
+            raise Declined("some options lead to play that never ends")
         return solved
 
     def solver_of(self, node: Node) -> FiniteSolved:
@@ -93,7 +93,7 @@ class Values:
     def formula(self, node: Node) -> Poly:
         value = self.solver_of(node).value_at(node)
         if isinstance(value, Bounds):
-            raise Beyond("the exact values are too large")
+            raise Declined("the exact values are too large")
         return self.growth.get(node, 0) + constant(value)
 
     def check(self) -> None:
@@ -162,11 +162,11 @@ def fold_game(rules: Rules, layout: Layout) -> Fold:
             return Fold(rules, layout)
         except Widen as need:
             layout = layout.widened(need)
-    raise Beyond("the rules treat ever larger values differently")
+    raise Declined("the rules treat ever larger values differently")
 
 
 def solve_fold(fold: Fold, goal: Goal, digits: int, subject: str = "mean") -> Values:
-    """Raises `Infinite` if the `subject` is shown to be so, and otherwise `Beyond` on failure."""
+    """Raises `Infinite` if the `subject` is shown to be so, and otherwise `Declined` on failure."""
     if can_wait_for_any_prize(fold, 1 if goal == "max" else -1):
         raise Infinite(
             f"the best mean is infinite: nothing but stopping ends this game, so the player can "
@@ -178,19 +178,19 @@ def solve_fold(fold: Fold, goal: Goal, digits: int, subject: str = "mean") -> Va
         try:
             values = Values(fold, goal, digits)
             values.check()
-        except Beyond:
+        except Declined:
             _refuse_if_infinite(fold, goal, subject)
             raise
         except Widen as need:
             mismatches += isinstance(need, Mismatch)
             if mismatches > MOST_MISMATCHES:
-                raise Beyond("it moves both ways, and the value is no polynomial in it") from None
+                raise Declined("it moves both ways, and the value is no polynomial in it") from None
             fold = fold_game(fold.rules, fold.layout.widened(need))
         else:
             return values
     if always_ends(fold, fold.steps):
-        raise Beyond("no point was found beyond which the best play stays the same")
-    raise Beyond("the player can go on for ever and gains by it, so the value may be infinite")
+        raise Declined("no point was found beyond which the best play stays the same")
+    raise Declined("the player can go on for ever and gains by it, so the value may be infinite")
 
 
 def _refuse_if_infinite(fold: Fold, goal: Goal, subject: str) -> None:

@@ -12,16 +12,11 @@ from fractions import Fraction
 from math import ceil, gcd, lcm
 from typing import NamedTuple
 
+from symbolic.core.errors import Declined
 from symbolic.core.ir import Value
 from symbolic.methods.tail import polynomials
 from symbolic.methods.tail.polynomials import CONSTANT, VARIABLES, Poly, constant, terms
-from symbolic.methods.tail.unknowns import (
-    MOST_DEGREE,
-    Beyond,
-    Number,
-    Relation,
-    Symbol,
-)
+from symbolic.methods.tail.unknowns import MOST_DEGREE, Number, Relation, Symbol
 
 Side = tuple[str, int]
 """A variable, and 1 or -1 for the direction in which it has no bound.
@@ -58,7 +53,7 @@ class Layout:
         reach = max(need.reach, self.reach * 5 // 4) if need.reach else self.reach
         period = lcm(self.period, need.period)
         if period > MOST_PERIOD:
-            raise Beyond(f"its remainders repeat with no period up to {MOST_PERIOD}")
+            raise Declined(f"its remainders repeat with no period up to {MOST_PERIOD}")
         return replace(self, sides=self.sides | need.sides, reach=reach, period=period)
 
 
@@ -97,7 +92,7 @@ class Region(NamedTuple):
     def from_corner(self, poly: Poly, reach: int) -> Poly:
         """The polynomial in terms of how far each variable is beyond `reach`."""
         if CARRIED in self.marks_in(poly):
-            raise Beyond("it takes infinitely many values within a bounded range")
+            raise Declined("it takes infinitely many values within a bounded range")
         outwards = [m.sign * (reach + x) for m, x in zip(self.marks, VARIABLES, strict=False)]
         return polynomials.substituted(poly, outwards)
 
@@ -111,7 +106,7 @@ class Region(NamedTuple):
         low, high = self.reach, 2 * self.reach + 2
         while not self.settled_sign(poly, high):
             if high > MOST_REACH:
-                raise Beyond("it matters how two unbounded quantities compare")
+                raise Declined("it matters how two unbounded quantities compare")
             low, high = high, high * high
         while high - low > 1:
             middle = (low + high) // 2
@@ -141,7 +136,7 @@ class Far(Symbol):
         return relation(self.sign(), 0)
 
     def opaque(self, operation: str) -> Value:
-        raise Beyond(f"it is used in `{operation}`, which gives no polynomial")
+        raise Declined(f"it is used in `{operation}`, which gives no polynomial")
 
     def __add__(self, other: Value) -> Value:
         return self.region.number(self.poly + lift(other))
@@ -149,7 +144,7 @@ class Far(Symbol):
     def __mul__(self, other: Value) -> Value:
         product = self.poly * lift(other)
         if polynomials.degree(product) > MOST_DEGREE:
-            raise Beyond(f"it is raised to a power above {MOST_DEGREE}")
+            raise Declined(f"it is raised to a power above {MOST_DEGREE}")
         return self.region.number(product)
 
     def __truediv__(self, other: Value) -> Value:
@@ -180,7 +175,7 @@ class Far(Symbol):
     def classes(self, name: str, layout: Layout) -> Sequence[Value]:
         """What the variable `name` may be once it holds this: marks, then any near values."""
         if polynomials.degree(self.poly) > 1:
-            raise Beyond("it is multiplied by an unbounded amount from one roll to the next")
+            raise Declined("it is multiplied by an unbounded amount from one roll to the next")
         if (name, 0) in layout.sides:
             return [CARRIED]
         if CARRIED in self.region.marks_in(self.poly):
@@ -193,14 +188,14 @@ class Far(Symbol):
         lattice = self.lattice()
         if lattice is None or any(n.denominator > 1 for n in (lattice[0], *lattice[1])):
             if nearest < layout.reach:
-                raise Beyond("it takes infinitely many values within a bounded range")
+                raise Declined("it takes infinitely many values within a bounded range")
             return [Mark(sign, None)]
         first, stride = int(lattice[0]), gcd(*map(int, lattice[1]))
         gap = gcd(stride, layout.period)
         marks = [Mark(sign, remainder) for remainder in range(first % gap, layout.period, gap)]
         sizes = range(ceil(nearest), layout.reach)
         if sizes.stop - sizes.start > MOST_LANDINGS:
-            raise Beyond("it can fall back too far to follow")
+            raise Declined("it can fall back too far to follow")
         return [*marks, *(sign * size for size in sizes if (sign * size - first) % stride == 0)]
 
 

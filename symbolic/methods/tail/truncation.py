@@ -8,6 +8,7 @@ from heapq import heappop, heappush
 from itertools import count, product
 from math import log
 
+from symbolic.core.errors import Declined
 from symbolic.core.ir import Value
 from symbolic.methods.tail import polynomials
 from symbolic.methods.tail.drift import Drift
@@ -16,7 +17,6 @@ from symbolic.methods.tail.majorant import ANY, WHOLE, Sketch
 from symbolic.methods.tail.polynomials import Poly, magnitude, substituted
 from symbolic.methods.tail.quotient import Fold, image
 from symbolic.methods.tail.steps import Step
-from symbolic.methods.tail.unknowns import Beyond
 from symbolic.model.machine import Chance, Edge, Machine, State
 from symbolic.model.progress import report
 
@@ -34,7 +34,7 @@ class Envelope:
         self.degree = max((polynomials.degree(way.reward) for way in ways), default=0)
         weights = weigh(moves, range(self.degree + 1), lambda way: magnitude(way.reward))
         if weights is None:
-            raise Beyond("play is not sure to die out faster than the payoff grows")
+            raise Declined("play is not sure to die out faster than the payoff grows")
         self.weights = weights
 
     def size(self, state: State) -> Fraction:
@@ -54,7 +54,7 @@ class Envelope:
 
         weights = weigh(self.moves, range(2 * self.degree + 1), cost)
         if weights is None:
-            raise Beyond("play is not sure to die out faster than the square of the payoff grows")
+            raise Declined("play is not sure to die out faster than the square of the payoff grows")
         return weights
 
     def evaluate(self, weights: dict[State, Poly], state: State) -> Fraction:
@@ -71,7 +71,7 @@ def find_envelope(machine: Machine, names: Collection[str], fold: Fold | None) -
     try:
         sketch = Sketch(machine, names)
         return Envelope(sketch.moves(), sketch.place)
-    except Beyond:
+    except Declined:
         if fold is None:
             raise
 
@@ -81,7 +81,7 @@ def find_envelope(machine: Machine, names: Collection[str], fold: Fold | None) -
 
     try:
         return Envelope(fold.moves(fold.steps), place)
-    except Beyond:
+    except Declined:
         return Drift(fold)
 
 

@@ -19,7 +19,7 @@ from symbolic.core.ir import Value
 from symbolic.core.operations import options
 from symbolic.core.values import length
 from symbolic.methods.tail.tail_domain import Stepper
-from symbolic.methods.tail.unknowns import Beyond, Number
+from symbolic.methods.tail.unknowns import Number
 from symbolic.model.codegen import FAULTS, explained
 from symbolic.model.machine import LAWS, Machine, State, rolled
 
@@ -192,7 +192,7 @@ class Push:
                 current = current and self.stepper.follow(current, outcome)[1]
         except Widen as need:
             return need.reach
-        except (Beyond, DiceproofError):
+        except DiceproofError:
             return 0
         return 0
 

@@ -7,6 +7,7 @@ arguments that single out the right one; this module checks their hypotheses.
 from collections.abc import Callable, Iterator, Mapping
 from typing import Literal
 
+from symbolic.core.errors import Declined
 from symbolic.core.ir import Value
 from symbolic.methods.finite.end_components import staying
 from symbolic.methods.finite.graph import explore
@@ -17,7 +18,6 @@ from symbolic.methods.tail.polynomials import CONSTANT, Poly
 from symbolic.methods.tail.quotient import ROOT, Fold, Node
 from symbolic.methods.tail.steps import Step, edges_of
 from symbolic.methods.tail.tail_values import Far, lift
-from symbolic.methods.tail.unknowns import Beyond
 from symbolic.model.machine import Chance, Choice, Edge
 
 Argument = Literal["contraction", "finite", "bounded below", "costs"]
@@ -70,15 +70,15 @@ def justify(
     if not fold.degree and not fold.overlaps:
         return "finite"
     if fold.has_opponent:
-        raise Beyond("the two players may be able to keep it growing for ever")
+        raise Declined("the two players may be able to keep it growing for ever")
     if not contracts(fold, play()):
-        raise Beyond("under the best play that was found it grows as fast as the game dies out")
+        raise Declined("under the best play that was found it grows as fast as the game dies out")
     onward = [sense * reward for reward, state in all_edges(fold) if state is not None]
     if all(map(never_negative, onward)) and is_bounded_below(fold, sense, growth):
         return "bounded below"
     if all(never_negative(-reward) for reward in onward) and _costs_dominate(fold):
         return "costs"
-    raise Beyond("the player can go on for ever, and no bound was found on what that can gain")
+    raise Declined("the player can go on for ever, and no bound was found on what that can gain")
 
 
 def _costs_dominate(fold: Fold) -> bool:

@@ -1,4 +1,4 @@
-"""Numbers that are not known exactly, and the signal that an argument does not apply."""
+"""Numbers that are not known exactly."""
 
 from __future__ import annotations
 
@@ -13,10 +13,6 @@ Number = int | Fraction
 Relation = Callable[[Number, Number], bool]
 
 MOST_DEGREE = 12
-
-
-class Beyond(Exception):
-    """An argument does not apply to this game. The message says why, as a clause."""
 
 
 class Symbol(ABC):
