@@ -217,6 +217,8 @@ def _equal(region: Region, a: Value, b: Value) -> Cases:
     if isinstance(a, tuple) and type(a) is type(b) and len(a) == len(b):
         pairs = zip(a, b, strict=True)
         return fold(region, True, pairs, lambda r, so, p: _equal(r, *p) if so else [(r, False)])
+    if any(isinstance(side, Span | Members | Repeats) for side in (a, b)):
+        raise Declined("a collection that is not written out is compared")
     if any(isinstance(side, str | tuple | None) for side in (a, b)):
         return [(region, False)]
     return [(part, sign == 0) for part, sign in region.signs(lifted(a) - lifted(b))]

@@ -163,9 +163,8 @@ def _pieces(track: Track) -> list[Piece]:
     first = sympy.S(2 if track.peeled else 1)
     paths = track.paths(Region().at_least(k, first))
     going = [path for path in paths if path.point is not None]
-    if not going or (track.numbers and any(track.target(path) != k + 1 for path in going)):
+    if not going or any(track.target(path) != k + 1 for path in going):
         raise Declined("the counter does not always move on")
-    track.target(going[0])
     arriving = [path for path in track.entry if path.point is not None]
     j = sympy.Dummy(integer=True)
     earned = closed_sum(_same_reward(going).subs(k, j), j, first, k - 1, setting.facts)
