@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from symbolic.api.libraries import GameLike, load_game
@@ -10,6 +11,7 @@ from symbolic.api.methods import solve_program
 from symbolic.core.errors import NoAnswer
 from symbolic.core.ir import Program, Value
 from symbolic.engine.solved import Infinite
+from symbolic.frontend.game import Game
 
 if TYPE_CHECKING:
     from symbolic.export.payoffs import Payoff
@@ -27,12 +29,17 @@ def scipy_distribution(
     policy: str | None = None,
     **more_parameters: Any,
 ) -> Any:
-    """The payoff as a frozen scipy.stats distribution, under `policy` or else under best play."""
+    """The payoff as a frozen scipy.stats distribution, under `policy` or else under best play.
+
+    >>> float(scipy_distribution("mlynar", n=2).pmf(1))
+    0.5
+    """
     from symbolic.export.scipy_stats import frozen_distribution
 
     game = load_game(game)
     values = game.bind({**(parameters or {}), **more_parameters})
-    return frozen_distribution(_payoff(game.compile(policy), values, FLOAT_DIGITS), game.name)
+    make = partial(_rounded_payoff, game.source, game.file, policy, values)
+    return frozen_distribution(make, game.name)
 
 
 def random_variable(
@@ -46,6 +53,10 @@ def random_variable(
     """The payoff as a sympy.stats random variable. A counter game may keep `symbols` symbolic.
 
     As everywhere in sympy.stats, variables with different names are independent.
+
+    >>> from sympy.stats import P
+    >>> P(random_variable("exploding") > 12)
+    1/36
     """
     import sympy
 
@@ -66,6 +77,10 @@ def random_variable(
     variance = sympy.oo if endless else found.variance
     laws = (sympy.Lambda(x, found.pmf), sympy.Lambda(x, found.cdf))
     return formula_variable(name or game.name, *laws, found.mean, variance)
+
+
+def _rounded_payoff(text: str, file: str, policy: str | None, values: dict[str, Value]) -> Payoff:
+    return _payoff(Game.from_source(text, file).compile(policy), values, FLOAT_DIGITS)
 
 
 def _payoff(program: Program, values: Mapping[str, Value], digits: int) -> Payoff:

@@ -89,13 +89,19 @@ def to_prism(
     *,
     parameters: Mapping[str, Any] | None = None,
     policy: str | None = None,
-) -> None:
-    """Write a finite game as a model for PRISM or Storm."""
-    from symbolic.export.prism import model_text
+) -> tuple[str, ...]:
+    """Write a finite game as a model for PRISM or Storm. Returns the warnings that stand in it.
+
+    >>> to_prism("craps", "craps.prism")
+    ()
+    """
+    from symbolic.export.prism import model
 
     loaded = load_game(game)
     spare_inputs(path, loaded.file)
-    write_atomically(path, model_text(loaded.compile(policy), loaded.bind(parameters or {})))
+    made = model(loaded.compile(policy), loaded.bind(parameters or {}))
+    write_atomically(path, made.text)
+    return made.warnings
 
 
 def _given(theorems: Sequence[Any]) -> list[Stated]:

@@ -141,6 +141,15 @@ class Result:
         return rational(self.fraction)
 
     @property
+    def is_condition(self) -> bool:
+        """Whether the result says when something is so, and is not itself an assertion."""
+        if self._exact is None or self.fraction is not None:
+            return False
+        from sympy import Expr
+
+        return not isinstance(self._exact, Expr)
+
+    @property
     def plain(self) -> Any:
         """The sympy object, or else the `Enclosure`."""
         return Enclosure(self.lower, self.upper) if self._exact is None else self.exact
@@ -208,7 +217,8 @@ class Result:
         return interval_latex(*self.bounds_text()) if self._exact is None else latex(self.exact)
 
     def _repr_latex_(self) -> str:
-        return rf"$\displaystyle {self.latex()} \quad \text{{({self.status})}}$"
+        when = r"\text{just when } " * self.is_condition
+        return rf"$\displaystyle {when}{self.latex()} \quad \text{{({self.status})}}$"
 
     def __repr__(self) -> str:
         return f"{self.text()}  [{self.status}]"
@@ -255,9 +265,10 @@ class Results(Mapping[str, Result]):
 
         rows = []
         for name, result in self.items():
-            relation = r"\in" if result.exact is None else "="
+            relation = r"\in" if result.exact is None else r"\iff" if result.is_condition else "="
             status = text_latex(f"({result.status})")
-            rows.append(f"{text_latex(name)} &{relation} {result.latex()} && {status}")
+            left = text_latex(name.replace("_", " "))
+            rows.append(f"{left} &{relation} {result.latex()} && {status}")
         return "\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}"
 
     def _repr_latex_(self) -> str:

@@ -13,7 +13,7 @@ from symbolic.api.files import spare_games, spare_inputs, write_atomically
 from symbolic.api.results import Status
 from symbolic.core.errors import BadInput
 from symbolic.kernel import rules, writing
-from symbolic.kernel.terms import Like, Term, implies, subterms
+from symbolic.kernel.terms import INTEGER, Like, Term, implies, subterms
 from symbolic.prove.arithmetic.arith import attempt
 from symbolic.prove.failure import shown
 from symbolic.prove.logic.steps import Fact, Proof, discharged, guards, instance, proof_of
@@ -106,17 +106,18 @@ class Theorem:
 
         from symbolic.prove.translate import to_sympy
 
+        claim = to_sympy(self.conclusion, self.statement)
         if not (hypotheses and self.hypotheses):
-            return to_sympy(self.conclusion)
-        needed = sympy.And(*map(to_sympy, self.hypotheses))
-        return sympy.Implies(needed, to_sympy(self.conclusion), evaluate=False)
+            return claim
+        needed = sympy.And(*(to_sympy(each, self.statement) for each in self.hypotheses))
+        return sympy.Implies(needed, claim, evaluate=False)
 
     def latex(self) -> str:
-        from symbolic.prove.translate import to_sympy
-        from symbolic.render.formula import conditions_latex, latex
+        """The conclusion, and then the hypotheses and the variables that are whole numbers."""
+        from symbolic.render.formula import latex
 
-        needed = conditions_latex(map(to_sympy, self.hypotheses))
-        return latex(to_sympy(self.conclusion)) + (rf" \qquad ({needed})" if needed else "")
+        needed, claim = hypotheses_latex(self.statement), latex(self.to_sympy(hypotheses=False))
+        return claim + (rf" \qquad ({needed})" if needed else "")
 
     def certificate(self) -> str:
         """The proof as the text that `diceproof check` replays."""
@@ -132,8 +133,8 @@ class Theorem:
         return rf"$\displaystyle {self.latex()}$"
 
     def __str__(self) -> str:
-        needed = ", ".join(map(shown, self.hypotheses))
-        return shown(self.conclusion) + (f"  (if {needed})" if needed else "")
+        needed = ", ".join(shown(each, self.statement) for each in self.hypotheses)
+        return shown(self.conclusion, self.statement) + (f"  (if {needed})" if needed else "")
 
     def __repr__(self) -> str:
         return f"{self.name}: {self}"
@@ -142,6 +143,16 @@ class Theorem:
 def theorem(prove: Callable[[], Fact]) -> Theorem:
     """Make a function that returns a proof into the theorem of its name."""
     return Theorem(prove, prove.__name__, inspect.getdoc(prove) or "")
+
+
+def hypotheses_latex(statement: Term, notation: Callable[[Any], Any] = lambda expr: expr) -> str:
+    """All that a statement supposes, down to which of its variables are integers."""
+    from symbolic.prove.translate import to_sympy
+    from symbolic.render.formula import conditions_latex, integers_latex
+
+    needed = (notation(to_sympy(each, statement)) for each in guards(statement)[0])
+    whole = (to_sympy(each, statement) for each in statement.free if each.sort is INTEGER)
+    return r",\ ".join(filter(None, [conditions_latex(needed), integers_latex(whole)]))
 
 
 def _as_term(value: Any) -> Like:

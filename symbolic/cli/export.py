@@ -48,5 +48,6 @@ def command(
         return
     if symbols:
         raise BadInput("a PRISM model is for one size, so it has no symbols", "Use --set instead.")
-    to_prism(game, output, parameters=parameters, policy=policy)
-    emit(as_json, {"files": [output]}, f"wrote {output}")
+    warnings = to_prism(game, output, parameters=parameters, policy=policy)
+    lines = [f"wrote {output}", *(f"warning: {warning}" for warning in warnings)]
+    emit(as_json, {"files": [output], "warnings": list(warnings)}, "\n".join(lines))

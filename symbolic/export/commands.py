@@ -17,14 +17,18 @@ from symbolic.methods.tail.tail_domain import Stepper
 from symbolic.methods.tail.unknowns import has_symbol
 from symbolic.model.machine import LAWS, Edge, Machine, State
 
+Pay = Callable[[Value, bool], Value]
+
 MOST_COMMANDS = 50_000
 RESERVED = """
 A C E F G I P Pmax Pmin R Rmax Rmin S T U W X at bool ceil clock const ctmc double dtmc endinit
 endinvariant endmodule endobservables endplayer endrewards endsystem false filter floor formula
 func game global init int invariant label log ma max mdp min mod module nondeterministic
 observable observables of player pomdp popta pow prob probabilistic pta rate rewards round smg
-stochastic system true
+stochastic system true atLeastOneOf atMostOneOf csg ctmdp exactlyOneOf idtmc imdp ipomdp lts tsg
 """
+_MISREAD = re.compile("^(?=true|false)|(?<=end)(?=module|rewards)")
+"""Storm takes these words for keywords even as parts of a name. Each gets a letter put in."""
 
 
 class Command(NamedTuple):
@@ -32,8 +36,8 @@ class Command(NamedTuple):
     action: str
     guard: str
     updates: str
-    reward: str
-    """The mean reward of the step."""
+    rewards: tuple[str, ...]
+    """The mean reward of the step, in each way of counting."""
 
 
 class Names:
@@ -46,7 +50,8 @@ class Names:
     def of(self, thing: Hashable, wish: str) -> str:
         if thing not in self.given:
             plain = unicodedata.normalize("NFKD", wish).encode("ascii", "ignore").decode()
-            name = stem = "_".join(re.findall("[A-Za-z0-9]+", plain)) or "value"
+            stem = "_".join(re.findall("[A-Za-z0-9]+", plain)) or "value"
+            name = stem = _MISREAD.sub("x_", stem)
             number = 1
             while name in self.taken:
                 number += 1
@@ -74,12 +79,10 @@ class Variable:
 
 
 class Commands:
-    """`pay` turns a reward, and whether it is the last, into what the model should count."""
+    """Each of `pays` turns a reward, and whether it is the last, into what the model counts."""
 
-    def __init__(
-        self, machine: Machine, states: Sequence[State], pay: Callable[[Value, bool], Value]
-    ) -> None:
-        self.machine, self.stepper, self.pay, self.names = machine, Stepper(machine), pay, Names()
+    def __init__(self, machine: Machine, states: Sequence[State], pays: Sequence[Pay]) -> None:
+        self.machine, self.stepper, self.pays, self.names = machine, Stepper(machine), pays, Names()
         seen: dict[str, set[Value]] = defaultdict(set)
         for state in states:
             for name, value in machine.variables(state).items():
@@ -184,15 +187,16 @@ class Commands:
         self, state: State, trace: Trace, action: str, outcomes: list[tuple[Value, Value]]
     ) -> Command:
         chances: dict[str, Value] = defaultdict(int)
-        mean: Value = 0
+        means: list[Value] = [0] * len(self.pays)
         for outcome, chance in outcomes:
             reward, after = self.stepper.follow(state, outcome)
             chances[self.updates(state, after)] += chance
-            mean += chance * self.pay(reward, after is None)
+            for place, pay in enumerate(self.pays):
+                means[place] += chance * pay(reward, after is None)
         branches = [f"{formula(chance)} : {updates}" for updates, chance in chances.items()]
         updates = "\n      + ".join(branches) if len(chances) > 1 else next(iter(chances))
         guard = " & ".join([f"at={self.places[state[0]]}", *trace.guard()])
-        return Command(state[0], action, guard, updates, formula(mean))
+        return Command(state[0], action, guard, updates, tuple(map(formula, means)))
 
     def updates(self, before: State | None, after: State | None) -> str:
         old = self.assignments(before) if before else {}
@@ -221,7 +225,8 @@ class Commands:
         reward, state = start
         guard, updates = f"at={len(self.places) + 1}", self.updates(None, state)
         action = self.names.of(("start",), "start")
-        return Command(0, action, guard, updates, formula(self.pay(reward, state is None)))
+        rewards = tuple(formula(pay(reward, state is None)) for pay in self.pays)
+        return Command(0, action, guard, updates, rewards)
 
 
 def formula(number: Value) -> str:

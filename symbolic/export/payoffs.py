@@ -31,6 +31,12 @@ NEGLIGIBLE = Fraction(1, 2**70)
 BLOCK = 4096
 
 
+def simplest(x: float) -> Fraction:
+    """The simple fraction that a float stands for, as 0.1 does for 1/10."""
+    simple = Fraction(x).limit_denominator(10**7)
+    return simple if float(simple) == x else Fraction(x)
+
+
 class Payoff(ABC):
     def __init__(self, solved: Solved) -> None:
         self.solved = solved
@@ -65,9 +71,8 @@ class Payoff(ABC):
         return None
 
     def meant_by(self, x: float) -> Fraction:
-        """The simple fraction that a float stands for, as 0.1 does for 1/10."""
-        simple = Fraction(x).limit_denominator(10**7)
-        return simple if float(simple) == x else Fraction(x)
+        """The payoff that a float stands for."""
+        return simplest(x)
 
     @abstractmethod
     def support(self) -> tuple[Fraction | None, Fraction | None]:

@@ -19,7 +19,7 @@ from sympy.stats.rv import random_symbols
 
 from symbolic.algebra.bounds import Bounds
 from symbolic.core.errors import NoAnswer
-from symbolic.export.payoffs import Moment, Payoff
+from symbolic.export.payoffs import Moment, Payoff, simplest
 
 MOST_LISTED = 5000
 FIRST_DIGITS = 20
@@ -53,10 +53,20 @@ def _quantity(name: str, key: str, payoff_to: Callable[[int], Payoff]) -> Any:
         return found
 
     def evaluate(_: type, *args: Expr) -> Expr | None:
+        if args and args[0].is_Float:
+            return function(_exact(args[0]))
         if key != "variance" and all(arg.is_Rational for arg in args):
             found = amount(args, FIRST_DIGITS)
             return None if isinstance(found, Bounds) else sympy.S(found)
+        if args and args[0].is_number and args[0].is_irrational:
+            return sympy.S.Zero if key == "pmf" else between_payoffs(args[0])
         return None
+
+    def between_payoffs(x: Expr) -> Expr | None:
+        """The cdf at an irrational number, if it is the same just below and just above."""
+        near = sympy.floor(x * 10**FIRST_DIGITS)
+        low, high = (function((near + by) / 10**FIRST_DIGITS) for by in (0, 1))
+        return low if low == high else None
 
     def doit(self: Expr, **_: Any) -> Expr:
         """The variance is left until it is needed, as it may be costly or out of reach."""
@@ -77,7 +87,15 @@ def _quantity(name: str, key: str, payoff_to: Callable[[int], Payoff]) -> Any:
         return sympy.Float(sympy.S(found), precision=bits)
 
     members = {"eval": classmethod(evaluate), "doit": doit, "_eval_evalf": evalf, "is_real": True}
-    return type(f"{key}_{name}", (sympy.Function,), members)
+    function = type(f"{key}_{name}", (sympy.Function,), members)
+    return function
+
+
+def _exact(expr: Any) -> Any:
+    """With each float replaced by the fraction that it stands for."""
+    floats = sympy.S(expr).atoms(sympy.Float)
+    doubles = {x: sympy.S(simplest(float(x))) for x in floats if x == sympy.Float(float(x))}
+    return sympy.S(expr).xreplace({x: sympy.Rational(x) for x in floats} | doubles)
 
 
 class GameDistribution(SingleDiscreteDistribution):  # type: ignore[misc]
@@ -85,10 +103,11 @@ class GameDistribution(SingleDiscreteDistribution):  # type: ignore[misc]
     set = sympy.S.Rationals
 
     def pdf(self, x: Expr) -> Expr:
-        return self.chance_at(x).doit(deep=sympy.S(x).is_number)
+        x = _exact(x)
+        return sympy.S.Zero if x.is_infinite else self.chance_at(x).doit(deep=x.is_number)
 
     def cdf(self, x: Expr, **_: Any) -> Expr:
-        x = sympy.S(x)
+        x = _exact(x)
         return sympy.S(int(x is sympy.oo)) if x.is_infinite else self.chance_up_to(x)
 
     def expectation(self, expr: Expr, var: sympy.Symbol, **_: Any) -> Expr:
@@ -111,7 +130,7 @@ class GameDistribution(SingleDiscreteDistribution):  # type: ignore[misc]
 class _Space(SingleDiscretePSpace):  # type: ignore[misc]
     def probability(self, condition: sympy.Basic) -> Expr:
         x = sympy.Dummy(real=True)
-        test = condition.xreplace(dict.fromkeys(random_symbols(condition), x))
+        test = _exact(condition.xreplace(dict.fromkeys(random_symbols(condition), x)))
         if isinstance(test, sympy.Rel) and (slope := (test.lhs - test.rhs).diff(x)).is_Rational:
             return self._compared(
                 test.rel_op, slope, sympy.expand(x - (test.lhs - test.rhs) / slope)

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import reduce
 from typing import Any
@@ -12,7 +13,9 @@ from sympy.logic.boolalg import Boolean
 from symbolic.core.errors import NoAnswer
 from symbolic.kernel import terms
 from symbolic.kernel.games.plays import START, Play
+from symbolic.kernel.printing import variable_names
 from symbolic.kernel.terms import INTEGER, REAL, Term, if_else
+from symbolic.prove.failure import game_names
 
 
 class ForAll(Boolean):  # type: ignore[misc]
@@ -20,7 +23,7 @@ class ForAll(Boolean):  # type: ignore[misc]
 
     def _latex(self, printer: Any) -> str:
         name, domain, statement = map(printer.doprint, self.args)
-        return rf"\forall {name} \in {domain}\colon \left({statement}\right)"
+        return rf"\left(\forall {name} \in {domain}\colon {statement}\right)"
 
 
 _TO_SYMPY: Mapping[str, Callable[..., Any]] = {
@@ -51,49 +54,80 @@ _TO_SYMPY: Mapping[str, Callable[..., Any]] = {
 }
 
 
-def to_sympy(whole: Term) -> sympy.Basic:
-    """Variables become plain symbols, and a quantity of a game a function such as `mean_pig`."""
-    match whole.op:
-        case "number":
-            return sympy.Rational(whole.data.numerator, whole.data.denominator)
-        case "variable":
-            return sympy.Symbol(whole.data[0])
-        case "game":
-            return _game_to_sympy(whole)
-        case "sum" | "product" | "forall" | "tends_to":
-            return _binder_to_sympy(whole)
-    return _TO_SYMPY[whole.op](*map(to_sympy, whole.args))
+def to_sympy(whole: Term, within: Term | None = None) -> sympy.Basic:
+    """Variables become plain symbols, and a quantity of a game a function such as `value_pig`.
+
+    Different games, or variables, that share a name in the statement `within` are told apart.
+
+    >>> from symbolic.proving import integer, sum_over
+    >>> k, n = integer("k"), integer("n")
+    >>> to_sympy(sum_over(k, 1, n, k**2))
+    Sum(k**2, (k, 1, n))
+    """
+    statement = whole if within is None else within
+    return _Translation(variable_names(statement), game_names(statement))(whole)
 
 
-def _game_to_sympy(whole: Term) -> sympy.Basic:
-    """The function's name holds what the arguments do not: policy, start and parameters."""
-    play, about = Play.of(whole), whole.data
-    program, own = play.program, whole.args[len(about.parameters) :]
-    given = {
-        name: arg for name, arg in zip(about.parameters, whole.args, strict=False) if name != START
-    }
-    words = [f"{about.quantity}_{program.name}"]
-    if about.policy is not None:
-        words.append(f"policy {about.policy}")
-    if play.start:
-        words.append(f"from line {program.code[play.start].line}")
-    if list(given) != list(program.defaults)[: len(given)]:
-        words.append(f"given {' '.join(given)}")
-    return sympy.Function(", ".join(words))(*map(to_sympy, [*given.values(), *own]))
+_FIRST_NAMED: dict[str, tuple[str, int]] = {}
+"""For a function's name, the source and the start that first took it. See `_function`."""
 
 
-def _binder_to_sympy(whole: Term) -> sympy.Basic:
-    function, *others = whole.args
-    taken = {each.data[0] for each in whole.free}
-    names = "n" if whole.op == "tends_to" else "kjilm" if function.data is INTEGER else "xyz"
-    name = next((letter for letter in names if letter not in taken), names[0])
-    variable = terms.fresh(name, function.data, whole)
-    symbol, body, rest = to_sympy(variable), to_sympy(function(variable)), map(to_sympy, others)
-    if whole.op == "forall":
-        return ForAll(symbol, sympy.Integers if function.data is INTEGER else sympy.Reals, body)
-    if whole.op == "tends_to":
-        return sympy.Eq(sympy.Limit(body, symbol, sympy.oo), *rest, evaluate=False)
-    return (sympy.Sum if whole.op == "sum" else sympy.Product)(body, (symbol, *rest))
+def _function(name: str, source: str, start: int) -> Any:
+    """sympy knows a function by its name and keywords. Only one game is known by its name alone.
+
+    So `Function("value_pig")` finds that one, and two theorems never merge two games.
+    """
+    if _FIRST_NAMED.setdefault(name, (source, start)) == (source, start):
+        return sympy.Function(name)
+    return sympy.Function(name, game=(source, start))
+
+
+@dataclass(frozen=True)
+class _Translation:
+    variables: Mapping[Term, str]
+    games: Mapping[str, str]
+
+    def __call__(self, whole: Term) -> sympy.Basic:
+        match whole.op:
+            case "number":
+                return sympy.Rational(whole.data.numerator, whole.data.denominator)
+            case "variable":
+                return sympy.Symbol(self.variables.get(whole, whole.data[0]))
+            case "game":
+                return self.game(whole)
+            case "sum" | "product" | "forall" | "tends_to":
+                return self.binder(whole)
+        return _TO_SYMPY[whole.op](*map(self, whole.args))
+
+    def game(self, whole: Term) -> sympy.Basic:
+        """The function's name holds what the arguments do not: policy, start and parameters."""
+        play, about = Play.of(whole), whole.data
+        program, own = play.program, whole.args[len(about.parameters) :]
+        given = dict(zip(about.parameters, whole.args, strict=False))
+        given.pop(START, None)
+        words = [f"{about.quantity}_{self.games[about.source]}"]
+        if about.policy is not None:
+            words.append(f"policy {about.policy}")
+        if play.start:
+            words.append(f"from line {program.code[play.start].line}")
+        if list(given) != list(program.defaults)[: len(given)]:
+            words.append(f"given {' '.join(given)}")
+        function = _function(", ".join(words), about.source, play.start)
+        return function(*map(self, [*given.values(), *own]))
+
+    def binder(self, whole: Term) -> sympy.Basic:
+        function, *others = whole.args
+        taken = {each.data[0] for each in whole.free}
+        names = "n" if whole.op == "tends_to" else "kjilm" if function.data is INTEGER else "xyz"
+        name = next((letter for letter in names if letter not in taken), names[0])
+        variable = terms.fresh(name, function.data, whole)
+        inner = replace(self, variables={**self.variables, variable: variable.data[0]})
+        symbol, body, rest = inner(variable), inner(function(variable)), map(self, others)
+        if whole.op == "forall":
+            return ForAll(symbol, sympy.Integers if function.data is INTEGER else sympy.Reals, body)
+        if whole.op == "tends_to":
+            return sympy.Eq(sympy.Limit(body, symbol, sympy.oo), *rest, evaluate=False)
+        return (sympy.Sum if whole.op == "sum" else sympy.Product)(body, (symbol, *rest))
 
 
 def _least(*parts: Term) -> Term:
@@ -160,6 +194,9 @@ def from_sympy(expr: sympy.Basic, names: Names | None = None) -> Term:
     """`names` gives terms for symbols, and builders for undefined functions.
 
     Any other symbol becomes a variable, an integer one if sympy takes it for an integer.
+
+    >>> print(from_sympy(sympy.factorial(sympy.Symbol("n", integer=True)) / 2))
+    factorial(n)/2
     """
     known = names or {}
     if expr.is_Rational:

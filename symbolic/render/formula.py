@@ -3,15 +3,13 @@
 import re
 from collections.abc import Iterable
 from fractions import Fraction
-from itertools import pairwise, permutations
+from itertools import groupby, permutations
 from typing import Any
 
 import sympy
-from sympy.core.function import AppliedUndef
 from sympy.printing.latex import LatexPrinter, greek_letters_set
 
 from symbolic.core.numbers import Number, number_text
-from symbolic.render.arranging import arranged, terms_in_order
 
 RELATIONS = {
     "=": "=",
@@ -28,13 +26,21 @@ RELATIONS = {
 }
 _GREEK = {*greek_letters_set, "Gamma", "Delta", "Theta", "Lambda", "Sigma", "Phi", "Psi", "Omega"}
 _FUNCTIONS = {"P": r"\mathrm{P}", "E": r"\mathrm{E}", "log": r"\log"}
+_SIGNS = {sign: f"\\{sign}" for sign in "#$%&_{}"} | {"<": "<", ">": ">", "|": r"\vert"}
+_SIGNS |= {"\\": r"\backslash", "^": r"\wedge", "~": r"\sim", "`": r"\grave{}"}
+_CONNECTIVES = (sympy.And, sympy.Or, sympy.Implies, sympy.Equivalent, sympy.Xor)
 _ROUND_ZEROS = 12
 """A number that ends in this many zeros is written with a power of ten."""
 
 
-def text_latex(text: str) -> str:
-    """Words inside a formula. Signs that mean something to TeX become spaces."""
-    return r"\text{" + re.sub(r"[^\w ,.:;()/+=?!-]|_", " ", text) + "}"
+def text_latex(text: str, command: str = r"\text") -> str:
+    """Words inside a formula. A sign that means something to TeX is set as mathematics."""
+    runs = groupby(re.sub(r"\s", " ", text), key=_SIGNS.__contains__)
+    parts = (
+        "".join(f"{{{_SIGNS[sign]}}}" for sign in run) if signs else f"{command}{{{''.join(run)}}}"
+        for signs, run in runs
+    )
+    return "".join(parts)
 
 
 def name_latex(name: str) -> str:
@@ -51,7 +57,7 @@ def name_latex(name: str) -> str:
     elif re.fullmatch(r"\w+", name, re.ASCII):
         return r"\mathit{" + name.replace("_", r"\_") + "}"
     else:
-        return text_latex(name).replace(r"\text", r"\textit", 1)
+        return text_latex(name, r"\textit")
     return f"{letter}_{{{index}}}" if index else letter
 
 
@@ -97,7 +103,9 @@ class _Printer(LatexPrinter):  # type: ignore[misc]
     def _hprint_Function(self, func: str) -> str:
         quantity, _, game = func.partition("_")
         if game:
-            return f"{self._hprint_Function(quantity)}_{{{text_latex(game)}}}"
+            name, comma, details = game.partition(",")
+            about = text_latex(re.sub(r"(?<=[^\W_])_(?=[^\W_])", " ", name) + comma + details)
+            return f"{self._hprint_Function(quantity)}_{{{about}}}"
         return _FUNCTIONS.get(func) or name_latex(func).replace(r"\mathit", r"\operatorname")
 
     def _print_ExpBase(self, expr: sympy.Basic, exp: Any = None) -> str:
@@ -106,55 +114,9 @@ class _Printer(LatexPrinter):  # type: ignore[misc]
             return str(super()._print_ExpBase(expr, exp))
         return str(self._do_exponent(rf"\exp\left({inside}\right)", exp))
 
-    def _print_Order(self, expr: sympy.Order) -> str:
-        return rf"O\left({self._print(expr.expr)}\right)"
-
-    def _print_Add(self, expr: sympy.Add, order: Any = None) -> str:
-        parts = (self._bracketed(term, term.is_Add) for term in terms_in_order(expr))
-        signed = (f"- {part[1:].lstrip()}" if part[0] == "-" else f"+ {part}" for part in parts)
-        return " ".join(signed).removeprefix("+ ")
-
-    def _print_Mul(self, expr: sympy.Mul) -> str:
-        if any(factor.is_Number or factor.is_Mul for factor in expr.args[1:]):
-            return str(super()._print_Mul(expr))
-        parts = arranged(expr)
-        rest = [self._bracketed(factor, factor is not parts.big[-1]) for factor in parts.big]
-        if parts.root != (1, 1):
-            above, below = map(self._print, parts.root)
-            rest.insert(0, rf"\sqrt{{{above if below == '1' else _fraction(above, below)}}}")
-        if parts.bottom:
-            front = _fraction(
-                self._factors(parts.top, True) or "1", self._factors(parts.bottom, True)
-            )
-        else:
-            front = self._factors(parts.top, alone=not rest and not parts.negative)
-        return "-" * parts.negative + " ".join(filter(None, [front, *rest]))
-
-    def _factors(self, factors: list[sympy.Expr], alone: bool) -> str:
-        bare = alone and len(factors) == 1
-        parts = [self._bracketed(factor, factor.is_Add and not bare) for factor in factors]
-        return "".join(parts[:1] + [_times(a, b) + b for a, b in pairwise(parts)])
-
-    def _print_Pow(self, expr: sympy.Pow) -> str:
-        base, power = expr.args
-        if isinstance(base, AppliedUndef) and power.is_Integer and power > 0:
-            return f"{self._print(base)}^{{{power}}}"
-        if power.is_Rational and power.p > 1 and power.q > 1:
-            return f"{self._bracketed(base, not base.is_Symbol)}^{{{power}}}"
-        return str(super()._print_Pow(expr))
-
-    def _bracketed(self, expr: sympy.Basic, needed: bool) -> str:
-        text = str(self._print(expr))
-        return rf"\left({text}\right)" if needed else text
-
-    def _print_And(self, expr: sympy.Basic) -> str:
-        return r" \text{ and } ".join(self.conjuncts(list(sympy.ordered(expr.args))))
-
     def _print_Or(self, expr: sympy.Basic) -> str:
-        parts = (
-            self._bracketed(part, isinstance(part, sympy.And)) for part in sympy.ordered(expr.args)
-        )
-        return r" \text{ or } ".join(parts)
+        parts = sympy.ordered(expr.args)
+        return r" \text{ or } ".join(self._bracketed(p, isinstance(p, _CONNECTIVES)) for p in parts)
 
     def conjuncts(self, parts: list[sympy.Basic]) -> list[str]:
         """Each part, with `a <= x` and `x <= b` joined into one chain."""
@@ -166,7 +128,7 @@ class _Printer(LatexPrinter):  # type: ignore[misc]
                 chain = f"{sides[0]} {signs[0]} {sides[1]} {signs[1]} {sides[2]}"
                 return [chain, *self.conjuncts([part for part in parts if part not in (low, high)])]
         parts = [p.reversed if isinstance(p, ordering) and p.lhs.is_number else p for p in parts]
-        return [self._bracketed(part, isinstance(part, sympy.Or | sympy.Implies)) for part in parts]
+        return [self._bracketed(part, isinstance(part, _CONNECTIVES)) for part in parts]
 
     def _print_Piecewise(self, expr: sympy.Piecewise) -> str:
         rows = [(self._print(e), "" if c is sympy.true else self._print(c)) for e, c in expr.args]
@@ -205,3 +167,9 @@ def latex(expr: Any) -> str:
 
 def conditions_latex(conditions: Iterable[sympy.Basic]) -> str:
     return r",\ ".join(_Printer().conjuncts(list(conditions)))
+
+
+def integers_latex(symbols: Iterable[sympy.Symbol]) -> str:
+    """That these are integers, or nothing if there are none."""
+    names = ", ".join(map(latex, sorted(symbols, key=str)))
+    return names and names + r" \in \mathbb{Z}"

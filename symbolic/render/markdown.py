@@ -1,4 +1,4 @@
-"""A document as Markdown, with formulas between dollar signs."""
+"""A document as Markdown, with formulas as GitHub reads them: in code, safe from escapes."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -10,6 +10,8 @@ from symbolic.render.layout import fitted
 
 _ROOM = 80
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
+_MATH = {"<": r"\lt ", ">": r"\gt ", "|": r"\vert ", r"\|": r"\Vert "}
+_MATH |= dict.fromkeys([r"\operatorname", r"\operatorname*"], r"\mathrm")
 
 
 def to_markdown(document: doc.Document, images: Mapping[str, str]) -> str:
@@ -23,6 +25,11 @@ def escaped(text: str) -> str:
     text = re.sub(r"[\\`*_\[\]#|$~]|^[-+=]", r"\\\g<0>", re.sub(r"\s+", " ", text))
     text = re.sub(r"^([0-9]+)([.)] )", r"\1\\\2", text)
     return re.sub("[&<>]", lambda sign: _ENTITIES[sign[0]], text)
+
+
+def _portable(latex: str) -> str:
+    """Without the macro that GitHub refuses, or a sign that could open a tag or end a cell."""
+    return re.sub(r"\\operatorname\*?|\\.|[<>|]", lambda sign: _MATH.get(sign[0], sign[0]), latex)
 
 
 def _fence(text: str, least: int) -> str:
@@ -39,7 +46,7 @@ class _Writer:
     def span(self, span: doc.Span) -> str:
         match span:
             case doc.Math(latex):
-                return f"${latex.strip()}$".replace("|", r"\vert ")
+                return f"$`{_portable(latex.strip())}`$"
             case doc.Mono(text):
                 if "`" in text or "|" in text or "\n" in text:
                     return escaped(text)
@@ -62,7 +69,7 @@ class _Writer:
             case doc.Code(source):
                 return f"{_fence(source, 3)}python\n{block.numbered()}\n{_fence(source, 3)}"
             case doc.Equations(rows):
-                return f"$$\n{aligned(rows)}\n$$"
+                return f"```math\n{_portable(aligned(rows))}\n```"
             case doc.Table(columns, rows):
                 lines = [" | ".join(map(self.text, cells)) for cells in (columns, *rows)]
                 lines.insert(1, " | ".join(["---"] * len(columns)))

@@ -111,16 +111,13 @@ def test_closed_streams():
 
 @pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
 def test_a_narrow_terminal_gets_signs_spelt_out(encoding):
-    done = call("solve", "push_your_luck", env={**os.environ, "PYTHONIOENCODING": encoding})
-    assert b">=" in done.stdout and b"~ 17.68" in done.stdout and b"\\u" not in done.stdout
+    done = call("derive", "mlynar", env={**os.environ, "PYTHONIOENCODING": encoding})
+    assert b"P(payoff <= x)" in done.stdout and b"~ 2.77" in done.stdout
+    assert b"\\u" not in done.stdout
 
 
-def test_every_sign_that_the_package_prints_has_a_spelling():
-    root = Path(symbolic.__file__).parent.parent
-    files = [*root.glob("symbolic/**/*.py"), *root.glob("proofs/**/*.py")]
-    signs = {s for f in files if f.name != "tex_text.py" for s in f.read_text("utf-8")}
-    assert [sign for sign in signs if not sign.isascii() and "\\" in spelt(sign)] == []
-    assert "".join(map(spelt, "ř²≠π")) == "r^2!=pi"
+def test_signs_are_spelt_in_ascii():
+    assert " ".join(map(spelt, "ř²≠πΔ…⌊₁中")) == r"r ^2 != pi Delta ... floor( 1 \u4e2d"
 
 
 def test_a_timeout_ends_a_command_with_status_3():

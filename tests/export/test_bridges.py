@@ -1,4 +1,5 @@
 import math
+import pickle
 from fractions import Fraction
 
 import numpy as np
@@ -139,3 +140,47 @@ def test_a_number_too_long_to_write_has_any_digits_asked():
     assert str(E(gain).evalf(38)) == "125331.08039926111727225923663367990621"
     assert P(gain <= 1) == Rational(1, 10**10)
     assert abs(P(gain > 10**5).evalf() - math.exp(-0.5)) < 1e-5
+
+
+@pytest.mark.parametrize("start", ["10**6", "-10**40"])
+def test_the_shape_of_a_law_does_not_depend_on_where_it_lies(start):
+    level, skewed = (
+        scipy_distribution(written("", f"return {start} + {roll}", "")[0])
+        for roll in ("roll(d(6))", "flip(3 / 4)")
+    )
+    assert level.stats("sk") == (0, -222 / 175)
+    assert skewed.stats("sk") == pytest.approx(stats.bernoulli(0.75).stats("sk"), rel=1e-14)
+
+
+def test_loc_shifts_a_law_as_it_does_in_scipy():
+    family = scipy_distribution("mlynar").dist
+    twins = stats.rv_discrete(values=(range(1, 7), list(map(float, MLYNAR))))
+    for law, twin in ((family(3), twins(3)), (family(loc=-2), twins(loc=-2))):
+        for ask in (
+            lambda x: [x.expect(), x.expect(lambda y: y * y, lb=2, ub=5, conditional=True)],
+            lambda x: [*x.pmf([1, 4]), x.cdf(4), x.sf(4), x.ppf(0.5), *x.stats("mvsk")],
+            lambda x: [x.moment(order) for order in range(6)],
+        ):
+            assert ask(law) == pytest.approx(ask(twin))
+    plain = family.rvs(size=9, random_state=1)
+    assert family(loc=3).rvs(9, 1).tolist() == (plain + 3).tolist()
+    assert family.rvs(loc=[0, 100], random_state=1).tolist() == [plain[0], plain[1] + 100]
+    assert scipy_distribution(THIRDS).dist.pmf(4 / 3, loc=1) == 0.25
+
+
+RICH = written("die=d(4), bonus={1: [2]}", "return roll(die) + bonus[1][0]", "")[0]
+
+
+@pytest.mark.parametrize("game", ["exploding", RICH])
+def test_a_distribution_pickles(game):
+    law = scipy_distribution(game)
+    copy = pickle.loads(pickle.dumps(law))
+    assert (copy.mean(), copy.pmf(3), copy.support()) == (law.mean(), law.pmf(3), law.support())
+
+
+def test_sympy_compares_an_endless_law_with_any_real_number():
+    total, third = random_variable("exploding"), Rational(1, 3)
+    assert P(total < 2.5) == P(0.1 * total <= 0.2) == P(total < sympy.E) == third
+    assert P((total > 1.5) & (total < sympy.pi)) == cdf(total)(2.5) == third
+    assert (density(total)(2.0), P(Eq(total, 2.5)), P(total < sympy.oo)) == (third / 2, 0, 1)
+    assert P(random_variable("mlynar", "n") <= 2.0).subs("n", 6) == Rational(4, 9)

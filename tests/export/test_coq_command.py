@@ -7,7 +7,7 @@ from proofs.mlynar import variance_eq
 from symbolic import BadInput, to_coq
 from symbolic.export.coq import tables
 from symbolic.export.coq.syntax import comment, identifier, wrapped
-from symbolic.export.prism import model_text
+from symbolic.export.prism import model as exported
 from symbolic.kernel import rules
 from tests.kernel.games_support import source
 from tests.support import bundled, run
@@ -115,4 +115,4 @@ def test_the_same_command_writes_a_prism_model(tmp_path):
     assert not model.exists()
     assert run("export", "craps", "--to", "prism", "-o", model, "--set", "n=4").exit_code == 0
     game = bundled("craps")
-    assert model.read_text("utf-8") == model_text(game.compile(), game.bind({"n": 4}))
+    assert model.read_text("utf-8") == exported(game.compile(), game.bind({"n": 4})).text

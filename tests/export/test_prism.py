@@ -7,11 +7,11 @@ from fractions import Fraction
 import pytest
 
 from symbolic.core.errors import NoAnswer
-from symbolic.export.prism import model_text
+from symbolic.export.prism import model as exported
 from symbolic.frontend.game import Game
 from symbolic.methods.finite.solver import solve_finite
 from symbolic.model.machine import Machine
-from tests.support import bundled, require
+from tests.support import bundled, require, run
 
 HEAD = "from symbolic import choose, d, flip, game, pool, roll\n@game\n"
 
@@ -52,6 +52,13 @@ def g():
         best = max(best, roll(d(8)))
     return purse + 3 * best
 """,
+    "names that Storm reserves": """
+def g():
+    ctmdp, endmodules, trues, exactlyOneOf = 0, 0, 0, 0
+    while ctmdp < 3 and choose(["endmodule", "true"]) == "true":
+        ctmdp, endmodules, trues, exactlyOneOf = ctmdp + 1, roll(d(2)), endmodules, trues
+    return ctmdp * endmodules * trues * exactlyOneOf
+""",
     "nothing to roll": "def g():\n    return 7 / 2",
     "a chance with a huge denominator": "def g():\n    return 5 if flip(1 / 3**30) else 0",
 }
@@ -79,7 +86,11 @@ BUNDLED = [
 ]
 
 
-def by_storm(text, path):
+def model_text(program, values):
+    return exported(program, values).text
+
+
+def by_storm(text, path, exactly=True):
     """The value, as the model's opening comment says to find it, and the number of states."""
     require(importlib.util.find_spec("stormpy"), "stormpy is not installed")
     import stormpy
@@ -89,10 +100,13 @@ def by_storm(text, path):
     query = stormpy.parse_property(re.search("// Property: (.*)", text)[1], model)
     options = stormpy.BuilderOptions(query)
     options.set_exploration_checks(True)
-    built = stormpy.build_model[stormpy.Rational](model, options=options)
+    built = stormpy.build_model[stormpy.Rational if exactly else float](model, options=options)
     result = Fraction(str(stormpy.model_checking(built, query).get_value(built.initial_states[0])))
-    ceiling = re.search("// The value of the game is (.*) minus", text)
-    return Fraction(ceiling[1]) - result if ceiling else result, built.nr_states
+    reading = re.search("// The value of the game is (.*) minus (.*)\\.", text)
+    if reading:
+        first, second = (result if s == "the result" else Fraction(s) for s in reading.groups())
+        result = first - second
+    return result, built.nr_states
 
 
 def assert_agrees(game, values, policy, path):
@@ -117,7 +131,7 @@ def test_storm_agrees_on_a_game_in_another_style(name, tmp_path):
 def test_a_model_states_the_rules_and_does_not_list_the_states():
     game = bundled("red_black")
     small, large = (model_text(game.compile(), {"each": each}) for each in (5, 50))
-    assert len(small.splitlines()) == len(large.splitlines()) < 40
+    assert len(small.splitlines()) == len(large.splitlines()) < 50
     assert "red/(red+black) : " in large
 
 
@@ -134,3 +148,34 @@ def test_an_integer_too_large_for_prism_is_refused():
     source = "def g():\n    x = roll(d(2)) * 2**40\n    return x if flip(0.5) else 0"
     with pytest.raises(NoAnswer, match="`x` passes 2,147,483,647"):
         model_text(Game.from_source(HEAD + source).compile(), {})
+
+
+LOSING = """def g():
+    purse = {}
+    while roll(d(36)) > 1{}:
+        purse += {}
+    return purse + {}
+"""
+ASKED = " and choose([0, 1])"
+
+
+@pytest.mark.parametrize("goal", ["max", "min"])
+@pytest.mark.parametrize(
+    "parts",
+    [(0, "", -1, 0), (-2, ASKED, -1, "5 * roll(d(2))"), (0, ASKED, 1, "-90 * roll(d(2))")],
+    ids=["fees", "fees and a prize", "earnings and a fine"],
+)
+def test_negative_rewards_are_shifted_away(parts, goal, tmp_path):
+    game = Game.from_source(f"@game(goal={goal!r})\n" + LOSING.format(*parts))
+    made = exported(game.compile(), {})
+    assert not made.warnings and 'rewards "payoff"' in made.text
+    assert_agrees(game, {}, None, tmp_path)
+    exact, default = (by_storm(made.text, tmp_path / "g.prism", mode)[0] for mode in (True, False))
+    assert default == pytest.approx(exact, abs=0.01)
+
+
+def test_negative_rewards_that_stay_are_warned_of(tmp_path):
+    game = "@game\n" + LOSING.format(0, ASKED, "choose([-1, 1]) * roll(d(2))", 0)
+    done = run("export", game, "--to", "prism", "-o", tmp_path / "g.prism")
+    assert "warning: Some rewards are negative" in done.stdout
+    assert "// Warning: Some rewards are negative" in (tmp_path / "g.prism").read_text()

@@ -8,7 +8,7 @@ from fractions import Fraction
 import sympy
 
 from symbolic.api.results import Result, Status
-from symbolic.api.theorem import Theorem
+from symbolic.api.theorem import Theorem, hypotheses_latex
 from symbolic.asymptotics.finding import Finding
 from symbolic.core.numbers import number_text
 from symbolic.engine.working import Chain
@@ -17,7 +17,7 @@ from symbolic.prove.logic.steps import guards
 from symbolic.prove.translate import to_sympy
 from symbolic.render import document as doc
 from symbolic.render.decimals import agreeing_digits, decimal_text, rounded
-from symbolic.render.formula import RELATIONS, conditions_latex, decimal_latex, latex, whole_latex
+from symbolic.render.formula import RELATIONS, decimal_latex, latex, whole_latex
 from symbolic.render.layout import width
 from symbolic.render.prose import prose
 
@@ -107,9 +107,8 @@ def claim_rows(claim: sympy.Basic) -> list[doc.Row]:
 
 def claim_blocks(statement: Term, notation: Notation = lambda expr: expr) -> list[doc.Block]:
     """A statement of the kernel: its hypotheses in a sentence, and its conclusion displayed."""
-    hypotheses, conclusion = guards(statement)
-    needed = conditions_latex(notation(to_sympy(part)) for part in hypotheses)
-    claim = notation(to_sympy(conclusion))
+    needed = hypotheses_latex(statement, notation)
+    claim = notation(to_sympy(guards(statement)[1], statement))
     if isinstance(claim, sympy.Eq) and claim.rhs.is_Rational:
         display = number_blocks(latex(claim.lhs), Result(Status.PROVED, claim.rhs))
     else:

@@ -11,7 +11,7 @@ from symbolic.api.reporting.study import Study
 from symbolic.api.results import Result
 from symbolic.engine.formula import Formula
 from symbolic.render import document as doc
-from symbolic.render.formula import conditions_latex, latex, name_latex, text_latex
+from symbolic.render.formula import conditions_latex, integers_latex, latex, name_latex, text_latex
 
 _TITLES = {
     "pmf_product": "The pmf as a product",
@@ -31,7 +31,7 @@ def closed_forms(study: Study) -> doc.Section | None:
     derivation = found.derivation
     lead = list(study.prose(derivation.method))
     if whole := [symbol for symbol in derivation.setting.symbols.values() if symbol.is_integer]:
-        lead += [" Throughout, ", doc.Math(", ".join(map(latex, whole)) + r" \in \mathbb{Z}"), "."]
+        lead += [" Throughout, ", doc.Math(integers_latex(whole)), "."]
     body: list[doc.Block] = [doc.paragraph(*lead)]
     for family in _families(found.stated):
         body += chain_blocks((c for formula in family for c in formula.chains), study.prose)
@@ -60,15 +60,14 @@ def _statement(study: Study, formula: Formula, x: sympy.Symbol, result: Result) 
         "variance": sympy.Function("Var")(payoff),
     }
     known = None if formula.name == "pmf_ratio" else lefts.get(formula.name.partition("_")[0])
-    left = text_latex(formula.name.removeprefix("pmf_")) if known is None else latex(known)
-    meaning = (
-        f"This {'says' if formula.meaning.startswith('whether') else 'is'} {formula.meaning}. "
-    )
-    lead = [*study.prose(meaning)] if known is None else []
+    words = formula.name.removeprefix("pmf_").replace("_", " ")
+    left = text_latex(words) if known is None else latex(known)
+    lead = [*study.prose(f"This is {formula.meaning}. ")] if known is None else []
     lead += _reach(study, formula)
     expr = result.exact.subs("mean", mean) if formula.name == "variance_by_mean" else result.exact
-    if not isinstance(expr, sympy.Expr):
-        display: list[doc.Block] = [doc.Equations(claim_rows(expr))]
+    display: list[doc.Block]
+    if result.is_condition:
+        lead, display = _criterion(study, formula, expr)
     elif result.fraction is not None:
         display = number_blocks(left, result)
     else:
@@ -77,6 +76,17 @@ def _statement(study: Study, formula: Formula, x: sympy.Symbol, result: Result) 
     return doc.Statement(
         slug(formula.name), title, result.status, [doc.paragraph(*lead), *display], result.cites
     )
+
+
+def _criterion(
+    study: Study, formula: Formula, condition: sympy.Basic
+) -> tuple[list[doc.Span], list[doc.Block]]:
+    """A result that is a condition says just when something is so. It is not itself asserted."""
+    reach, event = _reach(study, formula), formula.meaning.removeprefix("whether ")
+    verdict = {sympy.true: "it is true that ", sympy.false: "it is false that "}.get(condition)
+    said = f"{verdict}{event}." if verdict else f"{event} if and only if"
+    lead = [*reach, *study.prose(f" {said}" if reach else said[0].upper() + said[1:])]
+    return lead, [] if verdict else [doc.Equations(claim_rows(condition))]
 
 
 def _reach(study: Study, formula: Formula) -> list[doc.Span]:

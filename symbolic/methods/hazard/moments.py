@@ -15,7 +15,7 @@ from symbolic.engine.working import Chain
 from symbolic.methods.hazard.counter import Counter
 from symbolic.methods.hazard.law import names_for
 from symbolic.methods.hazard.survival import Telescoped, close
-from symbolic.methods.hazard.weighted_sums import Total, total
+from symbolic.methods.hazard.weighted_sums import Total, poles, total
 
 
 @dataclass(frozen=True)
@@ -115,12 +115,12 @@ def _moment(counter: Counter, power: int) -> Moment:
 
 
 def _is_smooth(f: Expr, counter: Counter) -> bool:
-    """Whether f is made of polynomials and powers, and so can be taken back to round 0."""
+    """Whether f is made of polynomials and powers, and can be taken back to round 0."""
     try:
         counter.term.parts(f)
     except Declined:
         return False
-    return True
+    return poles(f.subs(counter.round, 0), [counter.setting.facts]) is sympy.false
 
 
 def _telescoping_chain(counter: Counter, part: Telescoped) -> Chain | None:

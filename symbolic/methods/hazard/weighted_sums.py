@@ -5,15 +5,16 @@ This is where convergence is decided, and where a closed form's poles are noted.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import sympy
 from sympy import Expr
 
-from symbolic.algebra.polyhedra import signed_factors
+from symbolic.algebra.polyhedra import Region, signed_factors
 from symbolic.algebra.rational_functions import tidy
 from symbolic.core.errors import Declined
-from symbolic.methods.hazard.survival import FEW_TERMS, Survival, Telescoped
+from symbolic.methods.hazard.survival import FEW_TERMS, Survival, Telescoped, close
 
 
 @dataclass(frozen=True)
@@ -112,12 +113,28 @@ def _singular(term: Survival, summed: tuple[Telescoped, ...]) -> sympy.Basic:
     for part in summed if term.last is None else ():
         margin = part.term.margin(sympy.degree(part.weight, term.k))
         regions = [r for whole in regions for r, true in whole.split(margin, strict=True) if true]
-    poles = {
-        factor
-        for part in summed
-        for expr in (part.certificate, part.remainder, part.term.ratio)
-        for factor, power in signed_factors(expr)[1]
-        if power < 0 and not factor.has(term.k)
-    }
-    met = (f for f in poles if any(sign == 0 for r in regions for _, sign in r.signs(f)))
+    steps = (e for part in summed for e in (part.certificate, part.remainder, part.term.ratio))
+    factors = (pair for expr in steps for pair in signed_factors(expr)[1])
+    divisors = [1 / factor for factor, power in factors if power < 0 and not factor.has(term.k)]
+    closed = close(sympy.Add(*(part.value for part in summed)), list(summed))[0]
+    return poles(sympy.Tuple(closed, *divisors), regions)
+
+
+def poles(expr: sympy.Basic, regions: Sequence[Region]) -> sympy.Basic:
+    """When, in these regions, a polynomial that is 0 may be raised to a negative power.
+
+    The terms of a sum are left out: they are those of the game, which has no such pole.
+    """
+    found: set[Expr] = set()
+    walk = sympy.preorder_traversal(expr)
+    for part in walk:
+        if isinstance(part, sympy.Sum | sympy.Product):
+            walk.skip()
+        elif part.is_Pow and not all(region.shows(part.exp) for region in regions):
+            found |= {factor for factor, _ in signed_factors(part.base)[1]}
+    met = (f for f in found if f.is_polynomial() and any(_vanishes(f, r) for r in regions))
     return sympy.Or(*(sympy.Eq(factor, 0) for factor in met))
+
+
+def _vanishes(factor: Expr, region: Region) -> bool:
+    return any(sign == 0 for _, sign in region.signs(factor))
