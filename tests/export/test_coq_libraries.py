@@ -12,6 +12,7 @@ from tests.export.coq_support import STANDARD_AXIOMS, assumed, library_name, sta
 
 VALUE = "17680409149260396893692813128926718104440139451"
 G = "(mlynar (IZR n))"
+LUCK, CAREFUL = "(push_your_luck 10 10)", "(push_your_luck_roll_if_res_lt_45_else_stop 10 10)"
 STATEMENTS = {
     "maximum_dice": {
         "value_eq_4": "value (maximum_dice 4 6) = 989065 / 52488",
@@ -21,6 +22,8 @@ STATEMENTS = {
         "value_eq": f"value (push_your_luck 10 10) = {VALUE} / {10**45}",
         "threshold_optimal": "mean (push_your_luck_roll_if_res_lt_45_else_stop 10 10)"
         " = value (push_your_luck 10 10)",
+        "threshold_optimal_spec": f"is_value {CAREFUL} (mean {CAREFUL})"
+        f" /\\ is_value {LUCK} (value {LUCK}) /\\ mean {CAREFUL} = value {LUCK}",
         "step_eq": "forall f m res : Z, (0 <= res)%Z -> (1 <= f)%Z -> (m <= res)%Z ->"
         " mean (starting_at (push_your_luck_stop (IZR f) (IZR m))"
         " (PushYourLuckStopRules.Line10 (IZR res)))"
@@ -33,6 +36,8 @@ STATEMENTS = {
         "pmf_le_pmf_mode": f"forall n x, (1 <= n)%Z -> pmf {G} x"
         f" <= pmf {G} (IZR (Int_part ((1 + sqrt (1 + 4 * IZR n)) / 2)))",
         "mean_limit": f"tends_to (fun n => mean {G} / sqrt (IZR n)) (sqrt (PI / 2))",
+        "mean_limit_spec": f"(forall n, (1 <= n)%Z -> is_value {G} (mean {G}))"
+        f" /\\ tends_to (fun n => mean {G} / sqrt (IZR n)) (sqrt (PI / 2))",
         "variance_limit": f"tends_to (fun n => variance {G} / IZR n) (2 - PI / 2)",
         "rayleigh_limit": f"forall x, 0 <= x -> tends_to (fun n => cdf {G} (x * sqrt (IZR n)))"
         " (1 - exp (- x ^ 2 / 2))",
@@ -44,6 +49,7 @@ STATEMENTS = {
 def test_a_library_builds_on_the_standard_axioms_alone(coq, tmp_path, name):
     project = coq.library(name)
     assert set(import_module(f"proofs.{name}").THEOREMS) <= set(stated(project))
+    assert "no `_spec`" not in (project / "theories" / "Theorems.v").read_text("utf-8")
     assert coq.assumptions(project, tmp_path) <= STANDARD_AXIOMS
 
 
@@ -53,6 +59,16 @@ def test_the_theorems_say_what_a_user_would_write(coq, tmp_path, name):
     opening = f"From {library_name(project)} Require Import Theorems. Open Scope R_scope.\n"
     checks = [f"Check ({theorem} : {claim}).\n" for theorem, claim in STATEMENTS[name].items()]
     succeeds(coq.compile(opening + "".join(checks), tmp_path, project))
+
+
+def test_the_gamma_function_is_the_integral(coq, tmp_path):
+    text = """
+        From Coq Require Import ZArith Reals. From Diceproof Require Import Numbers Gamma.
+        Goal forall n x, (1 <= n)%Z ->
+          is_integral_from (fun t => powerRZ t (n - 1) * exp (- t))%R x (upper_gamma n x).
+        Proof. intros. rewrite upper_gamma_finite by trivial. now apply upper_gamma_integral. Qed.
+    """
+    succeeds(coq.compile(text, tmp_path))
 
 
 def test_a_users_file_proves_corollaries(coq, tmp_path):

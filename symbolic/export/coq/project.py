@@ -8,15 +8,15 @@ from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from typing import NamedTuple
 
-from symbolic.export.coq.games import Games
+from symbolic.export.coq.existence import Bounds, is_formula
 from symbolic.export.coq.python_games import PythonGame
+from symbolic.export.coq.statements import Statement, existence_lemma
 from symbolic.export.coq.steps import Steps
-from symbolic.export.coq.syntax import IMPLICATION, camel_case, comment, identifier, refuse, wrapped
-from symbolic.export.coq.terms import Headline, Replayed, in_order
+from symbolic.export.coq.syntax import camel_case, comment, identifier, refuse
+from symbolic.export.coq.terms import Replayed, in_order
 from symbolic.kernel import rules
-from symbolic.kernel.terms import Term, subterms
 from symbolic.kernel.theorem import Theorem
-from symbolic.prove.logic.steps import discharged, guards
+from symbolic.prove.logic.steps import discharged
 
 MARK = "Written by `diceproof export`."
 """Each generated file says so on its first line."""
@@ -60,19 +60,33 @@ def project(name: str, theorems: Sequence[Stated]) -> Project:
     library = camel_case(name) + "Game" * (camel_case(name) in _TAKEN_ROOTS)
     proofs = [discharged(each.proof, each.proof.hypotheses) for each in theorems]
     closed = list(map(_generalised, proofs))
+    bounds = Bounds(proofs)
+    needs = [None if is_formula(p.conclusion) else bounds.for_claim(p.conclusion) for p in proofs]
+    lemmas = {each.bound.conclusion: each.bound for found in needs for each in found or ()}
     try:
-        steps = Steps(closed)
+        steps = Steps([*closed, *map(_generalised, lemmas.values())])
     except RecursionError:
         refuse("a proof that is nested this deeply")
+
+    def replayed(name: str, whole: Theorem) -> str:
+        steps.conclude(name, whole, Replayed(steps.games.text, None)(whole.conclusion))
+        return f"Steps.{name}"
+
     taken = {each.name for each in steps.games.definitions}
-    names, headlines = [], []
-    for stated, proof, whole in zip(theorems, proofs, closed, strict=True):
+    names, headlines, existence = [], [], {}
+    for number, (bound, proof) in enumerate(lemmas.items(), 1):
+        existence[bound] = f"Existence_of.quantity_{number}"
+        source = replayed(f"bound_{number}", _generalised(proof))
+        headlines.append(existence_lemma(f"quantity_{number}", bound, source, steps.games))
+    headlines = ["Module Existence_of.\n", *headlines, "End Existence_of.\n"] if lemmas else []
+    for stated, proof, whole, found in zip(theorems, proofs, closed, needs, strict=True):
         names.append(identifier(stated.name, taken))
         taken |= {names[-1], f"{names[-1]}_spec"}
-        replayed = f"theorem_{len(names)}"
-        steps.conclude(replayed, whole, Replayed(steps.games.text, None)(whole.conclusion))
+        headline = Statement(proof.conclusion, steps.games)
+        source = replayed(f"theorem_{len(names)}", whole)
         headlines += [comment(_refilled(stated.doc))] if stated.doc else []
-        headlines.append(_headline(names[-1], proof.conclusion, f"Steps.{replayed}", steps.games))
+        headlines.append(headline.theorem(names[-1], source))
+        headlines += filter(None, [headline.corollary(names[-1], source, found, existence)])
     generated = _theories(library, steps, headlines)
     sources = {f"theories/{stem}.v": text for stem, text in generated.items()}
     sources = _prelude(_uses_gauss(steps)) | sources
@@ -90,28 +104,6 @@ def _generalised(proof: Theorem) -> Theorem:
 
 def _refilled(doc: str) -> str:
     return "\n\n".join(textwrap.fill(" ".join(part.split()), 92) for part in doc.split("\n\n"))
-
-
-def _headline(name: str, statement: Term, replayed: str, games: Games) -> str:
-    """The theorem, and for `quantity = formula`, a corollary that says the quantity exists."""
-    variables = in_order(statement.free)
-    show = Headline(games.text, [each.name for each in games.definitions], variables)
-    bound = "".join(f" ({show.bind(each)})" for each in variables)
-
-    def stated(heading: str, body: str, proof: str) -> str:
-        closed = f"forall{bound}, {body}." if bound else f"{body}."
-        return f"{heading} :\n{wrapped(closed, 2)}\nProof. {proof}. Qed.\n"
-
-    text = stated(f"Theorem {name}", show(statement).text, f"restate ({replayed} 0)")
-    needed, claim = guards(statement)
-    if claim.op != "=" or claim.args[0].op != "game":
-        return text
-    quantity, formula = claim.args
-    if any(part.op == "game" for part in subterms(*needed, formula, *quantity.args)):
-        return text
-    meaning = f"{games.meaning(quantity, show, True)} {show(formula).bracketed}"
-    spelt_out = " -> ".join([*(show(each).at(IMPLICATION - 1) for each in needed), meaning])
-    return text + "\n" + stated(f"Corollary {name}_spec", spelt_out, f"spell_out {replayed}")
 
 
 def _uses_gauss(steps: Steps) -> bool:

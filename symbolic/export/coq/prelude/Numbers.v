@@ -1,6 +1,6 @@
 (** Whole numbers among the reals, and sums and products over a range of integers. *)
 
-From Coq Require Import ZArith Reals Lra Lia ClassicalDescription.
+From Coq Require Import ZArith Reals Lra Lia ClassicalEpsilon.
 Local Open Scope R_scope.
 
 (** * Definitions that theorems use *)
@@ -26,9 +26,14 @@ Definition If (test : Prop) (yes no : R) : R :=
 (** [f n] converges to [limit] as the integer [n] grows. *)
 Definition tends_to (f : Z -> R) (limit : R) : Prop := Un_cv (fun n => f (Z.of_nat n)) limit.
 
-(** The upper incomplete gamma function at a whole order, by its finite sum. *)
+(** The Riemann integral of [f] from [a] to [b] tends to [v] as [b] grows. *)
+Definition is_integral_from (f : R -> R) (a v : R) : Prop :=
+  forall gap, 0 < gap -> exists far, forall b, far <= b ->
+    exists integrable : Riemann_integrable f a b, Rabs (RiemannInt integrable - v) < gap.
+
+(** The upper incomplete gamma function. Gamma.v shows that the integral exists if [1 <= n]. *)
 Definition upper_gamma (n : Z) (x : R) : R :=
-  factorial (n - 1) * exp (- x) * Sum 0 (n - 1) (fun k => powerRZ x k / factorial k).
+  epsilon (inhabits 0) (is_integral_from (fun t => powerRZ t (n - 1) * exp (- t)) x).
 
 (** * Whole numbers
 

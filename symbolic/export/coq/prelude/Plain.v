@@ -1,6 +1,6 @@
 (** From a statement as it was replayed, all in reals, to Coq's own integers and powers. *)
 
-From Coq Require Import ZArith Reals FunctionalExtensionality.
+From Coq Require Import ZArith Reals Lra FunctionalExtensionality.
 From Diceproof Require Import Numbers Games Bellman Replay.
 Local Open Scope R_scope.
 
@@ -85,9 +85,17 @@ Ltac restate replayed :=
   apply (restated replayed);
   cbv beta delta [sum_over product_over has_limit mean value minimax variance pmf cdf]; plain.
 
-(** An equation for a quantity, whatever stands in for a missing one, shows that it exists. *)
-Ltac spell_out replayed :=
+Lemma the_bounded P high : (forall d, the d P <= high) -> P (the 0 P).
+Proof.
+  intro bounded. specialize (bounded (high + 1)). unfold the, If in *.
+  destruct ClassicalEpsilon.excluded_middle_informative; [| lra].
+  now apply ClassicalEpsilon.epsilon_spec.
+Qed.
+
+(** An equation or a bound for a quantity, whatever stands in for a missing one, shows that it
+    exists. [because] is [the_determined] or [the_bounded]. *)
+Ltac spell_out because replayed :=
   let stand_in := fresh "stand_in" in
-  intros; apply the_determined; intro stand_in;
+  intros; apply because; intro stand_in;
   repeat match goal with H : _ |- _ => tryif constr_eq H stand_in then fail else revert H end;
   restate (replayed stand_in).

@@ -123,7 +123,7 @@ Proof.
     destruct (steps (best x)) as [kept _]. unfold attains, budgets.
     rewrite (ahead_outer x _ _ (fun r => r)), glued_table by trivial. split; trivial.
     assert (0 < fall x).
-    { apply Rlt_Rminus, potential_falls; trivial. specialize (slow x member). cbn in slow.
+    { apply Rgt_minus, potential_falls; trivial. specialize (slow x member). cbn in slow.
       pose proof (Rinv_r (progress x (best x))). nra. }
     assert (cost x <= c * fall x).
     { specialize (pays x member). cbn in pays.

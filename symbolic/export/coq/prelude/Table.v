@@ -4,6 +4,7 @@
 
 From Coq Require Import ZArith Reals Lra Lia Machin.
 From Diceproof Require Import Numbers.
+From Diceproof Require Gamma.
 Local Open Scope R_scope.
 
 (** Name the integers behind whole numbers, and move all that is known of them to [Z]. *)
@@ -91,7 +92,8 @@ Lemma upper_gamma_sum n x : whole n -> 1 <= n ->
     * Sum (Int_part 0) (Int_part (n - 1))
         (fun k => powerRZ x (Int_part (IZR k)) / factorial (Int_part (IZR k))).
 Proof.
-  integers. unfold upper_gamma. f_equal. apply Sum_ext. intros. now rewrite Int_part_IZR.
+  integers. rewrite Gamma.upper_gamma_finite by lia.
+  f_equal. apply Sum_ext. intros. now rewrite Int_part_IZR.
 Qed.
 
 Lemma limit_from_rate (f : R -> R) limit constant start :
