@@ -1,6 +1,7 @@
 """All that is needed to state and prove theorems about games. docs/proving.md is the guide.
 
-The names in `__all__` are public. Only `telescope`, `to_sympy` and `from_sympy` load sympy.
+The names in `__all__` are public. Only `telescope`, `to_sympy` and `from_sympy` load sympy. In
+their examples, `k` and `n` are integer variables and `x` is a real one.
 """
 
 from importlib import import_module
@@ -59,7 +60,11 @@ _WITH_SYMPY = {"telescope": "sums.telescoping", "from_sympy": "translate", "to_s
 
 
 def payoff(game: GameLike, policy: str | None = None, /, **parameters: Like) -> Payoff:
-    """The terms for a game's payoff. A parameter that is not given has its default."""
+    """The terms for a game's payoff. A parameter that is not given has its default.
+
+    >>> to_sympy(payoff("mlynar", n=n).pmf(1))
+    pmf_mlynar(n, 1)
+    """
     loaded = load_game(game)
     loaded.bind(dict.fromkeys(parameters, 1))  # Refuses a name that is no parameter.
     ordered = {name: parameters[name] for name in loaded.defaults if name in parameters}

@@ -66,7 +66,11 @@ def _outcome(found: Agreement) -> str:
 
 
 def verify_libraries(digits: int = DEFAULT_DIGITS) -> LibraryCheck:
-    """Evaluate each theorem's statement at instances, without the solvers or the formulas."""
+    """Evaluate each theorem's statement at instances, without the solvers or the formulas.
+
+    >>> verify_libraries(digits=15).holds
+    True
+    """
     check_test_digits(digits)
     listed = [
         (library, name, module)

@@ -87,6 +87,10 @@ def check(path: str | PathLike[str]) -> Checked:
 
     Raises `FalseClaim` if a step fails or the proof is of another claim, `BadInput` if the file is
     malformed, and `LimitReached` if it is too large or takes too much work.
+
+    >>> proved = solve("craps", certificate="craps.json")
+    >>> "244/495" in check("craps.json").statement
+    True
     """
     try:
         return _describe(certificate.replay(_read(path)))

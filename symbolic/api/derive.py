@@ -91,6 +91,9 @@ def derive(
 
     Other parameters are set by keyword, as in `derive(game, "faces", minimum=0)`, or in the mapping
     `parameters`. A value given to a symbol says which range of it the formulas should cover.
+
+    >>> derive("mlynar", "n")["variance_by_mean"]
+    -mean**2 - mean + 2*n  [proved]
     """
     game = load_game(game)
     names = _names(game, symbols)

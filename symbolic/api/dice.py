@@ -35,7 +35,11 @@ class Distribution(Results):
 
 
 def dice(notation: str) -> Distribution:
-    """The distribution of dice notation such as `4d6kh3 + 2`."""
+    """The distribution of dice notation such as `4d6kh3 + 2`.
+
+    >>> dice("4d6kh3").mean
+    15869/1296
+    """
     if not isinstance(notation, str):
         raise BadInput("dice notation is text", 'Write dice("2d6").')
     read = parse_notation(notation)

@@ -129,6 +129,9 @@ def expand(
 ) -> Expanded:
     """The first `terms` non-zero terms of the mean and the variance as `symbol` grows, and the
     limit law. The game's other parameters keep their defaults, or are set as in `solve`.
+
+    >>> expand("mlynar", "n", terms=2).mean
+    sqrt(2)*sqrt(pi)*sqrt(n)/2 - 1/3
     """
     if type(terms) is not int or not 1 <= terms <= MOST_TERMS:
         raise BadInput(f"the number of terms must be a whole number from 1 to {MOST_TERMS}")

@@ -59,6 +59,9 @@ def to_coq(
 
     A bundled game brings its library's theorems, unless parameters or a policy are given. Any other
     brings the value that `solve` proves or, with `symbols`, the formulas that `derive` proves.
+
+    >>> to_coq("craps", "craps").theorems
+    ('value_eq',)
     """
     target = _checked_folder(folder)
     unproved: tuple[str, ...] = ()

@@ -62,7 +62,11 @@ def library_of(game: Game) -> ModuleType | None:
 
 
 def load_game(game: GameLike) -> Game:
-    """A game from a path, from the name of a bundled game, or from the text of a game file."""
+    """A game from a path, from the name of a bundled game, or from the text of a game file.
+
+    >>> load_game("mlynar").defaults
+    {'n': 6}
+    """
     if isinstance(game, Game):
         return game
     if not isinstance(game, str | os.PathLike):

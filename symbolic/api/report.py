@@ -137,6 +137,9 @@ def report(
     """The derivation of a game, with formulas in `symbols`: by default, in its first parameter.
 
     A bundled game with its defaults gets its library's article, if the library has one.
+
+    >>> report("last_roll").write("last_roll.html")[0].name
+    'last_roll.html'
     """
     game = load_game(game)
     values = game.bind({**(parameters or {}), **more_parameters})

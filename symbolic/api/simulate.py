@@ -81,6 +81,9 @@ def simulate(
     """Play `games` games, or `batches` batches of that many, by `policy` or else optimally.
 
     Without a seed one is drawn, and the result names it.
+
+    >>> 0.4 < float(simulate("craps", games=1000, seed=1).mean) < 0.6
+    True
     """
     game = load_game(game)
     values = game.bind({**(parameters or {}), **more_parameters})

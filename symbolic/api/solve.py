@@ -191,6 +191,9 @@ def solve(
     The game's parameters are keywords, as in `solve(game, faces=12)`. One that is named like an
     option goes in the mapping: `solve(game, {"digits": 3}, digits=20)`. `law` may be the number of
     payoffs to list. `at` asks for the pmf and the cdf at one point.
+
+    >>> solve("maximum_dice", dice=2)["value"]
+    593/72 ≈ 8.23611111111  [proved]
     """
     game = load_game(game)
     options = {"policy": policy, "digits": digits, "at": at, "certificate": certificate}

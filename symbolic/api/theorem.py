@@ -141,7 +141,14 @@ class Theorem:
 
 
 def theorem(prove: Callable[[], Fact]) -> Theorem:
-    """Make a function that returns a proof into the theorem of its name."""
+    """Make a function that returns a proof into the theorem of its name.
+
+    >>> @theorem
+    ... def positive():
+    ...     return arith(n >= 1, assume(n > 0))
+    >>> positive
+    positive: 1 <= n  (if 0 < n)
+    """
     return Theorem(prove, prove.__name__, inspect.getdoc(prove) or "")
 
 

@@ -98,6 +98,9 @@ def verify(
 
     It is tested exactly at small sizes, and to `digits` significant digits at large ones. The
     game's other parameters keep their defaults, or are set as in `solve`.
+
+    >>> verify("mlynar", "n", "mean <= n").holds
+    True
     """
     check_test_digits(digits)
     game = load_game(game)

@@ -47,7 +47,12 @@ def limits() -> Limits:
 
 @contextmanager
 def using(chosen: Limits) -> Iterator[None]:
-    """Apply these limits inside a `with` block."""
+    """Apply these limits inside a `with` block.
+
+    >>> with using(Limits(states=1000)):
+    ...     solve("craps").value
+    244/495
+    """
     token = _current.set(chosen)
     try:
         yield

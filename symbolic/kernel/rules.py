@@ -25,7 +25,11 @@ from symbolic.kernel.theorem import Outcome, Rejected, Theorem, require, rule
 
 @rule
 def assume(proposition: Term) -> Outcome:
-    """p ⊢ p."""
+    """p ⊢ p.
+
+    >>> assume(n >= 1)
+    1 <= n |- 1 <= n
+    """
     return Outcome(proposition, assumes=(proposition,))
 
 
@@ -117,7 +121,11 @@ def combine(goal: Term, witness: Term, *premises: Theorem) -> Term:
 
 @rule
 def cite(name: str, *values: Term) -> Outcome:
-    """Conclude an instance of a lemma of the table."""
+    """Conclude an instance of a lemma of the table.
+
+    >>> cite("exp_tangent", x)
+    |- 1 + x <= exp(x)
+    """
     if name not in LEMMAS:
         raise IllFormed(f"the table has no lemma {name[:40]!r}")
     lemma = LEMMAS[name]

@@ -267,7 +267,11 @@ def is_sequence(part: Term) -> bool:
 
 
 def term(value: Like) -> Term:
-    """A term as it is, or an exact number as a literal."""
+    """A term as it is, or an exact number as a literal.
+
+    >>> term(1) / 3
+    1/3
+    """
     if type(value) is Term:
         return value
     if isinstance(value, int | Fraction) and not isinstance(value, bool):
@@ -280,10 +284,20 @@ def variable(name: str, sort: Sort) -> Term:
 
 
 def integer(name: str) -> Term:
+    """A variable over the integers.
+
+    >>> integer("n") + 1
+    n + 1
+    """
     return variable(name, INTEGER)
 
 
 def real(name: str) -> Term:
+    """A variable over the reals.
+
+    >>> real("x") / 2
+    x/2
+    """
     return variable(name, REAL)
 
 
@@ -368,6 +382,11 @@ def multiply(*parts: Like) -> Term:
 
 
 def all_of(*parts: Term) -> Term:
+    """The conjunction.
+
+    >>> all_of(0 <= x, x < 1)
+    0 <= x and x < 1
+    """
     return _joined("and", TRUE, parts)
 
 
@@ -376,6 +395,11 @@ def any_of(*parts: Term) -> Term:
 
 
 def equal(left: Like, right: Like) -> Term:
+    """The equation. `==` only asks whether two terms are the same term.
+
+    >>> equal(n + 1, 2)
+    n + 1 = 2
+    """
     return make("=", left, right)
 
 
@@ -384,56 +408,117 @@ def nonzero(value: Like) -> Term:
 
 
 def implies(*parts: Term) -> Term:
-    """`implies(a, b, c)` is a → (b → c)."""
+    """`implies(a, b, c)` is a → (b → c).
+
+    >>> implies(n > 0, n >= 1)
+    0 < n -> 1 <= n
+    """
     return reduce(lambda rest, guard: make("implies", guard, rest), reversed(parts))
 
 
 def iff(left: Term, right: Term) -> Term:
+    """The equivalence.
+
+    >>> iff(n > 0, n >= 1)
+    0 < n <-> 1 <= n
+    """
     return make("iff", left, right)
 
 
 def if_else(test: Term, then: Like, otherwise: Like) -> Term:
+    """The number that the test picks.
+
+    >>> if_else(x < 0, -x, x)
+    if x < 0 then -x else x
+    """
     return make("if", test, then, otherwise)
 
 
 def floor(value: Like) -> Term:
+    """The greatest integer that is at most the value.
+
+    >>> floor(x / 2)
+    floor(x/2)
+    """
     return make("floor", value)
 
 
 def factorial(value: Like) -> Term:
+    """The factorial of an integer.
+
+    >>> factorial(n - 1)
+    factorial(n - 1)
+    """
     return make("factorial", value)
 
 
 def exp(value: Like) -> Term:
+    """The exponential.
+
+    >>> exp(-x)
+    exp(-x)
+    """
     return make("exp", value)
 
 
 def sqrt(value: Like) -> Term:
+    """The square root.
+
+    >>> sqrt(n)
+    sqrt(n)
+    """
     return make("sqrt", value)
 
 
 def upper_gamma(order: Like, start: Like) -> Term:
-    """Γ(order, start), the upper incomplete gamma function."""
+    """Γ(order, start), the upper incomplete gamma function.
+
+    >>> upper_gamma(n, x)
+    upper_gamma(n, x)
+    """
     return make("upper_gamma", order, start)
 
 
 def gauss(end: Like) -> Term:
-    """The integral of exp(−u²/2) from 0 to `end`."""
+    """The integral of exp(−u²/2) from 0 to `end`.
+
+    >>> gauss(x) <= sqrt(PI / 2)
+    gauss(x) <= sqrt(pi/2)
+    """
     return make("gauss", end)
 
 
 def sum_over(index: Term, low: Like, high: Like, body: Like) -> Term:
+    """The sum from `low` to `high`, or 0 if they cross.
+
+    >>> sum_over(k, 1, n, k**2)
+    sum(k^2, k = 1 .. n)
+    """
     return make("sum", fun(index, body), low, high)
 
 
 def product_over(index: Term, low: Like, high: Like, body: Like) -> Term:
+    """The product from `low` to `high`, or 1 if they cross.
+
+    >>> product_over(k, 1, n, k)
+    product(k, k = 1 .. n)
+    """
     return make("product", fun(index, body), low, high)
 
 
 def forall(name: Term, body: Term) -> Term:
+    """The statement for every value of a variable.
+
+    >>> forall(x, x * x >= 0)
+    for all real x: 0 <= x*x
+    """
     return make("forall", fun(name, body))
 
 
 def tends_to(index: Term, body: Like, limit: Like) -> Term:
-    """The proposition that `body` converges to `limit` as the integer `index` grows."""
+    """The proposition that `body` converges to `limit` as the integer `index` grows.
+
+    >>> tends_to(n, 1 / n, 0)
+    (1/n tends to 0 as the integer n grows)
+    """
     return make("tends_to", fun(index, body), limit)

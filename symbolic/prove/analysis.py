@@ -23,12 +23,20 @@ def exp_tangent(a: Like) -> Proof:
 
 
 def exp_monotone(lesser: Term, greater: Term, *facts: Fact) -> Proof:
-    """Given the terms exp(a) and exp(b), and facts that give a ≤ b, prove exp(a) ≤ exp(b)."""
+    """Given the terms exp(a) and exp(b), and facts that give a ≤ b, prove exp(a) ≤ exp(b).
+
+    >>> exp_monotone(exp(x), exp(x + 1))
+    |- exp(x) <= exp(x + 1)
+    """
     return use(_monotone(), a=_exponent(lesser), b=_exponent(greater), given=facts)
 
 
 def exp_lipschitz(first: Term, second: Term, distance: Like, *facts: Fact) -> Proof:
-    """Likewise exp(a) ≤ exp(b) + distance, from a ≤ 0 ≤ distance and a ≤ b + distance."""
+    """Likewise exp(a) ≤ exp(b) + distance, from a ≤ 0 ≤ distance and a ≤ b + distance.
+
+    >>> exp_lipschitz(exp(0), exp(-1), 1)
+    |- exp(0) <= exp(-1) + 1
+    """
     return use(_lipschitz(), a=_exponent(first), b=_exponent(second), d=distance, given=facts)
 
 
@@ -57,7 +65,11 @@ def _lipschitz() -> Proof:
 
 
 def within(value: Term, limit: Like, rate: Like, index: Term) -> Term:
-    """The proposition that the value is within rate/√index of the limit."""
+    """The proposition that the value is within rate/√index of the limit.
+
+    >>> within(x, 0, 1, n)
+    0 - 1/sqrt(n) <= x and x <= 0 + 1/sqrt(n)
+    """
     error = term(rate) / sqrt(index)
     return (term(limit) - error <= value) & (value <= term(limit) + error)
 
@@ -66,6 +78,9 @@ def converges(rate: Fact, index: Term, start: Like) -> Proof:
     """The limit, from a fact of the form `within` whose guards on the index hold from `start` on.
 
     Its other guards become hypotheses.
+
+    >>> converges(arith(within(1 / n, 0, 1, n), assume(n >= 1), degree=3), n, 1)
+    |- (1/n tends to 0 as the integer n grows)
     """
     proof, late = proof_of(rate), rules.assume(term(start) <= index)
     proof = discharged(proof, proof.hypotheses)

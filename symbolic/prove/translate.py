@@ -59,8 +59,6 @@ def to_sympy(whole: Term, within: Term | None = None) -> sympy.Basic:
 
     Different games, or variables, that share a name in the statement `within` are told apart.
 
-    >>> from symbolic.proving import integer, sum_over
-    >>> k, n = integer("k"), integer("n")
     >>> to_sympy(sum_over(k, 1, n, k**2))
     Sum(k**2, (k, 1, n))
     """
@@ -195,7 +193,8 @@ def from_sympy(expr: sympy.Basic, names: Names | None = None) -> Term:
 
     Any other symbol becomes a variable, an integer one if sympy takes it for an integer.
 
-    >>> print(from_sympy(sympy.factorial(sympy.Symbol("n", integer=True)) / 2))
+    >>> import sympy
+    >>> from_sympy(sympy.factorial(sympy.Symbol("n", integer=True)) / 2)
     factorial(n)/2
     """
     known = names or {}

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterable
 from fractions import Fraction
-from itertools import groupby, permutations
+from itertools import groupby, pairwise, permutations
 from typing import Any
 
 import sympy
+from sympy.core.function import AppliedUndef
 from sympy.printing.latex import LatexPrinter, greek_letters_set
 
 from symbolic.core.numbers import Number, number_text
+from symbolic.render.arranging import arranged, terms_in_order
 
 RELATIONS = {
     "=": "=",
@@ -113,6 +115,50 @@ class _Printer(LatexPrinter):  # type: ignore[misc]
         if r"\frac" not in inside and r"\sum" not in inside:
             return str(super()._print_ExpBase(expr, exp))
         return str(self._do_exponent(rf"\exp\left({inside}\right)", exp))
+
+    def _print_Order(self, expr: sympy.Order) -> str:
+        return rf"O\left({self._print(expr.expr)}\right)"
+
+    def _print_Add(self, expr: sympy.Add, order: Any = None) -> str:
+        parts = (self._bracketed(term, term.is_Add) for term in terms_in_order(expr))
+        signed = (f"- {part[1:].lstrip()}" if part[0] == "-" else f"+ {part}" for part in parts)
+        return " ".join(signed).removeprefix("+ ")
+
+    def _print_Mul(self, expr: sympy.Mul) -> str:
+        if any(factor.is_Number or factor.is_Mul for factor in expr.args[1:]):
+            return str(super()._print_Mul(expr))
+        parts = arranged(expr)
+        rest = [self._bracketed(factor, factor is not parts.big[-1]) for factor in parts.big]
+        if parts.root != (1, 1):
+            above, below = map(self._print, parts.root)
+            rest.insert(0, rf"\sqrt{{{above if below == '1' else _fraction(above, below)}}}")
+        if parts.bottom:
+            front = _fraction(
+                self._factors(parts.top, True) or "1", self._factors(parts.bottom, True)
+            )
+        else:
+            front = self._factors(parts.top, alone=not rest and not parts.negative)
+        return "-" * parts.negative + " ".join(filter(None, [front, *rest]))
+
+    def _factors(self, factors: list[sympy.Expr], alone: bool) -> str:
+        bare = alone and len(factors) == 1
+        parts = [self._bracketed(factor, factor.is_Add and not bare) for factor in factors]
+        return "".join(parts[:1] + [_times(a, b) + b for a, b in pairwise(parts)])
+
+    def _print_Pow(self, expr: sympy.Pow) -> str:
+        base, power = expr.args
+        if isinstance(base, AppliedUndef) and power.is_Integer and power > 0:
+            return f"{self._print(base)}^{{{power}}}"
+        if power.is_Rational and power.p > 1 and power.q > 1:
+            return f"{self._bracketed(base, not base.is_Symbol)}^{{{power}}}"
+        return str(super()._print_Pow(expr))
+
+    def _bracketed(self, expr: sympy.Basic, needed: bool) -> str:
+        text = str(self._print(expr))
+        return rf"\left({text}\right)" if needed else text
+
+    def _print_And(self, expr: sympy.Basic) -> str:
+        return r" \text{ and } ".join(self.conjuncts(list(sympy.ordered(expr.args))))
 
     def _print_Or(self, expr: sympy.Basic) -> str:
         parts = sympy.ordered(expr.args)

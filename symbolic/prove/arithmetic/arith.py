@@ -38,6 +38,9 @@ def arith(
     An inequality is sought as a sum of products of up to `degree` facts, among which are the
     squares of `squares`. A fact `guard → claim` is used wherever its guard can be proved. With
     `unfold=False` nothing is known of sums, products, powers and factorials, which saves time.
+
+    >>> arith(x < 2, assume(2 * x <= 3))
+    2*x <= 3 |- x < 2
     """
     proofs = proofs_of(facts)
     try:

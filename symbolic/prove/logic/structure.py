@@ -36,6 +36,9 @@ def use(fact: Fact, /, *terms: Like, given: Iterable[Fact] = (), **values: Like)
     """What a fact claims in one instance, with each guard proved by `arith` from `given`.
 
     `terms` go to its quantifiers in order, and `values` to its free variables by name.
+
+    >>> use(arith(implies(n > 0, n >= 1)), n=5)
+    |- 1 <= 5
     """
     proof, known, rest = proof_of(fact), proofs_of(given), list(terms)
     proof = instance(proof, by_name(proof, values))
@@ -48,7 +51,11 @@ def use(fact: Fact, /, *terms: Like, given: Iterable[Fact] = (), **values: Like)
 
 
 def rewrite(fact: Fact, *equations: Fact) -> Proof:
-    """The fact with the left side of each equation replaced by its right side, in turn."""
+    """The fact with the left side of each equation replaced by its right side, in turn.
+
+    >>> rewrite(arith(x < x + 1), assume(equal(x, 2)))
+    x = 2 |- 2 < 2 + 1
+    """
     proof = proof_of(fact)
     for equation in proofs_of(equations):
         if equation.conclusion.op != "=":
@@ -62,7 +69,11 @@ def rewrite(fact: Fact, *equations: Fact) -> Proof:
 
 
 def calc(start: Like, *steps: tuple[Any, ...]) -> Proof:
-    """A chain. Each step is `(relation, next term, facts...)`, and is proved by `arith`."""
+    """A chain. Each step is `(relation, next term, facts...)`, and is proved by `arith`.
+
+    >>> calc(x, ("<=", 1, assume(x <= 1)), ("<", 2))
+    x <= 1 |- x < 2
+    """
     relations = {step[0] for step in steps}
     if not (relations <= {"=", "<=", "<"} or relations <= {"=", ">=", ">"}):
         raise BadInput("a chain takes = with < and <=, or = with > and >=")
@@ -84,6 +95,9 @@ def induct(claim: Term, index: Term, start: Like, *facts: Fact, **hints: Any) ->
     """Prove `start ≤ index → claim`. `arith`, with the hints, proves the base and the step.
 
     The facts may speak of the index. They may also suppose `start ≤ index` and the claim.
+
+    >>> induct(term(2) ** k >= k + 1, k, 0)
+    |- 0 <= k -> k + 1 <= 2^k
     """
     if index.op != "variable" or index.sort is not INTEGER or index in term(start).free:
         raise BadInput(f"{index} is not an integer variable that the start is free of")

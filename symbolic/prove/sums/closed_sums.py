@@ -50,6 +50,9 @@ def closed_sum(whole: Term, *facts: Fact) -> Proof:
     """`sum = form`. Tests in the summand must be linear in the index, and the rest polynomial.
 
     Where the facts do not place a breakpoint within the range, the form has a case for each place.
+
+    >>> closed_sum(sum_over(k, 1, n, 2 * k - 1), assume(n >= 0))
+    0 <= n |- sum(2*k - 1, k = 1 .. n) = n^2
     """
     parts_of(whole)
     return _closed(whole, proofs_of(facts))

@@ -60,6 +60,9 @@ def sum_arith(
     equation and `≤ 0` for an inequality; or, given an antidifference H, `H(k) − H(k + 1)` in place
     of 0. A quantity that a fact equates with sums counts as those sums. Ranges may differ by a few
     terms. A sum over quite another range than the first, or one that H has parts of, is a constant.
+
+    >>> sum_arith(sum_over(k, 1, n, k) <= sum_over(k, 1, n, n))
+    |- sum(k, k = 1 .. n) <= sum(n, k = 1 .. n)
     """
     proofs = proofs_of(facts)
     within = atoms(term(antidifference(new_index("k", proofs, goal)))) if antidifference else []
@@ -208,7 +211,11 @@ def peel(whole: Term, *facts: Fact) -> Proof:
 
 
 def split(whole: Term, middle: Like, *facts: Fact) -> Proof:
-    """The terms up to `middle`, and those after it."""
+    """The terms up to `middle`, and those after it.
+
+    >>> split(sum_over(k, 1, n, k), 2, assume(n >= 2))
+    2 <= n |- sum(k, k = 1 .. n) = sum(k, k = 1 .. 2) + sum(k, k = 2 + 1 .. n)
+    """
     _, low, high = parts_of(whole)
     cut = term(middle)
     k = new_index("k", proofs_of(facts), whole, cut)
@@ -218,7 +225,11 @@ def split(whole: Term, middle: Like, *facts: Fact) -> Proof:
 
 
 def shift(whole: Term, by: Like, *facts: Fact) -> Proof:
-    """The same terms, with their indices raised by `by`."""
+    """The same terms, with their indices raised by `by`.
+
+    >>> shift(sum_over(k, 1, n, k), 1, assume(n >= 0))
+    0 <= n |- sum(k, k = 1 .. n) = sum(k - 1, k = 1 + 1 .. n + 1)
+    """
     function, low, high = parts_of(whole)
     k = new_index("k", proofs_of(facts), whole, term(by))
     moved = make(whole.op, fun(k, function(k - by)), low + by, k + by)

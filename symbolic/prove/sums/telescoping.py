@@ -25,6 +25,9 @@ def telescope(goal: Term, *facts: Fact, why: Why | None = None, **hints: Any) ->
 
     The summand is made of the index, factorials, powers and products. The kernel checks the step
     at every index in range, so a pole is never passed over. One at either end is stepped around.
+
+    >>> telescope(equal(sum_over(k, 1, n, 2 * k - 1), n**2), assume(n >= 1))
+    1 <= n |- sum(2*k - 1, k = 1 .. n) = n^2
     """
     proofs = proofs_of(facts)
     sums = Termwise(goal, proofs)

@@ -1,6 +1,7 @@
 (** Whole numbers among the reals, and sums and products over a range of integers. *)
 
-From Coq Require Import ZArith Reals Lra Lia ClassicalEpsilon.
+From Coq Require Import ZArith Reals Lra Lia ClassicalDescription.
+From Coq Require ClassicalEpsilon.
 Local Open Scope R_scope.
 
 (** * Definitions that theorems use *)
@@ -33,7 +34,7 @@ Definition is_integral_from (f : R -> R) (a v : R) : Prop :=
 
 (** The upper incomplete gamma function. Gamma.v shows that the integral exists if [1 <= n]. *)
 Definition upper_gamma (n : Z) (x : R) : R :=
-  epsilon (inhabits 0) (is_integral_from (fun t => powerRZ t (n - 1) * exp (- t)) x).
+  ClassicalEpsilon.epsilon (inhabits 0) (is_integral_from (fun t => powerRZ t (n - 1) * exp (- t)) x).
 
 (** * Whole numbers
 

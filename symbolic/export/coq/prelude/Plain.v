@@ -88,7 +88,7 @@ Ltac restate replayed :=
 Lemma the_bounded P high : (forall d, the d P <= high) -> P (the 0 P).
 Proof.
   intro bounded. specialize (bounded (high + 1)). unfold the, If in *.
-  destruct ClassicalEpsilon.excluded_middle_informative; [| lra].
+  destruct ClassicalDescription.excluded_middle_informative; [| lra].
   now apply ClassicalEpsilon.epsilon_spec.
 Qed.
 
