@@ -1,0 +1,157 @@
+"""What closed forms and expansions claim at particular sizes, beside what the oracle finds."""
+
+from fractions import Fraction
+from itertools import pairwise
+
+import sympy
+
+from tests.generator.oracle import Span
+
+POINTS = 4
+MOST_TERMS = 150
+CHANCES = (Fraction(1, 3), Fraction(19, 20), Fraction(1))
+SIZES = (16, 64, 256)
+GROWTH = Fraction(17, 10)
+"""An error that outgrows its stated order by this factor at each step is not of that order."""
+
+
+class Unsettled(Exception):
+    """A series converges too slowly to be added up."""
+
+
+def _added_up(expr):
+    """Each sum term by term, since sympy's own closed forms go wrong at 0**0 and in cases."""
+    if not expr.has(sympy.Sum):
+        return expr.doit()
+    if not isinstance(expr, sympy.Sum):
+        return expr.func(*map(_added_up, expr.args))
+    *inner, (index, first, last) = expr.limits
+    term, terms = sympy.Sum(expr.function, *inner) if inner else expr.function, []
+    for k in range(first, min(last, first + MOST_TERMS) + 1):
+        terms.append(_added_up(term.xreplace({index: sympy.S(k)})))
+        if last > MOST_TERMS and k > 40 and all(abs(each) < 1e-17 for each in terms[-6:]):
+            return sympy.N(sum(terms), 30)
+    if last > first + MOST_TERMS:
+        raise Unsettled
+    return sympy.Add(*terms)
+
+
+def at(expr, point):
+    expr = sympy.sympify(expr)
+    known = {s: sympy.S(point[s.name]) for s in expr.free_symbols if s.name in point}
+    return _added_up(expr.xreplace(known))
+
+
+def enclosed(expr, point):
+    """The formula's value, or None if it is no real number."""
+    value = at(expr, point)
+    if value.is_Rational:
+        return Span(*[Fraction(value.p, value.q)] * 2)
+    value = sympy.N(value, 30, chop=True)
+    if not (value.is_Number and value.is_finite):
+        return None
+    middle = Fraction(str(value))
+    slack = Fraction(max(1, abs(middle)), 10**14)
+    return Span(middle - slack, middle + slack)
+
+
+def holds(conditions, point):
+    """Conditions on names that the point does not give are left for later."""
+    return all(at(condition, point) != sympy.false for condition in conditions)
+
+
+def points(sample, symbols, conditions, rng):
+    """The given values, sizes at and past each constant in the rules, and some small ones."""
+    given, late, small = sample.values, [], []
+    for name in symbols:
+        if isinstance(given[name], int):
+            late += [given | {name: size + by} for size in sample.late for by in (0, 1)]
+            small += [given | {name: size} for size in range(8)]
+        else:
+            small += [given | {name: chance} for chance in CHANCES]
+    late, small = rng.sample(late, len(late)), rng.sample(small, len(small))
+    found = [given]
+    for group, most in ((late, POINTS - 1), (small, POINTS + 1)):
+        for point in group:
+            if len(found) < most and point not in found and holds(conditions, point):
+                found.append(point)
+    return found
+
+
+def claims(name, formula, point, oracle_at, has_fee):
+    """Triples: where the formula is read, what it gives there, and the truth."""
+    expr, oracle = formula.everywhere, oracle_at(point)
+    if name in ("step", "gain", "threshold", "random_value"):
+        oracle = oracle_at(point, uniform=True) if name == "random_value" else oracle
+        if name in ("gain", "threshold") or not has_fee:
+            yield from _at_choices(name, formula, point, oracle)
+    elif name.startswith("mean"):
+        yield point, enclosed(expr, point), oracle.value
+    elif name.startswith("variance"):
+        if oracle.is_exact or "mean" not in map(str, expr.free_symbols):
+            yield point, enclosed(expr, point | {"mean": oracle.value.low}), oracle.variance
+    elif name in ("pmf", "cdf"):
+        likeliest = sorted(oracle.law[0], key=oracle.law[0].get, reverse=True)
+        for x in {
+            *likeliest[:2],
+            *likeliest[:12][-1:],
+            *(y + Fraction(1, 7) for y in likeliest[:1]),
+        }:
+            truth = oracle.chance(x.__eq__ if name == "pmf" else x.__ge__)
+            yield point | {"x": x}, enclosed(expr, point | {"x": x}), truth
+    elif name == "mode" and (mode := enclosed(expr, point)):
+        yield point, oracle.chance(mode.low.__eq__), oracle.span(max(oracle.law[0].values()), 1)
+
+
+def _at_choices(name, formula, point, oracle):
+    """Formulas in the total of a push-your-luck game, whose options are `roll` and `stop`."""
+
+    def branch(choice, option):
+        return choice.targets[choice.options.index(option)]
+
+    def then_stop(node):
+        if node in oracle.choices:
+            return then_stop(branch(oracle.choices[node], "stop"))
+        if node in oracle.chances:
+            return sum(chance * then_stop(to) for to, chance in oracle.chances[node].items())
+        return oracle.number(oracle.nodes[node].payoff) if oracle.nodes[node] else float("nan")
+
+    for node, choice in list(oracle.choices.items())[: 24 if name == "threshold" else 3]:
+        here = {k: v for k, v in choice.variables.items() if isinstance(v, int | Fraction)}
+        if set(choice.options) != {"roll", "stop"} or not holds(formula.conditions, here):
+            continue
+        said = enclosed(formula.everywhere, here)
+        if name == "random_value":
+            yield here, said, oracle.worth(node)
+        elif name == "threshold":
+            best = {choice.options[place] for place in oracle.may_be_best(node)}
+            if len(best) == 1 and said:
+                stops = here["total"] >= said.low
+                yield here | {name: str(said)}, Span(stops, stops), Span(*["stop" in best] * 2)
+        elif (step := then_stop(branch(choice, "roll"))) == step:
+            step -= then_stop(node) if name == "gain" else 0
+            yield here, said, oracle.span(step, step)
+
+
+def expansion_errors(expansion, symbol, truth_at, least):
+    """Whether each test finds the expansion false. `truth_at(size)` is a `Span`, or None."""
+
+    def miss(size):
+        said, truth = enclosed(expansion.exact, {symbol: size}), truth_at(size)
+        if said is None or truth is None:
+            return None
+        gaps = said.low - truth.high, truth.low - said.high
+        return Span(max(0, *gaps), -min(gaps))
+
+    if expansion.start is not None or expansion.error == 0:
+        first = max(least, expansion.start or 0)
+        for size in (first, first + 1) if first <= SIZES[-1] else ():
+            if missed := miss(size):
+                yield size, missed.low > enclosed(expansion.error, {symbol: size}).high
+        return
+    for sizes in (SIZES, [size + 1 for size in SIZES]):
+        misses = list(map(miss, sizes))
+        if None not in misses:
+            orders = [enclosed(expansion.error.expr, {symbol: size}).low for size in sizes]
+            pairs = pairwise(zip(misses, orders, strict=True))
+            yield sizes, all(b.low / y > GROWTH * a.high / x > 0 for (a, x), (b, y) in pairs)
