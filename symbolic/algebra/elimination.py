@@ -11,7 +11,8 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from symbolic.algebra.rationals import Budget, bits, cost
+from symbolic.algebra.rationals import bits, cost
+from symbolic.core.budget import Allowance
 
 Scalar = Any
 """An exact rational or a float."""
@@ -24,7 +25,7 @@ FEW_UNKNOWNS = 30
 class Linear:
     """A factored system. `rows` is used up. With a `budget` it is exact, and otherwise floating."""
 
-    def __init__(self, rows: dict[int, Vector], budget: Budget | None = None) -> None:
+    def __init__(self, rows: dict[int, Vector], budget: Allowance | None = None) -> None:
         self.pivots: list[tuple[int, Scalar, Vector, Vector]] = []
         self.budget = budget
         self.eliminate(rows)
@@ -81,7 +82,9 @@ class Linear:
         return x
 
 
-def _dense_exact(rows: dict[int, Vector], budget: Budget) -> Callable[[list[Scalar]], list[Scalar]]:
+def _dense_exact(
+    rows: dict[int, Vector], budget: Allowance
+) -> Callable[[list[Scalar]], list[Scalar]]:
     from flint import fmpq, fmpq_mat
 
     def to_flint(number: Scalar) -> Any:

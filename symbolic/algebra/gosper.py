@@ -3,6 +3,8 @@
 import sympy
 from sympy import Expr, Poly, Symbol
 
+from symbolic.algebra.sizes import cancel, charge, factor
+
 
 def reduce_sum(poly: Expr, ratio: Expr, k: Symbol) -> tuple[Expr, Expr]:
     """Return polynomials (certificate, remainder) in k, the remainder of least degree.
@@ -15,8 +17,8 @@ def reduce_sum(poly: Expr, ratio: Expr, k: Symbol) -> tuple[Expr, Expr]:
     not. The remainders of all polynomials lie in one space of finite dimension, which is why
     every moment of a stopping time can be written in a few of them.
     """
-    top, bottom = sympy.fraction(sympy.cancel(ratio))
-    polys, _ = sympy.parallel_poly_from_expr([poly, top, bottom], k, field=True)
+    top, bottom = sympy.fraction(cancel(ratio))
+    polys, _ = sympy.parallel_poly_from_expr([charge(poly, 30, 100), top, bottom], k, field=True)
     rest, rising, falling = polys[0], polys[1], polys[2].shift(-1)
     telescoping: dict[int, tuple[Poly, Poly]] = {}
     for power in range(max(rest.degree(), 0) + 2):
@@ -27,7 +29,7 @@ def reduce_sum(poly: Expr, ratio: Expr, k: Symbol) -> tuple[Expr, Expr]:
         if not image.is_zero:
             telescoping[image.degree()] = image, certificate
     remainder, certificate = _reduce(rest, rest.zero, telescoping)
-    return sympy.factor(-certificate.as_expr()), remainder.as_expr()
+    return factor(-certificate.as_expr()), remainder.as_expr()
 
 
 def _reduce(
@@ -35,6 +37,8 @@ def _reduce(
 ) -> tuple[Poly, Poly]:
     for degree in sorted(telescoping, reverse=True):
         image, source = telescoping[degree]
-        multiple = sympy.cancel(poly.nth(degree) / image.LC())
+        for each in (poly, image, certificate, source):
+            charge(each.as_expr(), 30, 30)
+        multiple = cancel(poly.nth(degree) / image.LC())
         poly, certificate = poly - image * multiple, certificate - source * multiple
     return poly, certificate

@@ -18,6 +18,8 @@ import sympy
 from sympy import Expr
 
 from symbolic.algebra.rational_functions import replaced, tidy
+from symbolic.algebra.sizes import cancel, expand
+from symbolic.core.budget import remembered, spend
 
 T = TypeVar("T")
 MOST_ROWS = 150
@@ -76,6 +78,7 @@ class Region:
         return Region().where(*guards)
 
     def where(self, *guards: Inequality) -> Region:
+        spend("algebra", 5 + 3 * len(self.guards))
         return Region(_tightest((*self.guards, *guards)))
 
     def at_least(self, larger: Expr, smaller: Expr) -> Region:
@@ -164,10 +167,10 @@ class Region:
                 slacks.append(sympy.Dummy())
                 change = {pivots[0]: pivots[0] + (slacks[-1] - guard) / guard.coeff(pivots[0])}
                 expr = sympy.S(expr).xreplace(change)
-                guards = [sympy.expand(other.xreplace(change)) for other in guards]
+                guards = [expand(other.xreplace(change)) for other in guards]
         if not slacks or not expr.free_symbols <= set(slacks) or not expr.is_rational_function():
             return False
-        top, bottom = (sympy.Poly(part, *slacks) for part in sympy.fraction(sympy.cancel(expr)))
+        top, bottom = (sympy.Poly(part, *slacks) for part in sympy.fraction(cancel(expr)))
         sign, positive = sympy.sign(bottom.LC()), [bottom, *[top] * strict]
         return all(sign * part.coeff_monomial(1) > 0 for part in positive) and all(
             sign * factor >= 0 for factor in top.coeffs() + bottom.coeffs()
@@ -178,7 +181,7 @@ def _unchanged_if_alone(whole: Region, parts: list[tuple[Region, T]]) -> list[tu
     return [(whole, parts[0][1])] if len(parts) == 1 else parts
 
 
-@lru_cache(maxsize=8192)
+@remembered
 def signed_factors(expr: Expr) -> tuple[Expr, tuple[tuple[Expr, int], ...]]:
     """A number, and factors with their powers, which are negative in the denominator."""
     expr = sympy.S(expr)
@@ -199,7 +202,7 @@ def signed_factors(expr: Expr) -> tuple[Expr, tuple[tuple[Expr, int], ...]]:
 def floor(expr: Expr) -> Expr:
     """The floor, with every whole part taken outside, so that equal floors are one atom."""
     outside, inside = [], []
-    for atom, factor in sympy.expand(expr).as_coefficients_dict().items():
+    for atom, factor in expand(expr).as_coefficients_dict().items():
         whole = factor // 1 if atom.is_integer else 0
         outside.append(whole * atom)
         inside.append((factor - whole) * atom)
@@ -213,11 +216,11 @@ def ceiling(expr: Expr) -> Expr:
     return -floor(-expr)
 
 
-@lru_cache(maxsize=16384)
+@remembered
 def _read(expr: Expr, strict: bool) -> Inequality:
     parts = {
         atom: Fraction(int(factor.p), int(factor.q))
-        for atom, factor in sympy.expand(expr).as_coefficients_dict().items()
+        for atom, factor in expand(expr).as_coefficients_dict().items()
     }
     constant = parts.pop(sympy.S.One, Fraction(0))
     common = math.lcm(*(factor.denominator for factor in parts.values()))
@@ -245,7 +248,7 @@ def _tightest(guards: Iterable[Inequality]) -> tuple[Inequality, ...]:
     return tuple(best.values())
 
 
-@lru_cache(maxsize=65536)
+@remembered
 def _is_empty(guards: tuple[Inequality, ...]) -> bool:
     return bool(_eliminate(guards, lambda _: True))
 
@@ -267,6 +270,7 @@ def _eliminate(
         used = {id(row) for row in lower + upper}
         if len(lower) * len(upper) > MOST_ROWS:
             lower = []  # Forgetting inequalities only makes the region look larger.
+        spend("algebra", 3 * len(rows) + 25 * len(lower) * len(upper))
         others = (row for row in rows if id(row) not in used)
         rows = _tightest((*others, *(_combine(a, b, atom) for a in lower for b in upper)))
     return tuple(row for row in rows if not row.terms)
@@ -292,7 +296,7 @@ def _facts_about_atoms(guards: tuple[Inequality, ...]) -> Iterator[Inequality]:
                 yield fact
 
 
-@lru_cache(maxsize=8192)
+@remembered
 def _facts_about(atom: Expr, least: tuple[Inequality, ...]) -> tuple[Inequality, ...]:
     """What ties a floor to its argument, or a product to the lower bounds of its factors."""
     if isinstance(atom, sympy.floor):

@@ -6,13 +6,14 @@ FLINT does the greatest common divisors and the factoring, which in sympy can ta
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache
 from typing import Any
 
 import sympy
 from flint import fmpq, fmpq_mpoly_ctx
 from sympy import Expr
 
+from symbolic.algebra.sizes import charge, expand
+from symbolic.core.budget import remembered, spend
 from symbolic.core.errors import Declined
 
 MOST_TERMS = 20_000
@@ -27,7 +28,7 @@ def tidy(expr: Expr, nonzero: NonZero | None = None) -> Expr:
     return _tidy(sympy.S(expr)) if nonzero is None else _Field(sympy.S(expr), nonzero).factored()
 
 
-@lru_cache(maxsize=16384)
+@remembered
 def _tidy(expr: Expr) -> Expr:
     return expr if expr.is_Atom else _Field(expr).factored()
 
@@ -39,7 +40,7 @@ def gathered(expr: Expr, nonzero: NonZero | None = None) -> Expr:
 
 def replaced(expr: Expr, changes: Mapping[Expr, Expr]) -> Expr:
     """`xreplace`, refused if it would work out a power too large to hold."""
-    for power in expr.atoms(sympy.Pow):
+    for power in charge(expr, 10).atoms(sympy.Pow):
         if power.exp.free_symbols:
             exponent = sympy.S(replaced(power.exp, changes))
             if exponent.is_number and abs(exponent) > MOST_EXPONENT:
@@ -49,7 +50,7 @@ def replaced(expr: Expr, changes: Mapping[Expr, Expr]) -> Expr:
 
 def is_zero(expr: Expr) -> bool:
     plain = tidy(expr)
-    return bool(plain == 0 or (not plain.is_rational_function() and sympy.expand(plain) == 0))
+    return bool(plain == 0 or (not plain.is_rational_function() and expand(plain) == 0))
 
 
 class _Field:
@@ -57,7 +58,7 @@ class _Field:
 
     def __init__(self, expr: Expr, nonzero: NonZero | None = None) -> None:
         self.nonzero = nonzero
-        self.atoms = sorted(self._atoms(expr), key=sympy.default_sort_key)
+        self.atoms = sorted(self._atoms(charge(expr, 15)), key=sympy.default_sort_key)
         names = tuple(f"x{i}" for i in range(len(self.atoms) or 1))
         self.ring = fmpq_mpoly_ctx.get(names, "lex")
         self.one = self.ring.constant(1)
@@ -70,7 +71,7 @@ class _Field:
             return None
         if expr.exp.is_Integer:
             return [(expr.base, int(expr.exp))] if abs(expr.exp) <= MOST_POWER else None
-        terms = sympy.expand(expr.exp).as_coefficients_dict()
+        terms = expand(expr.exp).as_coefficients_dict()
         whole = all(times.is_Integer for times in terms.values())
         if whole and list(terms.values()) != [1] and self.nonzero and self.nonzero(expr.base):
             return [(expr.base**unit, int(times)) for unit, times in terms.items()]
@@ -98,6 +99,7 @@ class _Field:
             if abs(power) * (len(a) + len(b) - 2) * len(self.atoms) > MOST_TERMS:
                 raise Declined("a formula is too long")
             a, b = a ** abs(power), b ** abs(power)
+            spend("algebra", (len(top) + len(bottom)) * (len(a) + len(b)) / 10)
             top, bottom = top * b + a * bottom if expr.is_Add else top * a, bottom * b
             common = top.gcd(bottom)
             top, bottom = top / common, bottom / common
@@ -106,6 +108,7 @@ class _Field:
         return top, bottom
 
     def _written(self, poly: Any) -> Expr:
+        spend("algebra", 60 * len(poly))
         return sympy.Add(*(_number(f) * self._monomial(powers) for powers, f in poly.terms()))
 
     def _monomial(self, powers: Any) -> Expr:
@@ -115,6 +118,8 @@ class _Field:
         """Factored, with a leading minus sign taken into a factor that has one already."""
         if top == 0:
             return sympy.S.Zero
+        degree = max(top.total_degree(), bottom.total_degree())
+        spend("algebra", int(degree) * (len(top) + len(bottom)))
         common = top.gcd(bottom)
         (above, tops), (below, bottoms) = (top / common).factor(), (bottom / common).factor()
         number, factors = above / below, [*tops, *((f, -power) for f, power in bottoms)]

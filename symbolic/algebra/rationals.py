@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from gmpy2 import mpq
 
+from symbolic.core.budget import Allowance
 from symbolic.core.errors import Declined
 from symbolic.core.limits import limits
 
@@ -20,15 +21,11 @@ WORK_PER_STATE = 5
 LEAST_WORK = 10**6
 
 
-class Budget:
-    def __init__(self) -> None:
-        self.left = float(max(LEAST_WORK, WORK_PER_STATE * limits().states))
-
-    def spend(self, work: float, to_come: float = 0) -> None:
-        """Pay for work, and give up already if that still `to_come` cannot be paid for."""
-        self.left -= work
-        if self.left < to_come:
-            raise Declined("the exact numbers are too large to be worth finding")
+def exact_allowance() -> Allowance:
+    """What one exact computation may spend."""
+    units = max(LEAST_WORK, WORK_PER_STATE * limits().states)
+    cause = "the exact numbers are too large to be worth finding"
+    return Allowance(("arithmetic",), units, lambda: Declined(cause))
 
 
 def cost(size: int, sums: int, stored: int = 0) -> float:

@@ -10,6 +10,7 @@ from flint import fmpq, fmpq_mat
 from sympy import Expr, Symbol
 
 from symbolic.algebra.rational_functions import gathered
+from symbolic.core.budget import spend
 
 SPARE = 4
 """A fit must also match this many values beyond those that determine it."""
@@ -20,6 +21,8 @@ Terms = Mapping[int, Fraction]
 
 def _relation(rows: Sequence[Sequence[Fraction]]) -> list[sympy.Rational] | None:
     """Weights, not all zero, that combine the columns into zero. Early columns are preferred."""
+    longest = max(abs(x.numerator).bit_length() + x.denominator.bit_length() for x in rows[-1])
+    spend("algebra", len(rows) * len(rows[0]) * (4 + len(rows[0]) * longest / 2000))
     matrix = fmpq_mat([[fmpq(x.numerator, x.denominator) for x in row] for row in rows])
     echelon, rank = matrix.rref()
     width = len(rows[0])

@@ -10,6 +10,7 @@ from sympy import Expr, Symbol
 
 from symbolic.algebra.gosper import reduce_sum
 from symbolic.algebra.polyhedra import Region
+from symbolic.algebra.sizes import cancel, charge, expand
 from symbolic.core.errors import Declined
 
 MOST_DEGREE = 40
@@ -38,8 +39,8 @@ def geometric_parts(expr: Expr, k: Symbol) -> dict[Expr, Expr]:
     stand_ins, growth = {}, {}
     for power in expr.atoms(sympy.Pow):
         if power.exp.has(k):
-            slope = sympy.expand(power.exp).coeff(k)
-            offset = sympy.expand(power.exp - slope * k)
+            slope = expand(power.exp).coeff(k)
+            offset = expand(power.exp - slope * k)
             if power.base.has(k) or offset.has(k):
                 raise Declined(f"no closed form is known for a sum of {power}")
             dummy = sympy.Dummy()
@@ -50,7 +51,7 @@ def geometric_parts(expr: Expr, k: Symbol) -> dict[Expr, Expr]:
     if not growth:
         return {sympy.S.One: plain}
     parts: dict[Expr, Expr] = {}
-    for powers, factor in sympy.Poly(plain, *growth).terms():
+    for powers, factor in sympy.Poly(charge(plain, 30, 100), *growth).terms():
         base = sympy.factor(sympy.Mul(*map(sympy.Pow, growth.values(), powers)))
         parts[base] = parts.get(base, 0) + factor
     return parts
@@ -67,8 +68,10 @@ def _power_sum(power: int) -> Expr:
 
 def _polynomial_sum(term: Expr, k: Symbol, low: Expr, high: Expr) -> Expr:
     outside, inside = term.as_independent(k, as_Add=False)
-    upto = sympy.Add(*(f * _power_sum(power) for (power,), f in sympy.Poly(inside, k).terms()))
-    return outside * sympy.expand(upto.xreplace({_END: high}) - upto.xreplace({_END: low - 1}))
+    upto = sympy.Add(
+        *(f * _power_sum(power) for (power,), f in sympy.Poly(expand(inside), k).terms())
+    )
+    return outside * expand(upto.xreplace({_END: high}) - upto.xreplace({_END: low - 1}))
 
 
 def _geometric_sum(
@@ -83,7 +86,7 @@ def _geometric_sum(
 def _rational_sum(term: Expr, k: Symbol, low: Expr, high: Expr, inside: Region) -> Expr:
     """By partial fractions, whose sums are differences of harmonic numbers."""
     total = sympy.S.Zero
-    for part in sympy.Add.make_args(sympy.apart(sympy.cancel(term), k)):
+    for part in sympy.Add.make_args(sympy.apart(charge(cancel(term), 1000, 1000), k)):
         if part.is_polynomial(k):
             total += _polynomial_sum(part, k, low, high)
             continue
@@ -92,7 +95,7 @@ def _rational_sum(term: Expr, k: Symbol, low: Expr, high: Expr, inside: Region) 
         if not base.is_polynomial(k) or sympy.degree(base, k) != 1:
             raise Declined(f"no closed form is known for a sum of {part}")
         slope = sympy.Poly(base, k).LC()
-        distance = sympy.expand(base / slope)
+        distance = expand(base / slope)
         if inside.shows(distance, strict=True):
             near, far = distance.subs(k, low), distance.subs(k, high)
         elif inside.shows(-distance, strict=True):
@@ -106,4 +109,4 @@ def _rational_sum(term: Expr, k: Symbol, low: Expr, high: Expr, inside: Region) 
 def _harmonic_gap(start: Expr, end: Expr, order: Expr) -> Expr:
     if any(x.is_number and x > 10_000 for x in (start, end)):
         raise Declined("a harmonic number is too large to write out")
-    return sympy.harmonic(sympy.expand(end), order) - sympy.harmonic(sympy.expand(start), order)
+    return sympy.harmonic(expand(end), order) - sympy.harmonic(expand(start), order)

@@ -2,10 +2,11 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, fields
 
+from symbolic.core import budget
 from symbolic.core.errors import BadInput, LimitReached
 
 
@@ -68,16 +69,26 @@ def exceeded(name: str, cause: str) -> LimitReached:
     )
 
 
+def metered(what: str, allowed: int) -> AbstractContextManager[object]:
+    """Allow a proof this much work. A unit is about one operation on small numbers."""
+    cause = f"{what} takes more than {allowed:,} units of work"
+    return budget.allowing("proof", allowed, lambda: exceeded("proof_work", cause))
+
+
 class _Meter(threading.local):
-    """Counts the steps since the last roll or choice."""
+    """Counts the steps since the last roll or choice. Generated code resets it at every move."""
 
     used = 0
 
 
 METER = _Meter()
+_SHORT = 32
+"""A move of no more steps than this is paid for by the flat rate of a move."""
 
 
 def spend(steps: int) -> None:
     METER.used += steps
     if METER.used > limits().steps:
         raise exceeded("steps", "too much work without a roll or a choice: does a loop never end?")
+    if METER.used > _SHORT:
+        budget.spend("arithmetic", steps / 2)

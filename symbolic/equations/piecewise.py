@@ -12,6 +12,7 @@ from sympy import Expr, Symbol
 
 from symbolic.algebra.polyhedra import Inequality, Region, ceiling, floor
 from symbolic.algebra.rational_functions import is_zero, replaced, tidy
+from symbolic.algebra.sizes import charge
 from symbolic.algebra.summation import closed_sum
 from symbolic.core.errors import Declined
 from symbolic.equations.assumptions import MOST_RESIDUES, Setting
@@ -37,7 +38,7 @@ class Piece:
 
 
 def substitute(expr: Expr, changes: Mapping[Expr, Expr]) -> Expr:
-    return replaced(expr, changes).replace(sympy.floor, floor)
+    return charge(replaced(expr, changes), 10).replace(sympy.floor, floor)
 
 
 def sum_out(piece: Piece, faces: Iterable[Symbol]) -> list[Piece]:

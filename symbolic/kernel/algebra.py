@@ -11,8 +11,8 @@ from collections.abc import Iterable, Mapping
 from enum import Enum
 from fractions import Fraction
 
+from symbolic.core.budget import spend
 from symbolic.kernel.terms import FALSE, ONE, ZERO, Term, is_natural, subterms
-from symbolic.kernel.work import spend
 
 Monomial = frozenset[tuple[Term, int]]
 Polynomial = dict[Monomial, Fraction]
@@ -31,7 +31,7 @@ def is_arithmetic(part: Term) -> bool:
 
 def _parts(*wholes: Term) -> list[Term]:
     parts = list(subterms(*wholes, enter=is_arithmetic))
-    spend(sum(1 + len(part.args) for part in parts))
+    spend("proof", sum(1 + len(part.args) for part in parts))
     return parts
 
 
@@ -52,7 +52,7 @@ def constants(*wholes: Term) -> dict[Term, Fraction]:
 
 
 def _calculate(part: Term, values: list[Fraction]) -> Fraction:
-    spend(_cost(*values))
+    spend("proof", _cost(*values))
     match part.op, values:
         case "+", _:
             return sum(values, Fraction(0))
@@ -66,7 +66,7 @@ def _calculate(part: Term, values: list[Fraction]) -> Fraction:
             return -value
         case "^", [base, power]:
             bits = base.numerator.bit_length() + base.denominator.bit_length()
-            spend((bits * min(power.numerator, 2**64) // 1500) ** 2)
+            spend("proof", (bits * min(power.numerator, 2**64) // 1500) ** 2)
             return base**power.numerator
     return Fraction(part.data)
 
@@ -95,7 +95,7 @@ def _collect(items: Iterable[tuple[Monomial, Fraction]]) -> Polynomial:
     total: Polynomial = {}
     for monomial, value in items:
         total[monomial] = total[monomial] + value if monomial in total else value
-        spend(_cost(total[monomial], value) + len(monomial))
+        spend("proof", _cost(total[monomial], value) + len(monomial))
     return {monomial: value for monomial, value in total.items() if value}
 
 
@@ -122,7 +122,7 @@ def _times(first: Polynomial, *others: Polynomial) -> Polynomial:
 
 def _power(base: Polynomial, power: int) -> Polynomial:
     result = _number(Fraction(1))
-    spend(power.bit_length() ** 2)
+    spend("proof", power.bit_length() ** 2)
     for digit in f"{power:b}":
         result = _times(result, result, base) if digit == "1" else _times(result, result)
     return result
@@ -161,7 +161,7 @@ def _factor(value: Polynomial) -> Factored:
 def _product(*factors: tuple[Factored, int]) -> Factored:
     powers: Factored = {}
     for value, outer in factors:
-        spend(len(value) * (1 + outer.bit_length()))
+        spend("proof", len(value) * (1 + outer.bit_length()))
         for factor, inner in value.items():
             powers[factor] = powers.get(factor, 0) + inner * outer
     return {factor: power for factor, power in powers.items() if power}
@@ -170,7 +170,7 @@ def _product(*factors: tuple[Factored, int]) -> Factored:
 def _sum(summands: list[Factored]) -> Factored:
     """Take out the highest common factor, so that what is left has no negative power."""
     factors = dict.fromkeys(factor for summand in summands for factor in summand)
-    spend(len(factors) * len(summands))
+    spend("proof", len(factors) * len(summands))
     common = {factor: min(summand.get(factor, 0) for summand in summands) for factor in factors}
     rests = (_product((summand, 1), (common, -1)) for summand in summands)
     total = _plus(

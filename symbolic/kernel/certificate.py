@@ -13,12 +13,12 @@ from typing import Any, NoReturn
 
 import symbolic.kernel.games
 import symbolic.kernel.rules  # noqa: F401  (importing the rules fills RULES)
+from symbolic.core.budget import spend
 from symbolic.core.errors import BadInput, DiceproofError, NoAnswer
-from symbolic.core.limits import exceeded, limits
+from symbolic.core.limits import exceeded, limits, metered
 from symbolic.core.numbers import parse_digits
 from symbolic.kernel.terms import PROPOSITION, About, Sort, Term, make, term
 from symbolic.kernel.theorem import RULES, Rejected, Theorem, require
-from symbolic.kernel.work import metered, spend
 
 FORMAT = "diceproof certificate"
 VERSION = 1
@@ -159,7 +159,7 @@ def _number(value: str) -> int | Fraction:
     found = _RATIONAL.fullmatch(value)
     if not found:
         raise Malformed(f'{_brief(value)} is not a rational, such as "7/2"')
-    spend((len(value) // 500) ** 2)
+    spend("proof", (len(value) // 500) ** 2)
     minus, top, bottom = found.groups()
     numerator = -parse_digits(top) if minus else parse_digits(top)
     return Fraction(numerator, parse_digits(bottom)) if bottom else numerator
@@ -253,6 +253,6 @@ class _Reader:
 
 
 def _descend(depth: int) -> None:
-    spend(1)
+    spend("proof", 1)
     if depth > MOST_NESTING:
         raise Malformed(f"it is nested more than {MOST_NESTING} deep")

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from symbolic.core.budget import spend
 from symbolic.kernel.terms import Term
-from symbolic.kernel.work import spend
 
 Signed = tuple[Term, bool]
 Cases = list[list[Signed]]
@@ -15,13 +15,13 @@ def satisfy(wanted: Iterable[Signed]) -> dict[Term, bool] | None:
     branches: list[tuple[dict[Term, bool], list[Cases]]] = [({}, [[list(wanted)]])]
     while branches:
         values, choices = branches.pop()
-        spend(1 + len(values) + sum(len(case) for cases in choices for case in cases))
+        spend("proof", 1 + len(values) + sum(len(case) for cases in choices for case in cases))
         choices = _still_open(choices, values)
         if not choices:
             return {part: value for part, value in values.items() if part.op not in CONNECTIVES}
         fewest, *others = sorted(choices, key=len)
         for case in fewest:
-            spend(1 + len(values) + len(others))
+            spend("proof", 1 + len(values) + len(others))
             extended = dict(values)
             if (more := _assume(case, extended)) is not None:
                 branches.append((extended, others + more))
@@ -42,7 +42,7 @@ def _assume(case: list[Signed], values: dict[Term, bool]) -> list[Cases] | None:
     pending, choices = list(case), []
     while pending:
         part, value = pending.pop()
-        spend(1 + len(part.args))
+        spend("proof", 1 + len(part.args))
         if part not in values:
             values[part] = value
             cases = _cases(part, value)

@@ -18,8 +18,8 @@ from functools import reduce
 from typing import Any, NoReturn
 from weakref import WeakValueDictionary
 
+from symbolic.core.budget import spend
 from symbolic.core.errors import BadInput, LimitReached
-from symbolic.kernel.work import spend
 
 MOST_DEPTH = 200
 
@@ -190,13 +190,13 @@ def make(op: str, *parts: Like, data: Any = None) -> Term:
     """The one term with this operator, these arguments and this data, if it is well sorted."""
     args = tuple(map(term, parts))
     sort = _sort_of(op, args, data)
+    spend("proof", 1 + sum([1 + len(arg.free) + len(arg.loose) for arg in args]) // 4)
     key = (op, data, args)
     if (known := _TERMS.get(key)) is not None:
         return known
     depth = 1 + max((arg.depth for arg in args), default=0)
     if depth > MOST_DEPTH:
         raise LimitReached(f"a term is nested more than {MOST_DEPTH} deep")
-    spend(1 + sum(1 + len(arg.free) + len(arg.loose) for arg in args))
     new = object.__new__(Term)
     free = _union([arg.free for arg in args]) if op != "variable" else frozenset([new])
     loose = _union([arg.loose for arg in args]) if op != "bound" else frozenset([data])
@@ -343,7 +343,7 @@ def _rebuild(whole: Term, replace: Callable[[Term, int], Term | None]) -> Term:
         if new is None:
             new = replace(part, level)
         if new is None:
-            spend(1 + len(part.args))
+            spend("proof", 1 + len(part.args))
             inner = level + (part.op == "fun")
             new = make(part.op, *[visit(arg, inner) for arg in part.args], data=part.data)
         done[part, level] = new

@@ -9,10 +9,10 @@ from functools import cache, wraps
 from types import MappingProxyType, UnionType
 from typing import Any, NamedTuple, NoReturn, ParamSpec, TypeGuard, Union, get_args, get_origin
 
+from symbolic.core.budget import spend
 from symbolic.core.errors import FalseClaim
-from symbolic.core.limits import limits
+from symbolic.core.limits import limits, metered
 from symbolic.kernel.terms import PROPOSITION, IllFormed, Term, term
-from symbolic.kernel.work import metered, spend
 
 
 class Rejected(FalseClaim):
@@ -94,7 +94,7 @@ def _seal(name: str, args: tuple[Any, ...], outcome: Outcome) -> Theorem:
         if part.sort is not PROPOSITION or part.loose:
             raise IllFormed(f"{name}: {part} is not a proposition")
     premises = tuple(_theorems_in(args))
-    spend(sum(1 + len(premise.hypotheses) for premise in premises))
+    spend("proof", sum(1 + len(premise.hypotheses) for premise in premises))
     inherited = [each for premise in premises for each in premise.hypotheses]
     kept = [each for each in inherited if each not in outcome.discharges]
     theorem = object.__new__(Theorem)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from symbolic.core import ir
+from symbolic.core.budget import spend
 from symbolic.core.dice import Die, Outcomes, flips, pools
 from symbolic.core.errors import BadInput, DiceproofError
 from symbolic.core.ir import Value
@@ -20,6 +21,9 @@ Edge = tuple[Number, State | None]
 """A reward and the next state. None is the end: the returned value is in that last reward."""
 
 _CHECK_EVERY = 128
+_STATE_WORK = 8
+"""The flat rate for a state. It covers `_FEW` moves."""
+_FEW = 8
 
 
 class Chance(NamedTuple):
@@ -79,6 +83,8 @@ def _chances(law: Callable[..., tuple[int, Outcomes]], arguments: Step, resume: 
         given = arguments(state)
         if given[0] is not last[0] or given[-1] is not last[-1]:
             (total, outcomes), last = law(*given), given
+        if len(outcomes) > _FEW:
+            spend("arithmetic", len(outcomes))
         weights: dict[Edge, int] = {}
         for outcome, weight in outcomes:
             edge = resume(state, outcome)
@@ -97,6 +103,8 @@ def _choices(arguments: Step, resume: Step) -> _Expander:
         offered, opponent = arguments(state)
         if offered is not last:
             distinct, last = options(offered), offered
+        if len(distinct) > _FEW:
+            spend("arithmetic", len(distinct))
         return _record(Choice, (bool(opponent), distinct, [resume(state, o) for o in distinct]))
 
     return expand
@@ -120,6 +128,7 @@ class Machine:
             self._expanded += 1
             if not self._expanded % _CHECK_EVERY:
                 size(state)
+                spend("arithmetic", _CHECK_EVERY * _STATE_WORK)
             return (self._steps.get(state[0]) or self._compile(state[0]))[0](state)
         except FAULTS as error:
             raise self._placed(error, state) from None

@@ -1,7 +1,6 @@
 """Elementary analysis: inequalities for the exponential, and limits from explicit rates."""
 
-from functools import cache
-
+from symbolic.core.budget import once
 from symbolic.core.errors import BadInput
 from symbolic.kernel import rules
 from symbolic.kernel.terms import Like, Term, exp, fun, real, sqrt, term
@@ -46,18 +45,18 @@ def _exponent(power: Term) -> Term:
     return power.args[0]
 
 
-@cache
+@once
 def _above_tangent() -> Proof:
     claim = exp(_A) * (1 + _B - _A) <= exp(_B)
     return arith(claim, exp_add(_A, _B - _A), exp_tangent(_B - _A))
 
 
-@cache
+@once
 def _monotone() -> Proof:
     return arith(exp(_A) <= exp(_B), _above_tangent(), rules.assume(_A <= _B))
 
 
-@cache
+@once
 def _lipschitz() -> Proof:
     negative, *near = map(rules.assume, [_A <= 0, _D >= 0, _A <= _B + _D])
     small = arith(exp(_A) <= 1, exp_monotone(exp(_A), exp(0), negative))

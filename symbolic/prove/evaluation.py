@@ -6,8 +6,8 @@ from fractions import Fraction
 from math import factorial, floor, prod
 from typing import Any
 
+from symbolic.core.budget import spend
 from symbolic.kernel.terms import Term, substitute
-from symbolic.kernel.work import spend
 
 LARGEST_INDEX = 300
 
@@ -48,7 +48,7 @@ def evaluate(
     def value(part: Term) -> Any:
         return evaluate(part, point, unknown)
 
-    spend(1)
+    spend("proof", 1)
     if whole in point:
         return point[whole]
     match whole.op, whole.args:

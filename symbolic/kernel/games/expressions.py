@@ -14,6 +14,7 @@ from functools import reduce
 from typing import Any, NoReturn
 
 from symbolic.core import ir
+from symbolic.core.budget import spend
 from symbolic.core.dice import Die
 from symbolic.core.errors import BadInput, NoAnswer
 from symbolic.core.ir import loop_heads
@@ -22,7 +23,6 @@ from symbolic.core.values import ascending as in_order
 from symbolic.kernel import terms
 from symbolic.kernel.algebra import constant
 from symbolic.kernel.terms import FALSE, INTEGER, PROPOSITION, TRUE, Term, equal, if_else, nonzero
-from symbolic.kernel.work import spend
 from symbolic.model.codegen import Evaluator
 
 Symbolic = Any
@@ -204,7 +204,7 @@ class Path:
             raise Error
 
     def evaluate(self, expr: ir.Expr, scope: Scope) -> Symbolic:
-        spend(1)
+        spend("proof", 1)
         match expr:
             case ir.Const(value):
                 return lift(value)

@@ -6,12 +6,12 @@ from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from symbolic.core.budget import spend
 from symbolic.core.limits import METER
 from symbolic.kernel.games.bellman import Means, Region
 from symbolic.kernel.games.plays import Play
 from symbolic.kernel.terms import Term, equal, implies, term
 from symbolic.kernel.theorem import require, rule
-from symbolic.kernel.work import spend
 from symbolic.model.machine import Chance, Choice, Edge, Machine, State
 
 Number = int | Fraction
@@ -56,7 +56,7 @@ def finite_with_tail(
         inside = region.at(region.invariants, point, values)
         obligations.append(inside & equal(region.at(region.means, point, values), worth))
         reward, state = machine.enter(point, tuple(map(as_held, numbers)))
-        spend(METER.used)
+        spend("proof", METER.used)
         if state is not None:
             known[state] = worth - reward
     return implies(*obligations, equal(game, _checked_value(play, machine, table, known)))
@@ -90,7 +90,7 @@ def explore(machine: Machine, most: int, known: Collection[State] = ()) -> Graph
         if len(queue) > most:
             return None
         graph[state] = machine.expand(state)
-        spend(10 + len(edges_of(graph[state])) * (1 + METER.used))
+        spend("proof", 10 + len(edges_of(graph[state])) * (1 + METER.used))
         for _, target in edges_of(graph[state]):
             if target is not None and target not in seen:
                 seen.add(target)
@@ -122,7 +122,7 @@ def _fault(
 ) -> str | None:
     """What is wrong with the row of one state, if anything."""
     outcomes = [(reward, rows[target]) for reward, target in edges_of(step)]
-    spend(len(outcomes) * (1 + (here.value.denominator.bit_length() >> 9) ** 2))
+    spend("proof", len(outcomes) * (1 + (here.value.denominator.bit_length() >> 9) ** 2))
     worths = [reward + row.value for reward, row in outcomes]
     if isinstance(step, Chance):
         weighted = zip(step.weights.values(), worths, strict=True)

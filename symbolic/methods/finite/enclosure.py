@@ -15,7 +15,7 @@ from gmpy2 import mpq
 
 from symbolic.algebra.bounds import Bounds
 from symbolic.algebra.elimination import Linear, Vector
-from symbolic.algebra.rationals import Budget
+from symbolic.algebra.rationals import exact_allowance
 from symbolic.algebra.scc import Part
 from symbolic.core.numbers import Number
 from symbolic.methods.finite.bellman import BOTH, NOBODY, Bellman, Rule
@@ -45,7 +45,7 @@ class Enclosure:
             side: Bellman(graph, picks, partial(_fixed_rule, precision, side), _fixed_mean)
             for side in (BELOW, ABOVE)
         }
-        self.budget = Budget()
+        self.budget = exact_allowance()
         self.guess = 0
         self.factored: tuple[Part, int, Linear] | None = None
         for done, part in enumerate(parts):

@@ -15,8 +15,9 @@ from gmpy2 import mpq
 
 from symbolic.algebra.bounds import Amount
 from symbolic.algebra.elimination import Linear, Vector
-from symbolic.algebra.rationals import Budget, Rational, bits, cost, fraction
+from symbolic.algebra.rationals import Rational, bits, cost, exact_allowance, fraction
 from symbolic.algebra.scc import END, Part, split
+from symbolic.core.budget import Allowance
 from symbolic.core.errors import Declined, NoAnswer
 from symbolic.core.numbers import Number
 from symbolic.engine.solved import Law
@@ -98,7 +99,7 @@ class Payoffs:
         one = 1 << (self.digits * 10 // 3 + GUARD_BITS)
         masses: dict[int, dict[Number, int]] = defaultdict(lambda: defaultdict(int))
         masses[self.chain.first][self.chain.opening] = one
-        budget = Budget()
+        budget = exact_allowance()
         try:
             while True:
                 for node in reversed(self.nodes):
@@ -113,7 +114,7 @@ class Payoffs:
         chances = {Fraction(x): Fraction(mass, one) for x, mass in masses[END].items()}
         return chances, 1 - Fraction(sum(masses[END].values()), one)
 
-    def pass_on(self, node: int, masses: dict[int, dict[Number, int]], budget: Budget) -> None:
+    def pass_on(self, node: int, masses: dict[int, dict[Number, int]], budget: Allowance) -> None:
         """Move the mass at a node, by what it has earned, one step on. Shares are rounded down."""
         waiting, total = masses.pop(node), self.chain.step(node).total
         budget.spend(2 + len(waiting) * len(self.chain.targets[node]) / 2)
@@ -132,7 +133,7 @@ class Climb:
         self.direction = direction
         self.first = chain.first
         self.lowest = direction * chain.opening + floors[chain.first]
-        self.budget = Budget()
+        self.budget = exact_allowance()
         self.moves: dict[int, list[tuple[Number, int, Rational]]] = {}
         flat: list[Sequence[int]] = [()] * len(chain.targets)
         for node in nodes:

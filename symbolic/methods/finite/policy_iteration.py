@@ -12,8 +12,16 @@ from operator import mul
 from gmpy2 import lcm, mpq
 
 from symbolic.algebra.elimination import Linear, Vector
-from symbolic.algebra.rationals import Budget, Rational, bits, cost, cost_of_scaling, rational
+from symbolic.algebra.rationals import (
+    Rational,
+    bits,
+    cost,
+    cost_of_scaling,
+    exact_allowance,
+    rational,
+)
 from symbolic.algebra.scc import END, Part, split
+from symbolic.core.budget import Allowance
 from symbolic.core.errors import Declined, NoAnswer
 from symbolic.engine.solved import Infinite
 from symbolic.methods.finite.bellman import NOBODY, Bellman, Rule
@@ -40,7 +48,7 @@ class Exact(Bellman):
         return self.solve(split(self.graph.targets, roots, done))
 
     def solve(self, parts: Sequence[Part]) -> bool:
-        budget = Budget()
+        budget = exact_allowance()
         count = left = sum(len(part.inner) + len(part.cuts) for part in parts)
         try:
             for part in parts:
@@ -84,7 +92,7 @@ class Exact(Bellman):
         self.unpaid += cost(size, 1)
         return mpq(numerator, common * total)
 
-    def settle(self, part: Part, budget: Budget, may_gain: bool = False) -> None:
+    def settle(self, part: Part, budget: Allowance, may_gain: bool = False) -> None:
         """Solve one part, given the values that it leads to."""
         if not part.cuts:
             self.sweep(part)
@@ -99,7 +107,7 @@ class Exact(Bellman):
             while contested and any((gaps := self.sweep(part, [player])).values()):
                 self.evaluate(part, gaps, budget)
 
-    def evaluate(self, part: Part, gaps: Vector, budget: Budget) -> None:
+    def evaluate(self, part: Part, gaps: Vector, budget: Allowance) -> None:
         """Move the cuts to their values under the present picks."""
         for cut, change in Linear(self.returns(part, mpq(1)), budget).solve(gaps).items():
             self.values[cut] += change
@@ -136,7 +144,7 @@ def refuse_helpful_cycles(graph: Graph, trapping: Sequence[Part], picks: list[in
     helpful = {node for trap in found for node in _helpful_steps(graph, trap)}
     if not helpful:
         return
-    exact, budget = Exact(graph, picks), Budget()
+    exact, budget = Exact(graph, picks), exact_allowance()
     try:
         for part in suspects:
             if not helpful.isdisjoint(part.nodes):

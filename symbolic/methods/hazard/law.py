@@ -9,6 +9,7 @@ from sympy import Eq, Expr, Piecewise
 
 from symbolic.algebra.polyhedra import ceiling, floor
 from symbolic.algebra.rational_functions import tidy
+from symbolic.algebra.sizes import expand
 from symbolic.algebra.summation import geometric_parts
 from symbolic.core.errors import Declined
 from symbolic.engine.formula import Formula, chain
@@ -51,7 +52,7 @@ def inverse(counter: Counter) -> Inverse | None:
         a, b, c = sympy.Poly(f, k).all_coeffs()
         if a.is_number and setting.facts.shows(b / a + 2):
             middle = tidy(b / (2 * a))
-            root = sympy.sqrt(sympy.expand((x - c) / a + middle**2))
+            root = sympy.sqrt(expand((x - c) / a + middle**2))
             return Inverse(root - middle, int(sympy.sign(a)), False)
     elif len(parts := _powers(f, k)) in (1, 2):
         offset = parts.pop(sympy.S.One, sympy.S.Zero)

@@ -7,6 +7,7 @@ from sympy import Expr, Piecewise
 
 from symbolic.algebra.polyhedra import Region, floor, signed_factors
 from symbolic.algebra.rational_functions import tidy
+from symbolic.algebra.sizes import expand
 from symbolic.engine.formula import Formula
 from symbolic.engine.working import Chain, Step
 from symbolic.methods.hazard.counter import Counter
@@ -76,7 +77,7 @@ def _last_wins(counter: Counter, peak: Expr) -> sympy.Basic | None:
 
 
 def _sides(expr: Expr, k: sympy.Symbol) -> tuple[Expr, Expr]:
-    fixed, moving = sympy.expand(expr).as_independent(k, as_Add=True)
+    fixed, moving = expand(expr).as_independent(k, as_Add=True)
     return fixed, sympy.factor(-moving)
 
 
@@ -99,7 +100,7 @@ def _rise(counter: Counter, rounds: Region) -> Expr:
     for factor, power in factors:
         signs = {sign for _, sign in rounds.signs(factor)}
         rise *= signs.pop() ** abs(power) if signs in ({1}, {-1}) else factor ** abs(power)
-    return sympy.expand(rise)
+    return expand(rise)
 
 
 def _never_rises(counter: Counter, rise: Expr) -> bool:
@@ -172,7 +173,7 @@ def _falling_root(rise: Expr, k: sympy.Symbol, facts: Region) -> Expr | None:
     if len(factors) == 2:
         return tidy(-factors[1] / factors[0])
     a, b, c = factors
-    return (sympy.sqrt(sympy.expand(b**2 - 4 * a * c)) - b) / (2 * a)
+    return (sympy.sqrt(expand(b**2 - 4 * a * c)) - b) / (2 * a)
 
 
 def _chains(counter: Counter, rise: Expr, mode: Expr) -> tuple[Chain, ...]:

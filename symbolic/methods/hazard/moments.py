@@ -9,6 +9,7 @@ from sympy import Expr
 
 from symbolic.algebra.polyhedra import signed_factors
 from symbolic.algebra.rational_functions import gathered, tidy
+from symbolic.algebra.sizes import expand
 from symbolic.core.errors import Declined
 from symbolic.engine.formula import MEAN, VARIANCE, Formula, chain, payoff_symbol
 from symbolic.engine.working import Chain
@@ -94,7 +95,7 @@ def _moment(counter: Counter, power: int) -> Moment:
     before = rounds if counter.regular else (k, 1, term.end - 1)
     lines = [(sympy.Sum(f * p(k), before) + shown, "by definition")]
     if _is_smooth(f, counter):
-        offset, weight = f.subs(k, 0), tidy(sympy.expand(f - f.subs(k, k - 1)))
+        offset, weight = f.subs(k, 0), tidy(expand(f - f.subs(k, k - 1)))
         if not counter.regular:
             surplus = tidy(surplus - f.subs(k, counter.last))
             extra, shown = surplus * term.at(counter.last), surplus * s(counter.last)
@@ -148,7 +149,7 @@ def _closing_chains(counter: Counter, parts: tuple[Telescoped, ...]) -> list[Cha
         found = part.remainder != 0 and part.term.closed(0)
         if not (found and len(tops) == 1 and not bottoms and counter.regular):
             continue
-        m, z, j = sympy.expand(-tops[0]), tidy(-1 / constant), part.term.j
+        m, z, j = expand(-tops[0]), tidy(-1 / constant), part.term.j
         if part.term.last == m:
             series = sympy.Sum(z**j / sympy.factorial(j), (j, 0, m - 1))
             lines = (
@@ -168,7 +169,7 @@ def _variance(counter: Counter, first: Moment, mean: Expr) -> list[Formula]:
     if second.total.diverges is sympy.true:
         variance = sympy.oo
     elif by_mean is not None:
-        by_mean = sympy.collect(sympy.expand(by_mean - named**2), named, tidy)
+        by_mean = sympy.collect(expand(by_mean - named**2), named, tidy)
         lines.append((by_mean.subs(named, MEAN(payoff)), "both moments hold the same one sum"))
         variance = by_mean.xreplace({named: mean})
     else:

@@ -17,6 +17,7 @@ from sympy import Expr, Symbol
 from symbolic.algebra.gosper import reduce_sum
 from symbolic.algebra.polyhedra import signed_factors
 from symbolic.algebra.rational_functions import tidy
+from symbolic.algebra.sizes import cancel, expand
 from symbolic.algebra.summation import geometric_parts
 from symbolic.core.errors import Declined
 from symbolic.equations.assumptions import Setting
@@ -107,7 +108,7 @@ class Survival:
 
     def _run(self, offset: Expr, k: Expr) -> Expr:
         """The product of |j + offset| for j from 1 to k - 1."""
-        facts, offset = self.setting.facts, sympy.expand(offset)
+        facts, offset = self.setting.facts, expand(offset)
         whole = offset.is_integer and not (offset.is_number and abs(offset) > LARGEST_FACTORIAL)
         if self._rises(offset):
             if whole and facts.shows(offset):
@@ -171,19 +172,17 @@ class Survival:
         """F(k), for an F with F(k) = 1 + ratio * F(k + 1): so t(k) * F(k) is an antidifference."""
         constant, tops, bottoms, _ = self.factors
         if tops:
-            z, order = tidy(-1 / constant), sympy.expand(1 - tops[0] - k)
+            z, order = tidy(-1 / constant), expand(1 - tops[0] - k)
             if self.setting.facts.shows(z):
                 return sympy.exp(z) * _power(z, 1 - order) * sympy.uppergamma(order, z)
             # The same function, which is complex here. Its real part obeys the recurrence too.
             return z * sympy.exp(z) * sympy.re(sympy.expint(1 - order, z), evaluate=False)
-        z, order = constant, sympy.expand(bottoms[0] + k)
+        z, order = constant, expand(bottoms[0] + k)
         return 1 + sympy.exp(z) * _power(z, 1 - order) * sympy.lowergamma(order, z)
 
     def margin(self, degree: int) -> Expr:
         """A number that is positive just if the sum of k**degree * t converges, with no end."""
-        top, bottom = (
-            sympy.Poly(part, self.k) for part in sympy.fraction(sympy.cancel(self.ratio))
-        )
+        top, bottom = (sympy.Poly(part, self.k) for part in sympy.fraction(cancel(self.ratio)))
         if top.degree() != bottom.degree() or top.is_zero:
             return sympy.S(1 if top.degree() < bottom.degree() else -1)
         limit = tidy(top.LC() / bottom.LC())
@@ -196,11 +195,11 @@ class Survival:
 def _power(base: Expr, exponent: Expr) -> Expr:
     """`base**exponent`, with a reciprocal written as a negative power."""
     top, bottom = sympy.fraction(base)
-    exponent = sympy.expand(exponent)
+    exponent = expand(exponent)
     if top == 1:
-        base, exponent = bottom, sympy.expand(-exponent)
+        base, exponent = bottom, expand(-exponent)
     if base.is_Pow and base.exp.is_Integer:  # Left to sympy, an even power would bring in `Abs`.
-        base, exponent = base.base, sympy.expand(base.exp * exponent)
+        base, exponent = base.base, expand(base.exp * exponent)
     return base**exponent
 
 

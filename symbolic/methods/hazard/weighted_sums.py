@@ -13,6 +13,7 @@ from sympy import Expr
 
 from symbolic.algebra.polyhedra import Region, signed_factors
 from symbolic.algebra.rational_functions import tidy
+from symbolic.algebra.sizes import cancel
 from symbolic.core.errors import Declined
 from symbolic.methods.hazard.survival import FEW_TERMS, Survival, Telescoped, close
 
@@ -74,7 +75,7 @@ def _growth(expr: Expr, k: sympy.Symbol) -> int:
     if not expr.has(k):
         return 0
     if expr.is_rational_function(k):
-        top, bottom = sympy.fraction(sympy.cancel(expr))
+        top, bottom = sympy.fraction(cancel(expr))
         return int(sympy.degree(top, k) - sympy.degree(bottom, k))
     if expr.is_Mul:
         return sum(_growth(factor, k) for factor in expr.args)

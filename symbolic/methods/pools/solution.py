@@ -8,7 +8,7 @@ from itertools import combinations, groupby
 from math import ceil, floor
 
 from symbolic.algebra.bounds import Amount, Bounds
-from symbolic.algebra.rationals import Budget
+from symbolic.algebra.rationals import exact_allowance
 from symbolic.core.errors import NoAnswer
 from symbolic.core.ir import Value
 from symbolic.core.numbers import Number
@@ -30,7 +30,9 @@ class FreezeSolved(Solved):
         self.machine, self.rounds, self.digits = machine, rounds, digits
         self.game, self.dice = rounds.game, rounds.dice
         roll_bits = self.dice * self.game.total.bit_length()
-        is_affordable = self.dice**3 * roll_bits * (1 + roll_bits / 64) / 40_000 < Budget().left
+        is_affordable = (
+            self.dice**3 * roll_bits * (1 + roll_bits / 64) / 40_000 < exact_allowance().left
+        )
         precision = (digits or DEFAULT_DIGITS) * 10 // 3 + GUARD_BITS + roll_bits
         self.losses = Losses(self.game, self.dice, None if is_affordable else precision)
         self.is_small = self.dice * len(self.game.faces) <= SMALL

@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import NamedTuple, TypeVar
 
 from symbolic.algebra.elimination import Linear
-from symbolic.algebra.rationals import Budget, fraction, rational
+from symbolic.algebra.rationals import exact_allowance, fraction, rational
 from symbolic.core.errors import Declined
 from symbolic.methods.tail import polynomials
 from symbolic.methods.tail.polynomials import Monomial, Poly, magnitude, monomials, terms
@@ -45,7 +45,7 @@ def solve_rows(rows: Mapping[Key, Row]) -> dict[Key, Fraction] | None:
     }
     constants = {number[key]: rational(row.get(None, 0)) for key, row in rows.items()}
     try:
-        solution = Linear(matrix, Budget()).solve(constants)
+        solution = Linear(matrix, exact_allowance()).solve(constants)
     except ZeroDivisionError:
         return None
     except Declined as error:

@@ -1,8 +1,8 @@
 """`arith`: proofs by linear and polynomial arithmetic, by cases and by the definitions."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 
+from symbolic.core.budget import once
 from symbolic.core.errors import BadInput
 from symbolic.kernel import rules
 from symbolic.kernel.terms import (
@@ -100,17 +100,17 @@ def _from_zero_on(claim: Term) -> Proof:
     return by_induction(claim, _K, ZERO, base, step)
 
 
-@cache
+@once
 def _factorial_positive() -> Proof:
     return _from_zero_on(factorial(_K) > 0)
 
 
-@cache
+@once
 def _power_positive() -> Proof:
     return _from_zero_on(implies(_X > 0, _X**_K > 0) & implies(_X >= 0, _X**_K >= 0))
 
 
-@cache
+@once
 def _exp_positive() -> Proof:
     """exp(x) is a square, and has an inverse."""
     halves, opposite = rules.cite("exp_add", _X / 2, _X / 2), rules.cite("exp_add", _X, -_X)

@@ -8,10 +8,10 @@ from fractions import Fraction
 from functools import lru_cache, reduce
 from math import gcd, lcm
 
+from symbolic.core.budget import spend
 from symbolic.kernel import algebra, rules
 from symbolic.kernel.algebra import gap
 from symbolic.kernel.terms import FALSE, ONE, Term, add, equal, multiply, nonzero, term
-from symbolic.kernel.work import spend
 from symbolic.prove.logic.steps import Proof, by_contradiction
 
 Number = Fraction | int
@@ -41,7 +41,7 @@ class Poly(dict[int, Number]):
         total: dict[int, Number] = {}
         for key, value in items:
             total[key] = total[key] + value if key in total else value
-        spend(1 + len(total))
+        spend("proof", 1 + len(total))
         return cls((k, v.numerator if v.denominator == 1 else v) for k, v in total.items() if v)
 
     @classmethod

@@ -11,10 +11,10 @@ from functools import cache, cached_property
 from itertools import combinations_with_replacement
 from math import ceil, comb, floor
 
+from symbolic.core.budget import spend
 from symbolic.kernel import rules
 from symbolic.kernel.algebra import Sign, comparison, constant, gap
 from symbolic.kernel.terms import FALSE, INTEGER, ONE, ZERO, Term, add, equal, multiply, term
-from symbolic.kernel.work import spend
 from symbolic.prove.arithmetic import simplex
 from symbolic.prove.arithmetic.equations import Combination, Equations, Zero, combined
 from symbolic.prove.arithmetic.polynomials import MayVanish, Poly, Ring, monomial, powers, product
@@ -228,7 +228,7 @@ class Constraints:
         products = [(), *products]
         values = [product(row.poly for row in rows) for rows in products]
         polys, common = self.ring.cleared(values)
-        spend(sum(map(len, polys)))
+        spend("proof", sum(map(len, polys)))
         singles = [poly for poly, rows in zip(polys, products, strict=True) if len(rows) < 2]
         zeros = _both_signs(self.equations.multiples(singles, 1 if len(products[-1]) < 2 else 2))
         columns = [

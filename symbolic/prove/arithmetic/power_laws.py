@@ -1,9 +1,9 @@
 """Laws of powers, of exp and of the incomplete gamma function, for closed forms that hold them."""
 
 from collections.abc import Iterator
-from functools import cache
 from itertools import permutations
 
+from symbolic.core.budget import once
 from symbolic.kernel import rules
 from symbolic.kernel.terms import (
     Term,
@@ -53,7 +53,7 @@ def _sum_of_exponents(atom: Term, addend: Term) -> Proof:
     return instance(_power_add(), {_X: atom.args[0], _A: atom.args[1], _B: addend})
 
 
-@cache
+@once
 def _power_add() -> Proof:
     claim = implies(nonzero(_X), equal(_X ** (_A + _B), _X**_A * _X**_B))
     upward = induct(claim, _B, 0)
@@ -71,7 +71,7 @@ def gamma_recurrence(order: Term, z: Term) -> Proof:
     return instance(_gamma_recurrence(), {_A: order, _X: z})
 
 
-@cache
+@once
 def _gamma_recurrence() -> Proof:
     here, before = scaled_gamma(_A, _X), scaled_gamma(_A - 1, _X)
     series = [rules.cite("upper_gamma_sum", order, _X) for order in (_A, _A - 1)]

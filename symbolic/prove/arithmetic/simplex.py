@@ -15,7 +15,7 @@ from typing import Generic, TypeVar
 
 from gmpy2 import mpq
 
-from symbolic.kernel.work import spend
+from symbolic.core.budget import spend
 
 Key = TypeVar("Key", bound=Hashable)
 Vector = Mapping[Key, Fraction | int]
@@ -47,7 +47,7 @@ def decide(columns: Sequence[Vector[Key]], target: Vector[Key]) -> Multipliers |
     ]
     basis = _Basis([abs(mpq(target.get(key, 0))) for key in keys])
     while basis.shortfall():
-        spend(len(columns) + sum(map(len, basis.inverse)))
+        spend("proof", len(columns) + sum(map(len, basis.inverse)))
         prices = basis.prices()
         entering = _most_useful(whole, prices)
         if entering is None:

@@ -11,11 +11,11 @@ import sympy
 
 from symbolic.core.errors import NoAnswer
 from symbolic.core.ir import Choose
+from symbolic.core.limits import metered
 from symbolic.engine.effort import within
 from symbolic.engine.formula import Derivation, Formula
 from symbolic.kernel import rules
 from symbolic.kernel.terms import Term, equal, implies
-from symbolic.kernel.work import metered
 from symbolic.methods.hazard.counter import Counter
 from symbolic.methods.luck import Luck
 from symbolic.prove.arithmetic.arith import arith, attempt

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
 import sympy
 
+from symbolic.core.budget import once
 from symbolic.kernel import games, rules
 from symbolic.kernel.terms import (
     ONE,
@@ -207,7 +208,7 @@ def _supposing_only(fact: Proof, index: Term, known: Sequence[Proof]) -> Proof:
     return fact
 
 
-@cache
+@once
 def _small() -> Proof:
     """If u ≤ C/k and N ≤ k, then c·u is within (1 + c²)·C/√N of 0."""
     needed = [_N >= 1, _N <= _K, (_U >= 0) & (_K * _U <= _BOUND)]

@@ -7,10 +7,10 @@ from fractions import Fraction
 import sympy
 
 from symbolic.core.errors import NoAnswer
+from symbolic.core.limits import metered
 from symbolic.engine.formula import Derivation, Formula
 from symbolic.kernel import rules
 from symbolic.kernel.terms import IllFormed, Like, Term, implies
-from symbolic.kernel.work import metered
 from symbolic.methods import luck as recognised
 from symbolic.methods.tail.attempt import attempt as solve_tail
 from symbolic.prove.arithmetic.arith import arith, attempt

@@ -8,9 +8,9 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import lru_cache
 from itertools import product
 
+from symbolic.core.budget import remembered
 from symbolic.core.errors import NoAnswer
 from symbolic.kernel import algebra, rules
 from symbolic.kernel.algebra import gap
@@ -263,7 +263,7 @@ def _closed(whole: Term, facts: Sequence[Proof]) -> Proof:
     return closed_sum(whole, *facts)
 
 
-@lru_cache(maxsize=64)
+@remembered
 def _closed_supposing(whole: Term, suppositions: tuple[Term, ...]) -> Proof:
     return closed_sum(whole, *map(rules.assume, suppositions))
 
@@ -276,7 +276,7 @@ def _small(size: Term) -> int | None:
     return int(known) if known is not None and 1 <= known <= MOST_FACES else None
 
 
-@lru_cache(maxsize=32)
+@remembered
 def _faces(size: Term, count: int) -> Proof:
     """A whole number from 1 to `size` is one of them."""
     cases = [equal(each, _FACE) for each in range(1, count + 1)]
