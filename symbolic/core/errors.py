@@ -53,3 +53,7 @@ class LimitReached(NoAnswer):
 
 class Declined(NoAnswer):
     """A method does not apply, or has spent its allowance. Another method may still answer."""
+
+
+class InternalError(Exception):
+    """Two parts of this package disagree, so one has a bug. No handler may catch this."""

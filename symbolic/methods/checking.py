@@ -14,15 +14,15 @@ import sympy
 from sympy import Expr
 
 from symbolic.algebra.bounds import Amount
-from symbolic.core.errors import Declined, DiceproofError
-from symbolic.engine.effort import SYMPY_FAILURES, within
+from symbolic.core.budget import attempting
+from symbolic.core.errors import BadInput, Declined, InternalError, NoAnswer
+from symbolic.engine import allowances
 from symbolic.engine.formula import Derivation, Formula
 from symbolic.equations.assumptions import Setting
 from symbolic.equations.operators import lowered
 from symbolic.methods.hazard.counter import Counter
 from symbolic.methods.luck import Luck
 from symbolic.methods.reference import (
-    SECONDS,
     Point,
     choice_state,
     evaluate,
@@ -42,7 +42,7 @@ FRACTIONS = tuple(sympy.Rational(*pair) for pair in ((1, 5), (1, 2), (2, 3), (5,
 
 
 def checked(derivation: Derivation) -> Derivation:
-    """The derivation with the sizes that were checked. Raises `Declined` on any mismatch."""
+    """The derivation with the sizes that were checked. A mismatch is a bug, unless of a guess."""
     setting, formulas = derivation.setting, derivation.formulas.values()
     conditions = list(dict.fromkeys(formula.conditions for formula in formulas))
     points = {tuple(p.items()): p for each in conditions for p in _points(setting, each)}
@@ -55,7 +55,8 @@ def checked(derivation: Derivation) -> Derivation:
         size = ", ".join(f"{symbol} = {value}" for symbol, value in point.items())
         size = size or "the given values"
         if wrong := [name for name, verdict in verdicts.items() if verdict is False]:
-            raise Declined(f"the formula found for the {wrong[0]} is wrong at {size}")
+            failure = Declined if derivation.formulas[wrong[0]].guessed else InternalError
+            raise failure(f"the formula found for the {wrong[0]} is wrong at {size}")
         if any(verdicts.values()):
             checks.append(size)
     return replace(derivation, checks=tuple(checks))
@@ -105,21 +106,19 @@ class Trial:
     @cached_property
     def moments(self) -> tuple[Amount, Amount] | None:
         """The mean and the variance: the solver's, or else those of long play if they settle."""
-        with suppress(DiceproofError, Declined), within(SECONDS):
+        with suppress(BadInput, NoAnswer), attempting(allowances.SMALL_GAME):
             if self.solved:
                 return self.solved.value, self.solved.variance()
-        with suppress(DiceproofError, Declined), within(SECONDS):
+        with suppress(BadInput, NoAnswer), attempting(allowances.SMALL_GAME):
             return settled_moments(self.machine)
         return None
 
     def verdict(self, formula: Formula) -> bool | None:
         try:
-            with within(3 * SECONDS):
+            with attempting(allowances.COMPARISON):
                 results = list(self._comparisons(formula.name, formula.everywhere))
-        except (DiceproofError, Declined):
+        except (BadInput, NoAnswer):
             return None
-        except SYMPY_FAILURES:
-            return False
         return all(results) if results else None
 
     def _comparisons(self, name: str, expr: sympy.Basic) -> Iterator[bool]:

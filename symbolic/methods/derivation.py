@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 
+from symbolic.core.budget import attempting
 from symbolic.core.errors import Declined, NoAnswer
 from symbolic.core.ir import Program, Value
-from symbolic.engine.effort import trying
+from symbolic.engine import allowances
 from symbolic.engine.formula import Derivation
 from symbolic.equations.assumptions import Setting
 from symbolic.methods.checking import checked
@@ -27,9 +27,6 @@ from symbolic.model import progress
 from symbolic.model.machine import Machine
 
 Method = Callable[[Setting], Derivation]
-SECONDS = 24
-"""Of processor time. Each method may take half of what is left, and at least `LEAST_SECONDS`."""
-LEAST_SECONDS = 3
 MOST_ROUNDS = 3000
 SMALL = 4
 
@@ -41,11 +38,10 @@ def derive_formulas(
     symbols = tuple(dict.fromkeys(symbols))
     _try_first_round(program, values)
     reasons: dict[str, Declined] = {}
-    deadline = time.process_time() + SECONDS
     for kind, method in METHODS if symbols else METHODS[:2]:
         progress.report("looking for formulas", len(reasons), len(METHODS))
         try:
-            with trying(max(LEAST_SECONDS, (deadline - time.process_time()) // 2)):
+            with attempting(allowances.METHOD):
                 found = _general(method, program, values, symbols)
             return checked(found)
         except Endless as reason:

@@ -10,9 +10,11 @@ import sympy
 from sympy import Expr
 
 from symbolic.algebra.bounds import Amount, Bounds
-from symbolic.core.errors import Declined, DiceproofError
+from symbolic.algebra.rationals import bits, cost
+from symbolic.core.budget import attempting, spend
+from symbolic.core.errors import BadInput, Declined, NoAnswer
 from symbolic.core.ir import Program, Value
-from symbolic.engine.effort import within
+from symbolic.engine import allowances
 from symbolic.engine.solved import Solved
 from symbolic.equations.operators import lowered
 from symbolic.methods.finite.graph import explore
@@ -24,7 +26,6 @@ from symbolic.model.machine import Chance, Edge, Machine, State
 Point = Mapping[Expr, Expr]
 MOST_STATES = 20_000
 MOST_TERMS = 20_000
-SECONDS = 2
 DIGITS = 40
 SOLVER_DIGITS = 12
 MOST_ROLLS = 600
@@ -34,12 +35,12 @@ NEGLIGIBLE = Fraction(1, 10**12)
 def solved_small(program: Program, values: Mapping[str, Value]) -> Solved | None:
     """The solved game, or None if it is large, faulty or has no value."""
     try:
-        with within(SECONDS):
+        with attempting(allowances.SMALL_GAME):
             if found := attempt(program, values, SOLVER_DIGITS):
                 return found
             graph = explore(Machine(program, values), program.goal, MOST_STATES)
             return FiniteSolved(graph) if graph else None
-    except (DiceproofError, Declined):
+    except (BadInput, NoAnswer):
         return None
 
 
@@ -53,6 +54,7 @@ def played(machine: Machine) -> Iterator[tuple[dict[Fraction, Fraction], Fractio
             if state is None:
                 ended[Fraction(held)] = ended.get(Fraction(held), 0) + mass
             elif isinstance(node := machine.expand(state), Chance):
+                spend("arithmetic", len(node.weights) * (6 + cost(bits(mass), 4)))
                 for (reward, target), weight in node.weights.items():
                     edge = (held + reward, target)
                     playing[edge] = playing.get(edge, 0) + mass * Fraction(weight, node.total)
@@ -86,19 +88,24 @@ def stops_at(solved: Solved, luck: Luck, total: int | Expr, point: Point) -> boo
     """Whether stopping is optimal at this total, or None if play never comes to it."""
     try:
         return luck.stop in solved.best(choice_state(luck, total, point))
-    except DiceproofError:
+    except (BadInput, NoAnswer):
         return None
 
 
 def evaluate(expr: sympy.Basic, point: Point) -> sympy.Basic:
-    """The value at a point. Sums and products are taken term by term, never by sympy's `doit`."""
+    """The value at a point, or NaN. Sums and products go term by term, never by sympy's `doit`."""
     if expr in point:
         return point[expr]
     if isinstance(expr, sympy.Piecewise):
-        return next(evaluate(value, point) for value, test in expr.args if evaluate(test, point))
+        for value, test in expr.args:
+            if (met := evaluate(test, point)) is not sympy.false:
+                return evaluate(value, point) if met is sympy.true else sympy.nan
+        return sympy.nan
     if isinstance(expr, sympy.Sum | sympy.Product):
         ((index, low, high),) = expr.limits
         low, high = evaluate(low, point), evaluate(high, point)
+        if low is sympy.nan or high is sympy.nan:
+            return sympy.nan
         if high - low > MOST_TERMS:
             raise Declined("a sum is too long to add up")
         terms = (
@@ -109,7 +116,12 @@ def evaluate(expr: sympy.Basic, point: Point) -> sympy.Basic:
         return expr
     if isinstance(expr, sympy.hyper):
         return expr.xreplace(point)
-    return expr.func(*(evaluate(arg, point) for arg in expr.args))
+    args = [evaluate(arg, point) for arg in expr.args]
+    spend("algebra", 20 * len(args))
+    try:
+        return expr.func(*args)
+    except (TypeError, ZeroDivisionError):  # sympy refuses to compare a pole, and x % 0.
+        return sympy.nan
 
 
 def matches(value: Expr, amount: Amount) -> bool:

@@ -14,6 +14,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, Protocol
 
+from symbolic.core import budget
 from symbolic.core.dice import Die, flips, pool_size
 from symbolic.core.errors import BadInput, DiceproofError, LimitReached
 from symbolic.core.ir import Value
@@ -104,6 +105,7 @@ class DirectGame:
 
         def seen(outcome: Value) -> Any:
             used = METER.used  # The limit is on the whole play, whatever the player computes.
+            budget.spend("arithmetic", 4)
             player.saw(outcome)
             METER.used = used
             return native(outcome)

@@ -2,15 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from random import Random
 
-from symbolic.core.errors import NoAnswer
+from symbolic.core.budget import attempting
+from symbolic.core.errors import InternalError, NoAnswer
+from symbolic.engine import allowances
 from symbolic.kernel import algebra
 from symbolic.kernel.games import Play
 from symbolic.kernel.printing import text, variable_names
-from symbolic.kernel.terms import FALSE, INTEGER, Term, all_of, nonzero, subterms, term
+from symbolic.kernel.terms import FALSE, INTEGER, IllFormed, Term, all_of, nonzero, subterms, term
+from symbolic.kernel.theorem import Rejected
 from symbolic.prove.arithmetic.definitions import atoms
 from symbolic.prove.evaluation import NoValue, evaluate
 from symbolic.prove.logic.tableau import OpenCase
@@ -94,3 +97,13 @@ def _candidates(case: OpenCase, against: Term) -> Iterator[Point]:
                     point[atom] = evaluate(value, point)
         if all(atom.sort is not INTEGER or value.denominator == 1 for atom, value in point.items()):
             yield point
+
+
+@contextmanager
+def searching() -> Iterator[None]:
+    """A search that no user guides. If the kernel refuses a step of it, a tactic has a bug."""
+    try:
+        with attempting(allowances.PROOF_ALGEBRA):
+            yield
+    except (Rejected, IllFormed) as error:
+        raise InternalError(f"the kernel refused a tactic's step: {error.cause}") from error

@@ -228,7 +228,7 @@ def test_the_studies_command_writes_and_prints(articles, tmp_path, monkeypatch):
 
 
 def test_a_sum_is_not_written_out_at_a_huge_size(tmp_path, monkeypatch):
-    monkeypatch.setattr("symbolic.api.reporting.checking._SIMULATION_SECONDS", 0.1)
+    monkeypatch.setattr("symbolic.engine.allowances.SIMULATION", 100_000)
     source = rising("n=6", "roll(d(n)) > k and roll(d(n)) > k", "n")[0]
     report(source, "n", n=10**12).write(tmp_path / "huge.md")
     text = (tmp_path / "huge.md").read_text()

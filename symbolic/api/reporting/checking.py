@@ -13,10 +13,11 @@ from symbolic.api.reporting.study import Study
 from symbolic.api.results import Enclosure, Result
 from symbolic.api.simulate import simulate
 from symbolic.api.solve import solve
-from symbolic.core.errors import BadInput, Declined, NoAnswer
+from symbolic.core.budget import attempting
+from symbolic.core.errors import BadInput, NoAnswer
 from symbolic.core.limits import limits, using
 from symbolic.core.values import literal
-from symbolic.engine.effort import within
+from symbolic.engine import allowances
 from symbolic.methods.luck import Luck
 from symbolic.render import document as doc
 from symbolic.render.formula import latex, name_latex
@@ -26,7 +27,6 @@ Row = tuple[doc.Text, ...]
 GAMES = 4000
 _DIGITS = 60
 _SMALL, _STAND_IN = 400, 20
-_SIMULATION_SECONDS = 8
 _LARGE = (10**2, 10**4, 10**6)
 _MODEST = {"states": 5000, "items": 1000}
 """A large size is checked only if the solver can take it without listing much."""
@@ -124,8 +124,8 @@ def _simulation(study: Study) -> list[doc.Block]:
     solution = study.solution
     if solution is None:
         return []
-    with suppress(NoAnswer, Declined):
-        with within(_SIMULATION_SECONDS):
+    with suppress(NoAnswer):
+        with attempting(allowances.SIMULATION):
             run = simulate(study.game, study.values, policy=study.policy, games=GAMES, seed=0)
         lead = f"Playing the source itself {GAMES:,} times, from seed 0, gives the mean "
         level = f", and the {run.level * 100}% confidence interval "

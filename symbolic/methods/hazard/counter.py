@@ -14,9 +14,10 @@ from symbolic.algebra.polyhedra import Region
 from symbolic.algebra.rational_functions import is_zero, tidy
 from symbolic.algebra.summation import closed_sum
 from symbolic.core import ir
+from symbolic.core.budget import attempting
 from symbolic.core.errors import Declined
 from symbolic.core.ir import Value, loop_heads
-from symbolic.engine.effort import trying
+from symbolic.engine import allowances
 from symbolic.equations.assumptions import Setting
 from symbolic.equations.operators import FAULT
 from symbolic.equations.paths import Path, tabulate
@@ -26,7 +27,6 @@ from symbolic.methods.hazard.survival import Survival
 from symbolic.methods.induction_variable import Track, tracks
 
 ON, STOP = "on", "stop"
-SECONDS = 6
 
 
 class Endless(Declined):
@@ -113,7 +113,7 @@ def recognise_counter(
     program: ir.Program, values: Mapping[str, Value], symbols: Iterable[str] = ()
 ) -> Counter | None:
     """The game as a counter game, if it is one. No die is ever written out, however large."""
-    with suppress(Declined), trying(SECONDS):
+    with suppress(Declined), attempting(allowances.RECOGNITION):
         return counter_of(Setting(program, values, symbols))
     return None
 

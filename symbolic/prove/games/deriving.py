@@ -12,7 +12,6 @@ import sympy
 from symbolic.core.errors import NoAnswer
 from symbolic.core.ir import Choose
 from symbolic.core.limits import metered
-from symbolic.engine.effort import within
 from symbolic.engine.formula import Derivation, Formula
 from symbolic.kernel import rules
 from symbolic.kernel.terms import Term, equal, implies
@@ -21,6 +20,7 @@ from symbolic.methods.luck import Luck
 from symbolic.prove.arithmetic.arith import arith, attempt
 from symbolic.prove.arithmetic.definitions import atoms
 from symbolic.prove.arithmetic.power_laws import exponent_laws
+from symbolic.prove.failure import searching
 from symbolic.prove.games.chains import Chain
 from symbolic.prove.games.counter_law import Law
 from symbolic.prove.games.counter_mode import Mode
@@ -34,7 +34,6 @@ from symbolic.prove.translate import Names, from_sympy
 
 MOST_WORK = 700_000
 """The work allowed for one formula, in the kernel's units. The search is metered too."""
-SECONDS = 15
 MOST_WORK_IN_ALL = 1_500_000
 
 
@@ -123,18 +122,9 @@ def _by_drift(derivation: Derivation, name: str) -> Proof:
 
 @contextmanager
 def _bounded() -> Iterator[None]:
-    """Within a limit of work, with a limit of time as a net under sympy.
-
-    Whatever else stops a search, such as a formula for which the kernel has no term, only means
-    that there is no proof. It must not cost the user the formula.
-    """
-    try:
-        with within(SECONDS), metered("the search for this proof", MOST_WORK):
-            yield
-    except NoAnswer:
-        raise
-    except Exception as error:
-        raise NoAnswer(f"the search for a proof broke off: {error!r}") from error
+    """The search for one proof, within its allowances."""
+    with searching(), metered("the search for this proof", MOST_WORK):
+        yield
 
 
 class _CounterProver:

@@ -10,11 +10,12 @@ from symbolic.core.errors import NoAnswer
 from symbolic.core.limits import metered
 from symbolic.engine.formula import Derivation, Formula
 from symbolic.kernel import rules
-from symbolic.kernel.terms import IllFormed, Like, Term, implies
+from symbolic.kernel.terms import Like, Term, implies
 from symbolic.methods import luck as recognised
 from symbolic.methods.tail.attempt import attempt as solve_tail
 from symbolic.prove.arithmetic.arith import arith, attempt
 from symbolic.prove.evaluation import NoValue
+from symbolic.prove.failure import searching
 from symbolic.prove.games.luck import DEGREE, Luck
 from symbolic.prove.games.solving import numeric_arguments, prove_solved
 from symbolic.prove.logic.steps import Proof, discharged
@@ -30,7 +31,7 @@ def prove_luck(derivation: Derivation) -> dict[str, Proof]:
     if isinstance(derivation.structure, recognised.Luck):
         prover = LuckProver(derivation.structure)
         for name, formula in derivation.formulas.items():
-            with suppress(NoAnswer, IllFormed, NoValue), metered("this proof", MOST_WORK):
+            with suppress(NoAnswer, NoValue), searching(), metered("this proof", MOST_WORK):
                 proved[name] = prover.prove(formula)
     return proved
 
