@@ -6,9 +6,10 @@ from fractions import Fraction
 import pytest
 
 from symbolic.core.errors import BadInput, NoAnswer
+from symbolic.core.rounds import Coin, End, Go, Throw, nodes
 from symbolic.frontend.game import Game
 from symbolic.kernel import games
-from symbolic.kernel.games.rounds import Coin, End, Go, Throw, always, mean, nodes, round_at
+from symbolic.kernel.games.rounds import always, mean, round_at
 from symbolic.kernel.terms import TRUE, integer, make, real
 from symbolic.kernel.theorem import Rejected
 from symbolic.model.machine import Chance, Machine

@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
+from symbolic.core.rounds import Coin, End, Go, Pick, Round, Stuck, Test, Throw, nodes
 from symbolic.export.coq.definitions import Definition, numeric_parameters
 from symbolic.export.coq.syntax import Text, binders, call, refuse, word, wrapped
 from symbolic.export.coq.tables import Key, Leaf, Node, Options, Outcomes
 from symbolic.export.coq.terms import Rationals, Reals, Show
-from symbolic.kernel.games import Play, rounds
+from symbolic.kernel.games import Play
 from symbolic.kernel.games.plays import variables_at
-from symbolic.kernel.games.rounds import Coin, End, Go, Pick, Round, Test, Throw, round_at
+from symbolic.kernel.games.rounds import FACE, round_at
 from symbolic.kernel.terms import Term, integer
 from symbolic.prove.evaluation import evaluate
 
@@ -23,19 +24,19 @@ def state_variables(play: Play, point: int) -> tuple[Term, ...]:
     return tuple(integer(f"{word(name)}_#{place}") for place, name in names)
 
 
-def rounds_from(play: Play, points: Iterable[int]) -> dict[int, Round]:
+def rounds_from(play: Play, points: Iterable[int]) -> dict[int, Round[Term]]:
     """The round at each of these points, and at each that play reaches from them."""
-    found: dict[int, Round] = {}
+    found: dict[int, Round[Term]] = {}
     waiting = list(points)
     while waiting:
         if (point := waiting.pop()) not in found:
             found[point] = round_at(play, point, state_variables(play, point))
-            waiting += [node.point for node in rounds.nodes(found[point]) if isinstance(node, Go)]
+            waiting += [node.point for node in nodes(found[point]) if isinstance(node, Go)]
     return dict(sorted(found.items()))
 
 
-def outline(tree: Round) -> list[type]:
-    return [type(node) for node in rounds.nodes(tree)]
+def outline(tree: Round[Term]) -> list[type]:
+    return [type(node) for node in nodes(tree)]
 
 
 def with_open_parameters(play: Play, fixed: Mapping[str, Term]) -> Play:
@@ -58,7 +59,7 @@ class ArithmeticGame(Definition):
     def argument(self, term: Term, show: Show) -> Text:
         return show(term)
 
-    def round_as_defined(self, play: Play, point: int, values: Sequence[Term]) -> Round:
+    def round_as_defined(self, play: Play, point: int, values: Sequence[Term]) -> Round[Term]:
         """The kernel's round, which must be an instance of the one that was defined."""
         tree = round_at(play, point, values)
         if outline(tree) != outline(self.rounds[point]):
@@ -88,11 +89,13 @@ class ArithmeticGame(Definition):
             f"     rules := {' '.join([f'{self.module}.rules', *names])} |}}.",
         ])  # fmt: skip
 
-    def round_text(self, tree: Round, show: Show) -> Text:
+    def round_text(self, tree: Round[Term], show: Show) -> Text:
         return _inline(tree, show, {point: self.constructor(point) for point in self.labels})
 
 
-def _parts(tree: Round, show: Show, labels: Mapping[int, str]) -> tuple[Text, list[Round]]:
+def _parts(
+    tree: Round[Term], show: Show, labels: Mapping[int, str]
+) -> tuple[Text, list[Round[Term]]]:
     """The start of a node's text, and the rounds that follow it."""
     match tree:
         case Test(test, then, otherwise):
@@ -110,7 +113,7 @@ def _parts(tree: Round, show: Show, labels: Mapping[int, str]) -> tuple[Text, li
     return Text("Stuck"), []
 
 
-def _inline(tree: Round, show: Show, labels: Mapping[int, str]) -> Text:
+def _inline(tree: Round[Term], show: Show, labels: Mapping[int, str]) -> Text:
     head, later = _parts(tree, show, labels)
     rest = [_inline(each, show, labels) for each in later]
     if isinstance(tree, Throw):
@@ -118,7 +121,7 @@ def _inline(tree: Round, show: Show, labels: Mapping[int, str]) -> Text:
     return call(head.text, *rest)
 
 
-def _laid_out(tree: Round, show: Show, labels: Mapping[int, str], indent: int) -> list[str]:
+def _laid_out(tree: Round[Term], show: Show, labels: Mapping[int, str], indent: int) -> list[str]:
     """The lines of a round: one, if it is short."""
     whole = wrapped(_inline(tree, show, labels).text, indent)
     head, later = _parts(tree, show, labels)
@@ -126,18 +129,18 @@ def _laid_out(tree: Round, show: Show, labels: Mapping[int, str], indent: int) -
         return whole.split("\n")
     lines = wrapped(head.text, indent).split("\n")
     for each in later:
-        bare = isinstance(tree, Throw) or isinstance(each, rounds.Stuck)
+        bare = isinstance(tree, Throw) or isinstance(each, Stuck)
         first, *others = _laid_out(each, show, labels, indent + 2 + (not bare))
         lines += [first if bare else f"{' ' * (indent + 2)}({first.lstrip()}", *others]
-        lines[-1] += "" if isinstance(each, rounds.Stuck) and len(later) > 1 else ")"
+        lines[-1] += "" if isinstance(each, Stuck) and len(later) > 1 else ")"
     return lines
 
 
-def draft_text(tree: Round, names: Mapping[Term, Text], key: Callable[[int], str]) -> Text:
+def draft_text(tree: Round[Term], names: Mapping[Term, Text], key: Callable[[int], str]) -> Text:
     """The round over Q, where `names` gives each variable as a rational."""
     show = Rationals(names)
 
-    def draft(node: Round) -> Text:
+    def draft(node: Round[Term]) -> Text:
         match node:
             case Test(test, then, otherwise):
                 return Text(f"(if {show(test)} then {draft(then)} else {draft(otherwise)})")
@@ -146,7 +149,7 @@ def draft_text(tree: Round, names: Mapping[Term, Text], key: Callable[[int], str
             case Pick(then, otherwise):
                 return call("pick Player", draft(then), draft(otherwise))
             case Throw(face, size, then):
-                name = f"face{face.data[0].removeprefix(rounds.FACE)}"
+                name = f"face{face.data[0].removeprefix(FACE)}"
                 show.known[face] = Text(f"({name} # 1)")
                 return call("throw", show(size), Text(f"(fun {name} => {draft(then)})"))
             case Go(point, values, reward):
@@ -159,10 +162,10 @@ def draft_text(tree: Round, names: Mapping[Term, Text], key: Callable[[int], str
     return draft(tree)
 
 
-def explorer(play: Play, trees: Mapping[int, Round]) -> Callable[[Key], Node]:
+def explorer(play: Play, trees: Mapping[int, Round[Term]]) -> Callable[[Key], Node]:
     """What the round from each state can come to, in numbers."""
 
-    def visit(node: Round, known: Mapping[Term, Fraction]) -> Node:
+    def visit(node: Round[Term], known: Mapping[Term, Fraction]) -> Node:
         match node:
             case Test(test, then, otherwise):
                 return visit(then if evaluate(test, known) else otherwise, known)

@@ -8,12 +8,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from symbolic.core.rounds import End, Go, Round
 from symbolic.kernel.games.expressions import size_of
 from symbolic.kernel.games.plays import Play
 from symbolic.kernel.games.rounds import (
-    End,
-    Go,
-    Round,
     always,
     count_picks,
     decided,
@@ -115,16 +113,18 @@ class Region:
     def at_start(self, formulas: Sequence[Term]) -> Term:
         return self.at(formulas, self.play.start, self.play.values)
 
-    def inside(self, leaf: Go | End) -> Term:
+    def inside(self, leaf: Go[Term] | End[Term]) -> Term:
         if isinstance(leaf, End):
             return TRUE
         claimed = leaf.point in self.places
         return self.at(self.invariants, leaf.point, leaf.values) if claimed else FALSE
 
-    def step(self, tree: Round, formulas: Sequence[Term], count: Callable[[Term], Term]) -> Term:
+    def step(
+        self, tree: Round[Term], formulas: Sequence[Term], count: Callable[[Term], Term]
+    ) -> Term:
         """The mean of what the round earns, as `count` counts it, plus the formula after it."""
 
-        def worth(leaf: Go | End) -> Term:
+        def worth(leaf: Go[Term] | End[Term]) -> Term:
             if isinstance(leaf, End):
                 return count(leaf.payoff)
             if leaf.point not in self.places:

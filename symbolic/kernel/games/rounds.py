@@ -15,6 +15,7 @@ from typing import TypeGuard
 
 from symbolic.core import ir
 from symbolic.core.ir import loop_heads
+from symbolic.core.rounds import Coin, End, Go, Mix, Pick, Round, Stuck, Test, Throw, nodes
 from symbolic.kernel.games.expressions import (
     Error,
     Listed,
@@ -53,61 +54,10 @@ FACE = "face#"
 """The start of the name of each variable that a `Throw` binds."""
 
 
-@dataclass(frozen=True)
-class Test:
-    test: Term
-    then: Round
-    otherwise: Round
+Leaf = Callable[[Go[Term] | End[Term]], Term]
 
 
-@dataclass(frozen=True)
-class Coin:
-    """Go to `then` with this chance, which is known to lie between 0 and 1."""
-
-    chance: Term
-    then: Round
-    otherwise: Round
-
-
-@dataclass(frozen=True)
-class Throw:
-    """Set `face` to one of 1, ..., `size`, all alike. The size is known to be at least 1."""
-
-    face: Term
-    size: Term
-    then: Round
-
-
-@dataclass(frozen=True)
-class Pick:
-    then: Round
-    otherwise: Round
-
-
-@dataclass(frozen=True)
-class Go:
-    point: int
-    values: tuple[Term, ...]
-    reward: Term
-
-
-@dataclass(frozen=True)
-class End:
-    """The game ends. `payoff` includes what was earned in this round."""
-
-    payoff: Term
-
-
-@dataclass(frozen=True)
-class Stuck:
-    """The game fails."""
-
-
-Round = Test | Coin | Throw | Pick | Go | End | Stuck
-Leaf = Callable[[Go | End], Term]
-
-
-def round_at(play: Play, point: int, values: Sequence[Term]) -> Round:
+def round_at(play: Play, point: int, values: Sequence[Term]) -> Round[Term]:
     """The round that starts at this point, with these values of its variables."""
     names = variables_at(play.program, point)
     require(len(names) == len(values), "point {} has the variables {}", point, names)
@@ -123,20 +73,11 @@ def require_no_faces(*parts: Term) -> None:
     require(not any(name.startswith(FACE) for name in names), "`{}` starts a reserved name", FACE)
 
 
-def nodes(tree: Round) -> Iterator[Round]:
-    """Each node, before those of `then`, which come before those of `otherwise`."""
-    yield tree
-    if isinstance(tree, Test | Coin | Pick | Throw):
-        yield from nodes(tree.then)
-    if isinstance(tree, Test | Coin | Pick):
-        yield from nodes(tree.otherwise)
-
-
-def count_picks(tree: Round) -> int:
+def count_picks(tree: Round[Term]) -> int:
     return sum(isinstance(node, Pick) for node in nodes(tree))
 
 
-def decided(tree: Round, choices: Iterator[Term]) -> Round:
+def decided(tree: Round[Term], choices: Iterator[Term]) -> Round[Term]:
     """The round in which each `Pick` has become a test of the next of these propositions."""
     if isinstance(tree, Pick):
         tree = Test(next(choices), tree.then, tree.otherwise)
@@ -146,13 +87,15 @@ def decided(tree: Round, choices: Iterator[Term]) -> Round:
     return replace(tree, then=decided(tree.then, choices)) if isinstance(tree, Throw) else tree
 
 
-def mean(tree: Round, leaf: Leaf) -> Term:
+def mean(tree: Round[Term], leaf: Leaf) -> Term:
     """The mean of `leaf` over the round, when each choice makes it as large as it can be."""
     match tree:
         case Stuck():
             return ZERO
         case Go() | End():
             return leaf(tree)
+        case Mix():
+            raise TypeError("a round over terms has a `Coin` for each outcome")
         case Throw(face, size, then):
             return sum_over(face, 1, size, mean(then, leaf)) / size
     first, second = mean(tree.then, leaf), mean(tree.otherwise, leaf)
@@ -163,13 +106,15 @@ def mean(tree: Round, leaf: Leaf) -> Term:
     return if_else(first <= second, second, first)
 
 
-def always(tree: Round, leaf: Leaf) -> Term:
+def always(tree: Round[Term], leaf: Leaf) -> Term:
     """The proposition that no play of the round fails, and that `leaf` holds wherever it ends."""
     match tree:
         case Stuck():
             return FALSE
         case Go() | End():
             return leaf(tree)
+        case Mix():
+            raise TypeError("a round over terms has a `Coin` for each outcome")
         case Throw(face, size, then):
             return forall(face, implies(face >= 1, face <= size, always(then, leaf)))
     first, second = always(tree.then, leaf), always(tree.otherwise, leaf)
@@ -206,7 +151,7 @@ class _Builder:
             unsupported("a round with so many paths")
         return replace(place, depth=place.depth + levels)
 
-    def run(self, place: _Place, answers: tuple[bool, ...] = ()) -> Round:
+    def run(self, place: _Place, answers: tuple[bool, ...] = ()) -> Round[Term]:
         """The round from an instruction on, given the answers to that instruction's first tests."""
         place = self.deeper(place)
         try:
@@ -219,7 +164,7 @@ class _Builder:
             return Stuck()
         return Test(test, self.run(place, (*answers, True)), self.run(place, (*answers, False)))
 
-    def move(self, place: _Place, point: int, /, **changes: Symbolic) -> Round:
+    def move(self, place: _Place, point: int, /, **changes: Symbolic) -> Round[Term]:
         scope, looped = {**place.scope, **changes}, place.looped or point in self.heads
         later = replace(place, point=point, scope=scope, looped=looped)
         values = [scope.get(name) for name in self.program.live[point]]
@@ -239,7 +184,7 @@ class _Builder:
             unsupported("a loop whose variables are not all numbers")
         return self.run(later)
 
-    def execute(self, place: _Place, path: Path) -> Round:
+    def execute(self, place: _Place, path: Path) -> Round[Term]:
         here, scope = self.program.code[place.point], place.scope
         match here:
             case ir.Assign():
@@ -260,7 +205,7 @@ class _Builder:
                 return self.draw(here, place, path)
         return Stuck()
 
-    def choose(self, here: ir.Choose, place: _Place, path: Path) -> Round:
+    def choose(self, here: ir.Choose, place: _Place, path: Path) -> Round[Term]:
         options = path.members(here.options, place.scope)
         if path.passes(here.opponent, place.scope):
             unsupported("an opponent")
@@ -271,8 +216,8 @@ class _Builder:
             tree = Pick(other, tree)
         return tree
 
-    def draw(self, here: ir.Draw, place: _Place, path: Path) -> Round:
-        def go_on(later: _Place, outcome: Symbolic) -> Round:
+    def draw(self, here: ir.Draw, place: _Place, path: Path) -> Round[Term]:
+        def go_on(later: _Place, outcome: Symbolic) -> Round[Term]:
             return self.move(later, here.next, **{here.name: outcome})
 
         if here.kind == "flip":
@@ -287,7 +232,7 @@ class _Builder:
         if count > MOST_DICE:
             unsupported(f"a pool of more than {MOST_DICE} dice")
 
-        def throw(later: _Place, shown: tuple[Symbolic, ...]) -> Round:
+        def throw(later: _Place, shown: tuple[Symbolic, ...]) -> Round[Term]:
             if len(shown) == count:
                 return go_on(later, ascending(shown) if here.kind == "pool" else shown[0])
             if isinstance(die, Sized):
@@ -306,7 +251,7 @@ def _is_open_flag(value: Symbolic) -> TypeGuard[Term]:
     return isinstance(value, Term) and value.sort is PROPOSITION and value not in (TRUE, FALSE)
 
 
-def _weighted(branches: Sequence[tuple[int, Round]]) -> Round:
+def _weighted(branches: Sequence[tuple[int, Round[Term]]]) -> Round[Term]:
     total, tree = branches[-1]
     for weight, branch in reversed(branches[:-1]):
         total += weight

@@ -2,16 +2,9 @@
 
 from __future__ import annotations
 
+from symbolic.core.rounds import End, Go
 from symbolic.kernel.games.plays import Play
-from symbolic.kernel.games.rounds import (
-    End,
-    Go,
-    always,
-    count_picks,
-    mean,
-    require_no_faces,
-    round_at,
-)
+from symbolic.kernel.games.rounds import always, count_picks, mean, require_no_faces, round_at
 from symbolic.kernel.terms import (
     FALSE,
     INTEGER,
@@ -62,14 +55,14 @@ def stopping_law(
     def at(part: Term, index: Term) -> Term:
         return substitute(part, {k: index})
 
-    def reaches(leaf: Go | End, index: Term, *before: Term) -> Term:
+    def reaches(leaf: Go[Term] | End[Term], index: Term, *before: Term) -> Term:
         if isinstance(leaf, End) or leaf.point != point:
             return FALSE
         tally = before[0] + leaf.reward if before else leaf.reward
         pairs = zip((*leaf.values, tally), (*state, earned), strict=True)
         return all_of(*(equal(found, at(claimed, index)) for found, claimed in pairs))
 
-    def as_claimed(leaf: Go | End) -> Term:
+    def as_claimed(leaf: Go[Term] | End[Term]) -> Term:
         if isinstance(leaf, End):
             return equal(earned + leaf.payoff, payoff)
         return reaches(leaf, k + 1, earned)

@@ -13,20 +13,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from symbolic.core.errors import NoAnswer
+from symbolic.core.rounds import Coin, End, Go, Pick, Round, Test, Throw, nodes
 from symbolic.kernel.games import Play
 from symbolic.kernel.games.plays import variables_at
-from symbolic.kernel.games.rounds import (
-    Coin,
-    End,
-    Go,
-    Pick,
-    Round,
-    Test,
-    Throw,
-    count_picks,
-    nodes,
-    round_at,
-)
+from symbolic.kernel.games.rounds import count_picks, round_at
 from symbolic.kernel.terms import INTEGER, REAL, Term, add, all_of, equal, floor, variable
 from symbolic.prove.arithmetic.polynomials import Poly
 from symbolic.prove.evaluation import evaluate
@@ -45,7 +35,7 @@ class Uneven(NoAnswer):
 
 class Stage(NamedTuple):
     variables: tuple[Term, ...]
-    tree: Round
+    tree: Round[Term]
 
 
 def stages(play: Play, alias: str | None = None) -> dict[int, Stage]:
@@ -162,13 +152,13 @@ class Cases:
 
     def _outcomes(
         self,
-        tree: Round,
+        tree: Round[Term],
         points: list[Point],
         chance: Fraction,
         picks: int,
         faces: tuple[Term, ...],
     ) -> Iterator[tuple[Fraction, Leaf | Fork]]:
-        def sides(node: Test | Coin | Pick, *chances: Fraction) -> list[Lottery]:
+        def sides(node: Test[Term] | Coin[Term] | Pick[Term], *chances: Fraction) -> list[Lottery]:
             first = picks + isinstance(node, Pick)
             ways = zip(
                 (node.then, node.otherwise), chances, (0, count_picks(node.then)), strict=True
@@ -198,7 +188,7 @@ class Cases:
             case _:
                 raise NoAnswer("the game can fail")
 
-    def _leaf(self, leaf: Go, points: list[Point]) -> Leaf:
+    def _leaf(self, leaf: Go[Term], points: list[Point]) -> Leaf:
         states = [[evaluate(value, point) for value in leaf.values] for point in points]
         case, *others = (self.of(leaf.point, state) for state in states)
         if any(other != case for other in others):
@@ -210,7 +200,7 @@ class Cases:
         return Leaf(reward, case, moved)
 
 
-def heads_after(tree: Round, point: Point) -> Iterator[Head]:
+def heads_after(tree: Round[Term], point: Point) -> Iterator[Head]:
     """The state at each loop head to which one round can lead."""
     match tree:
         case Go(target, values):

@@ -9,9 +9,10 @@ import sympy
 
 from symbolic.algebra.summation import closed_sum
 from symbolic.core.errors import NoAnswer
+from symbolic.core.rounds import Go, nodes
 from symbolic.equations.assumptions import Setting
 from symbolic.kernel import games, rules
-from symbolic.kernel.games.rounds import Go, nodes, round_at
+from symbolic.kernel.games.rounds import round_at
 from symbolic.kernel.terms import INTEGER, ZERO, Like, Term, equal, fresh, fun, implies
 from symbolic.methods.hazard.counter import Counter
 from symbolic.methods.hazard.survival import Survival
@@ -145,7 +146,7 @@ class Counted:
         return opening + from_sympy(closed_sum(each, j, sympy.S.One, k - 1, setting.facts))
 
 
-def _first_move(play: games.Play, point: int, values: Sequence[Term]) -> Go:
+def _first_move(play: games.Play, point: int, values: Sequence[Term]) -> Go[Term]:
     for node in nodes(round_at(play, point, values)):
         if isinstance(node, Go):
             return node

@@ -16,10 +16,11 @@ from typing import TypeVar
 from symbolic.core import ir
 from symbolic.core.errors import NoAnswer
 from symbolic.core.operations import options
+from symbolic.core.rounds import End, Go, Pick, Round, nodes
 from symbolic.core.values import literal
 from symbolic.kernel import games, rules
 from symbolic.kernel.games.expressions import size_of
-from symbolic.kernel.games.rounds import End, Go, Pick, Round, count_picks, decided, nodes
+from symbolic.kernel.games.rounds import count_picks, decided
 from symbolic.kernel.terms import (
     FALSE,
     ONE,
@@ -156,7 +157,7 @@ class Luck:
     def positions(self, game: Term, *facts: Proof) -> Positions:
         return Positions(game, self.total, [*self.facts, *facts], self.rising)
 
-    def stopped(self, tree: Round) -> Round:
+    def stopped(self, tree: Round[Term]) -> Round[Term]:
         return decided(tree, repeat(self.stops))
 
     def stopping_mean(self, game: Term) -> Term:
@@ -250,7 +251,7 @@ def _itself(anything: _T) -> _T:
     return anything
 
 
-def _until_choice(tree: Round) -> Round:
+def _until_choice(tree: Round[Term]) -> Round[Term]:
     """The round that pays 1 as soon as the choice is offered, and nothing else."""
     if isinstance(tree, Pick | End):
         return End(ONE if isinstance(tree, Pick) else ZERO)

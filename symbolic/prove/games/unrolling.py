@@ -13,20 +13,9 @@ from itertools import chain
 from typing import NamedTuple
 
 from symbolic.core.errors import NoAnswer
+from symbolic.core.rounds import Coin, End, Go, Pick, Round, Test, Throw, nodes
 from symbolic.kernel import games, rules
-from symbolic.kernel.games.rounds import (
-    Coin,
-    End,
-    Go,
-    Pick,
-    Round,
-    Test,
-    Throw,
-    count_picks,
-    mean,
-    nodes,
-    round_at,
-)
+from symbolic.kernel.games.rounds import count_picks, mean, round_at
 from symbolic.kernel.terms import Term, all_of, any_of, equal, if_else, real, substitute, term
 from symbolic.prove.arithmetic.definitions import atoms
 from symbolic.prove.evaluation import evaluate
@@ -55,7 +44,7 @@ class Positions:
         self.play, self.total, self.facts, self.rising = games.Play.of(game), total, facts, rising
         self.stages = stages(self.play, STATE)
         self.start = Go(self.play.start, self.play.values, term(0))
-        self.trees: dict[Position, Round] = {}
+        self.trees: dict[Position, Round[Term]] = {}
         queue = [self.of(self.start)]
         for position in queue:
             if len(queue) > MOST_POSITIONS:
@@ -65,7 +54,7 @@ class Positions:
                 at for at in dict.fromkeys(self.after(self.trees[position])) if at not in queue
             ]
 
-    def of(self, leaf: Go) -> Position:
+    def of(self, leaf: Go[Term]) -> Position:
         named = dict(zip(self.play.program.live[leaf.point], leaf.values, strict=True))
         others = {name: value for name, value in named.items() if name != self.total.data[0]}
         if any(value.free for value in others.values()):
@@ -73,10 +62,10 @@ class Positions:
         values = (evaluate(others[name], {}) if name in others else None for name in named)
         return Position(leaf.point, tuple(values))
 
-    def after(self, tree: Round) -> list[Position]:
+    def after(self, tree: Round[Term]) -> list[Position]:
         return [self.of(leaf) for leaf in nodes(tree) if isinstance(leaf, Go)]
 
-    def tree_at(self, position: Position) -> Round:
+    def tree_at(self, position: Position) -> Round[Term]:
         pairs = zip(self.stages[position.point].variables, position.constants, strict=True)
         values = [name if constant is None else term(constant) for name, constant in pairs]
         return _pruned(round_at(self.play, position.point, values))
@@ -94,16 +83,16 @@ class Positions:
         bounded = self.rising and None in position.constants
         return [self.now(position) >= self.total] if bounded else []
 
-    def at(self, formulas: Formulas, leaf: Go) -> Term:
+    def at(self, formulas: Formulas, leaf: Go[Term]) -> Term:
         position = self.of(leaf)
         totals = (v for v, c in zip(leaf.values, position.constants, strict=True) if c is None)
         formula = formulas[position]
         return substitute(formula, {self.now(position): total for total in totals})
 
-    def step(self, position: Position, tree: Round, formulas: Formulas, count: Count) -> Term:
+    def step(self, position: Position, tree: Round[Term], formulas: Formulas, count: Count) -> Term:
         """The mean of what a round earns, as `count` counts it, plus the formula after it."""
 
-        def worth(leaf: Go | End) -> Term:
+        def worth(leaf: Go[Term] | End[Term]) -> Term:
             if isinstance(leaf, End):
                 return count(leaf.payoff)
             return count(leaf.reward) + self.at(formulas, leaf)
@@ -113,7 +102,7 @@ class Positions:
 
     def unrolled(
         self,
-        played: Callable[[Round], Round],
+        played: Callable[[Round[Term]], Round[Term]],
         count: Count,
         extra: Formulas | None = None,
         given: Formulas | None = None,
@@ -181,14 +170,14 @@ class Positions:
         )
 
 
-def mapped(tree: Round, change: Callable[[Round], Round]) -> Round:
+def mapped(tree: Round[Term], change: Callable[[Round[Term]], Round[Term]]) -> Round[Term]:
     """The round with `change` applied to the branches of its first node."""
     if isinstance(tree, Test | Coin | Pick):
         return replace(tree, then=change(tree.then), otherwise=change(tree.otherwise))
     return replace(tree, then=change(tree.then)) if isinstance(tree, Throw) else tree
 
 
-def _pruned(tree: Round) -> Round:
+def _pruned(tree: Round[Term]) -> Round[Term]:
     """The round without the branches that tests of constants rule out."""
     if isinstance(tree, Test) and not tree.test.free:
         return _pruned(tree.then if evaluate(tree.test, {}) else tree.otherwise)
