@@ -1,7 +1,8 @@
 """Solve x = b + A·x, where A holds the chances of a chain that is sure to be left.
 
 Unknowns are eliminated cheapest first while the rows stay sparse. What remains goes to FLINT if
-the entries are exact, and to SuperLU if they are floats.
+the entries are rationals, and to SuperLU if they are floats. Over any other field, such as that of
+rational functions, elimination goes on to the end, and any regular system is solved.
 """
 
 from collections import defaultdict
@@ -15,7 +16,7 @@ from symbolic.algebra.rationals import bits, cost
 from symbolic.core.budget import Allowance
 
 Scalar = Any
-"""An exact rational or a float."""
+"""An exact rational, a float, or an element of a field whose arithmetic accepts integers."""
 Vector = dict[int, Scalar]
 
 MOST_FILL = 64
@@ -23,11 +24,16 @@ FEW_UNKNOWNS = 30
 
 
 class Linear:
-    """A factored system. `rows` is used up. With a `budget` it is exact, and otherwise floating."""
+    """A factored system. `rows` is used up, and a zero pivot raises `ZeroDivisionError`.
 
-    def __init__(self, rows: dict[int, Vector], budget: Allowance | None = None) -> None:
+    The entries are rationals if there is a `budget`, of any field if `generic`, and else floats.
+    """
+
+    def __init__(
+        self, rows: dict[int, Vector], budget: Allowance | None = None, *, generic: bool = False
+    ) -> None:
         self.pivots: list[tuple[int, Scalar, Vector, Vector]] = []
-        self.budget = budget
+        self.budget, self.generic = budget, generic
         self.eliminate(rows)
         self.core = list(rows)
         if rows:
@@ -45,12 +51,25 @@ class Linear:
             fill = len(rows[i]) * len(users[i])
             if fill > expected:
                 heappush(queue, (fill, i))
-            elif fill > MOST_FILL and len(rows) > FEW_UNKNOWNS:
+            elif fill > MOST_FILL and len(rows) > FEW_UNKNOWNS and not self.generic:
                 return
             else:
                 self.pivot(i, rows, users)
 
+    def borrow(self, i: int, rows: dict[int, Vector], users: dict[int, set[int]]) -> None:
+        """Add to the equation of x[i], from which x[i] has cancelled, another that holds it."""
+        lender = min((user for user in users[i] if user != i and rows[user][i]), default=None)
+        if lender is None:
+            raise ZeroDivisionError("the system is singular")
+        zero = rows[i][i] - 1
+        for j, entry in (*rows[lender].items(), (lender, -1)):
+            rows[i][j] = rows[i].get(j, zero) + entry
+            users[j].add(i)
+        self.pivots.append((lender, 1, {}, {i: 1}))
+
     def pivot(self, i: int, rows: dict[int, Vector], users: dict[int, set[int]]) -> None:
+        if self.generic and rows[i].get(i) == 1:
+            self.borrow(i, rows, users)
         row = rows.pop(i)
         leaving = 1 - row.pop(i, 0)
         if leaving != 1:

@@ -5,13 +5,16 @@ FLINT does the greatest common divisors and the factoring, which in sympy can ta
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import reduce
+from operator import add, mul
+from typing import Any, TypeVar
 
 import sympy
 from flint import fmpq, fmpq_mpoly_ctx
-from sympy import Expr
+from sympy import Expr, Symbol
 
+from symbolic.algebra.elimination import Linear, Vector
 from symbolic.algebra.sizes import charge, expand
 from symbolic.core.budget import remembered, spend
 from symbolic.core.errors import Declined
@@ -20,22 +23,28 @@ MOST_TERMS = 20_000
 MOST_POWER = 2_000
 MOST_EXPONENT = 100_000
 NonZero = Callable[[Expr], bool]
-Quotient = tuple[Any, Any]
+Node = TypeVar("Node", bound=Hashable)
 
 
 def tidy(expr: Expr, nonzero: NonZero | None = None) -> Expr:
     """In lowest terms, factored. Powers of a base that `nonzero` vouches for are combined."""
-    return _tidy(sympy.S(expr)) if nonzero is None else _Field(sympy.S(expr), nonzero).factored()
+    return _tidy(sympy.S(expr)) if nonzero is None else _factored(sympy.S(expr), nonzero)
 
 
 @remembered
 def _tidy(expr: Expr) -> Expr:
-    return expr if expr.is_Atom else _Field(expr).factored()
+    return expr if expr.is_Atom else _factored(expr)
+
+
+def _factored(expr: Expr, nonzero: NonZero | None = None) -> Expr:
+    field = Field([expr], nonzero)
+    return field.factored(field.read(expr))
 
 
 def gathered(expr: Expr, nonzero: NonZero | None = None) -> Expr:
     """Like `tidy`, but as a sum over the special functions and powers, if none is divided by."""
-    return _Field(sympy.S(expr), nonzero).gathered()
+    field = Field([expr], nonzero)
+    return field.gathered(field.read(expr))
 
 
 def replaced(expr: Expr, changes: Mapping[Expr, Expr]) -> Expr:
@@ -53,17 +62,162 @@ def is_zero(expr: Expr) -> bool:
     return bool(plain == 0 or (not plain.is_rational_function() and expand(plain) == 0))
 
 
-class _Field:
-    """One expression as a quotient of polynomials in its atoms."""
+def solve_chain(
+    rows: Mapping[Node, Mapping[Node, Expr]], constants: Mapping[Node, Expr]
+) -> dict[Node, Expr]:
+    """Solve x[i] = constants[i] + Σ rows[i][j]·x[j]. Each j has a row; a constant left out is 0.
 
-    def __init__(self, expr: Expr, nonzero: NonZero | None = None) -> None:
+    Declined if a set of states is never left, which for chances is when the system is singular.
+
+    >>> p = sympy.Symbol("p")
+    >>> solve_chain({"wait": {"wait": 1 - p}}, {"wait": sympy.S.One})
+    {'wait': 1/p}
+    """
+    field = Field([*constants.values(), *(each for row in rows.values() for each in row.values())])
+    place = {node: i for i, node in enumerate(rows)}
+
+    def read(vector: Mapping[Node, Expr]) -> dict[int, RationalFunction]:
+        return {place[node]: field.read(entry) for node, entry in vector.items()}
+
+    system = {place[node]: read(row) for node, row in rows.items()}
+    return dict(zip(rows, _solved(field, system, read(constants)), strict=True))
+
+
+def solve_linear(
+    gaps: Sequence[Expr], unknowns: Sequence[Symbol], nonzero: NonZero | None = None
+) -> dict[Symbol, Expr]:
+    """The one root of as many affine expressions as there are unknowns.
+
+    >>> p, x, y = sympy.symbols("p x y")
+    >>> solve_linear([p * y - 1, x + y], [x, y])
+    {x: -1/p, y: 1/p}
+    """
+    field = Field([*gaps, *unknowns], nonzero)
+    places = [field.atoms.index(unknown) for unknown in unknowns]
+    rows, constants = {}, {}
+    for i, (gap, _) in enumerate(zip(gaps, unknowns, strict=True)):
+        top = field.read(gap).top
+        slopes = enumerate(map(top.derivative, places))
+        rows[i] = {j: RationalFunction(slope, field.one) for j, slope in slopes if slope or j == i}
+        rows[i][i] += 1
+        constants[i] = RationalFunction(top.subs(dict.fromkeys(places, 0)), field.one)
+    return dict(zip(unknowns, _solved(field, rows, constants), strict=True))
+
+
+def _solved(field: Field, rows: dict[int, Vector], constants: Vector) -> list[Expr]:
+    zero, count = field.read(sympy.S.Zero), len(rows)
+    singular = Declined("the equations have no single solution")
+    try:
+        system = Linear(rows, generic=True)
+    except ZeroDivisionError:
+        raise singular from None
+    if any(field.vanishes(zero + leaving) for _, leaving, _, _ in system.pivots):
+        raise singular
+    solution = system.solve(dict.fromkeys(range(count), zero) | constants)
+    return [field.factored(solution[i]) for i in range(count)]
+
+
+class RationalFunction:
+    """A quotient of coprime `fmpq_mpoly`s of one ring, the divisor monic. Integers mix in."""
+
+    __slots__ = ("bottom", "top")
+
+    def __init__(self, top: Any, bottom: Any) -> None:
+        if len(top) + len(bottom) > MOST_TERMS:
+            raise Declined("a formula is too long")
+        lead = bottom.leading_coefficient()
+        self.top, self.bottom = (top, bottom) if lead == 1 else (top / lead, bottom / lead)
+
+    def _pay_for(self, other: RationalFunction) -> None:
+        terms = (len(self.top) + len(self.bottom)) * (len(other.top) + len(other.bottom))
+        spend("algebra", 5 + terms / 10)
+
+    def __bool__(self) -> bool:
+        return not self.top.is_zero()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, RationalFunction | int) and not self - other
+
+    def __neg__(self) -> RationalFunction:
+        return RationalFunction(-self.top, self.bottom)
+
+    def __add__(self, other: RationalFunction | int) -> RationalFunction:
+        if isinstance(other, int):
+            return RationalFunction(self.top + other * self.bottom, self.bottom)
+        self._pay_for(other)
+        mine, theirs = _cancelled(self.bottom, other.bottom)
+        top, shared = _cancelled(self.top * theirs + other.top * mine, self.bottom / mine)
+        return RationalFunction(top, shared * mine * theirs)
+
+    def __mul__(self, other: RationalFunction | int) -> RationalFunction:
+        if isinstance(other, int):
+            return RationalFunction(*_cancelled(self.top * other, self.bottom))
+        self._pay_for(other)
+        (a, d), (c, b) = _cancelled(self.top, other.bottom), _cancelled(other.top, self.bottom)
+        return RationalFunction(a * c, b * d)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __sub__(self, other: RationalFunction | int) -> RationalFunction:
+        return self + -other
+
+    def __rsub__(self, other: int) -> RationalFunction:
+        return -self + other
+
+    def __truediv__(self, other: RationalFunction | int) -> RationalFunction:
+        return self * (other if isinstance(other, RationalFunction) else 0 * self + other) ** -1
+
+    def __rtruediv__(self, other: int) -> RationalFunction:
+        return self**-1 * other
+
+    def __pow__(self, power: int) -> RationalFunction:
+        if power < 0 and not self:
+            raise ZeroDivisionError("a rational function is divided by zero")
+        top, bottom = (self.bottom, self.top) if power < 0 else (self.top, self.bottom)
+        if abs(power) == 1:
+            return RationalFunction(top, bottom)
+        if abs(power) * (len(top) + len(bottom) - 2) * top.context().nvars() > MOST_TERMS:
+            raise Declined("a formula is too long")
+        return RationalFunction(top ** abs(power), bottom ** abs(power))
+
+
+def _cancelled(top: Any, bottom: Any) -> tuple[Any, Any]:
+    if bottom.is_one():
+        return top, bottom
+    common = top.gcd(bottom)
+    return top / common, bottom / common
+
+
+class Field:
+    """The rational functions in the atoms of some expressions.
+
+    >>> p = sympy.Symbol("p")
+    >>> field = Field([p])
+    >>> field.factored(1 / field.read(1 - p) - 1)
+    p/(1 - p)
+    """
+
+    def __init__(self, exprs: Iterable[Expr], nonzero: NonZero | None = None) -> None:
         self.nonzero = nonzero
-        self.atoms = sorted(self._atoms(charge(expr, 15)), key=sympy.default_sort_key)
+        atoms = {atom for expr in set(exprs) for atom in self._atoms(charge(expr, 15))}
+        self.atoms = sorted(atoms, key=sympy.default_sort_key)
         names = tuple(f"x{i}" for i in range(len(self.atoms) or 1))
         self.ring = fmpq_mpoly_ctx.get(names, "lex")
         self.one = self.ring.constant(1)
         self.generators = dict(zip(self.atoms, self.ring.gens(), strict=False))
-        self.top, self.bottom = self._read(expr)
+
+    def read(self, expr: Expr) -> RationalFunction:
+        """The element for an expression that is made of the field's atoms."""
+        try:
+            return self._read(sympy.S(expr))
+        except ZeroDivisionError:
+            raise Declined("a formula divides by zero") from None
+
+    def vanishes(self, element: RationalFunction) -> bool:
+        """Whether the element is zero, perhaps by a relation between atoms such as √2·√2 = 2."""
+        if all(atom.is_Symbol for atom in self.atoms):
+            return not element
+        return is_zero(self._written(element.top))
 
     def _parts(self, expr: Expr) -> list[tuple[Expr, int]] | None:
         """A power as a product of whole powers of simpler things, or None if it is an atom."""
@@ -86,26 +240,16 @@ class _Field:
             return {expr}
         return set().union(*(self._atoms(base) for base, _ in parts))
 
-    def _read(self, expr: Expr) -> Quotient:
+    def _read(self, expr: Expr) -> RationalFunction:
         if expr.is_Rational:
-            return self.one * fmpq(int(expr.p), int(expr.q)), self.one
+            return RationalFunction(self.one * fmpq(int(expr.p), int(expr.q)), self.one)
         if expr in self.generators:
-            return self.generators[expr], self.one
-        top, bottom = self.one * (not expr.is_Add), self.one
-        for base, power in self._parts(expr) or [(arg, 1) for arg in expr.args]:
-            a, b = self._read(base)[:: 1 if power > 0 else -1]
-            if b == 0:
-                raise Declined("a formula divides by zero")
-            if abs(power) * (len(a) + len(b) - 2) * len(self.atoms) > MOST_TERMS:
-                raise Declined("a formula is too long")
-            a, b = a ** abs(power), b ** abs(power)
-            spend("algebra", (len(top) + len(bottom)) * (len(a) + len(b)) / 10)
-            top, bottom = top * b + a * bottom if expr.is_Add else top * a, bottom * b
-            common = top.gcd(bottom)
-            top, bottom = top / common, bottom / common
-            if len(top) + len(bottom) > MOST_TERMS:
-                raise Declined("a formula is too long")
-        return top, bottom
+            return RationalFunction(self.generators[expr], self.one)
+        if expr.is_Add or expr.is_Mul:
+            return reduce(add if expr.is_Add else mul, map(self._read, expr.args))
+        if (parts := self._parts(expr)) is None:
+            raise ValueError(f"{expr} is not among the field's atoms")
+        return reduce(mul, (self._read(base) ** power for base, power in parts))
 
     def _written(self, poly: Any) -> Expr:
         spend("algebra", 60 * len(poly))
@@ -120,23 +264,22 @@ class _Field:
             return sympy.S.Zero
         degree = max(top.total_degree(), bottom.total_degree())
         spend("algebra", int(degree) * (len(top) + len(bottom)))
-        common = top.gcd(bottom)
-        (above, tops), (below, bottoms) = (top / common).factor(), (bottom / common).factor()
+        (above, tops), (below, bottoms) = (part.factor() for part in _cancelled(top, bottom))
         number, factors = above / below, [*tops, *((f, -power) for f, power in bottoms)]
         turnable = (i for i, (f, p) in enumerate(factors) if p % 2 and min(f.coeffs()) < 0)
         if number < 0 and (place := next(turnable, None)) is not None:
             number, factors[place] = -number, (-factors[place][0], factors[place][1])
         return sympy.Mul(_number(number), *(self._written(f) ** int(p) for f, p in factors))
 
-    def factored(self) -> Expr:
-        return self._quotient(self.top, self.bottom)
+    def factored(self, element: RationalFunction) -> Expr:
+        return self._quotient(element.top, element.bottom)
 
-    def gathered(self) -> Expr:
+    def gathered(self, element: RationalFunction) -> Expr:
         special = [not atom.is_Symbol for atom in self.atoms]
-        if not any(special) or len(below := self._grouped(self.bottom, special)) > 1:
-            return self.factored()
+        if not any(special) or len(below := self._grouped(element.bottom, special)) > 1:
+            return self.factored(element)
         ((divisor, bottom),) = below.items()
-        groups = self._grouped(self.top, special)
+        groups = self._grouped(element.top, special)
         terms = (self._quotient(top, bottom) * key / divisor for key, top in groups.items())
         return sympy.Add(*(sympy.powsimp(term, combine="exp") for term in terms))
 
