@@ -1,6 +1,7 @@
 """`expand`: the mean, the variance and the law of a game as one of its parameters grows."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import sympy
@@ -16,6 +17,7 @@ from symbolic.core.numbers import number_text
 from symbolic.render.plain import formula_text, symbol_names
 
 MOST_TERMS = 100
+Conditions = tuple[sympy.Basic, ...]
 
 
 class Expansion(Result):
@@ -23,11 +25,13 @@ class Expansion(Result):
 
     If `start` is a number, the rest is at most `error` in size for every value of the symbol from
     `start` on. Otherwise `error` is a sympy `Order`, or 0 if the terms are the whole formula.
+    Only the values of the symbol that meet the `conditions` are covered.
     """
 
-    def __init__(self, series: Series, status: Status) -> None:
+    def __init__(self, series: Series, status: Status, conditions: Conditions = ()) -> None:
         series = series.renamed(sympy.Symbol(series.symbol.name))
-        super().__init__(status, series.expr, chains=series.chains)
+        super().__init__(status, series.expr, chains=series.chains, extra=_where(conditions))
+        self.conditions = conditions
         self.error = series.error
         self.start = series.start
         self.terms = tuple(series.parts)
@@ -70,16 +74,20 @@ class Expanded(Results):
     """`mean` and `variance`; `scale`, and `limit_cdf` of the payoff divided by it; and that law's
     `limit_mean` and `limit_variance`. `notes` says why any of these is missing.
 
+    `conditions` are what a size must meet besides being large, such as being even.
+
     `expansions` is for other parts of the package, and may change.
     """
 
     def __init__(self, expansions: Expansions) -> None:
         status = Status.CONJECTURED if expansions.guessed else Status.COMPUTED
-        results: dict[str, Result] = {"mean": Expansion(expansions.mean, status)}
+        plain = {expansions.symbol: sympy.Symbol(expansions.symbol.name)}
+        where = self.conditions = tuple(each.xreplace(plain) for each in expansions.conditions)
+        results: dict[str, Result] = {"mean": Expansion(expansions.mean, status, where)}
         if expansions.variance is not None:
-            results["variance"] = Expansion(expansions.variance, status)
+            results["variance"] = Expansion(expansions.variance, status, where)
         if expansions.law is not None:
-            results |= _law_results(expansions.law, expansions.symbol)
+            results |= _law_results(expansions.law, expansions.symbol, where)
         super().__init__(results)
         self.expansions = expansions
         self.notes = expansions.notes
@@ -93,27 +101,34 @@ class Expanded(Results):
             f"{name:<{width}}  {result!r}" + (f"  {result.note}" if result.note else "")
             for name, result in self.items()
         ]
+        if self.conditions:
+            lines.append(f"{'where':<{width}}  {', '.join(map(formula_text, self.conditions))}")
         return "\n".join([*lines, *self.notes])
 
 
-def _law_results(law: LimitLaw, size: sympy.Symbol) -> dict[str, Result]:
+def _where(conditions: Conditions) -> dict[str, Any]:
+    return {"conditions": list(map(formula_text, conditions))}
+
+
+def _law_results(law: LimitLaw, size: sympy.Symbol, where: Conditions) -> dict[str, Result]:
     plain = {size: sympy.Symbol(size.name)}  # without assumptions, to equal the user's own
+    computed = partial(Result, Status.COMPUTED, extra=_where(where))
     results = {
-        "scale": Result(Status.COMPUTED, law.scale.xreplace(plain)),
-        "limit_cdf": _cdf_result(law),
-        "limit_mean": Result(Status.COMPUTED, law.mean),
-        "limit_variance": Result(Status.COMPUTED, law.variance),
+        "scale": computed(law.scale.xreplace(plain)),
+        "limit_cdf": _cdf_result(law, where),
+        "limit_mean": computed(law.mean),
+        "limit_variance": computed(law.variance),
     }
     if law.centred is not None:
-        results["centre"] = Result(Status.COMPUTED, law.centred.centre.xreplace(plain))
-        results["centred_scale"] = Result(Status.COMPUTED, law.centred.scale.xreplace(plain))
-        results["centred_cdf"] = _cdf_result(law.centred)
+        results["centre"] = computed(law.centred.centre.xreplace(plain))
+        results["centred_scale"] = computed(law.centred.scale.xreplace(plain))
+        results["centred_cdf"] = _cdf_result(law.centred, where)
     return results
 
 
-def _cdf_result(law: LimitLaw) -> Result:
+def _cdf_result(law: LimitLaw, where: Conditions) -> Result:
     note = f"{law.name} law" + ("" if law.cdf.has(sympy.Piecewise) else f", for {law.x} ≥ 0")
-    extra = {"name": law.name, "support": list(map(formula_text, law.support))}
+    extra = {"name": law.name, "support": list(map(formula_text, law.support))} | _where(where)
     return Result(Status.COMPUTED, law.cdf, note=note, chains=law.chains, extra=extra)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -13,6 +13,7 @@ from sympy import Symbol
 from symbolic.algebra.balls import Number
 from symbolic.asymptotics.checking import checked
 from symbolic.asymptotics.closed_forms import expand_closed_form
+from symbolic.asymptotics.conditions import eventually
 from symbolic.asymptotics.error_bounds import LinearModels, with_constant
 from symbolic.asymptotics.limit_law import LimitLaw, limit_law
 from symbolic.asymptotics.moments import Moments
@@ -27,7 +28,8 @@ from symbolic.engine.formula import MEAN, VARIANCE, Formula, payoff_symbol
 from symbolic.engine.solved import Infinite
 from symbolic.equations.assumptions import Setting
 from symbolic.methods.derivation import derive_formulas
-from symbolic.methods.hazard.counter import Counter, recognise_counter
+from symbolic.methods.hazard.confirmation import confirmed_counter
+from symbolic.methods.hazard.counter import Counter
 from symbolic.methods.hazard.evaluation import Play
 from symbolic.methods.hazard.specialise import admits, as_rational, play_at
 
@@ -37,7 +39,10 @@ BY_CLOSED_FORM = "expanding the closed form"
 
 @dataclass(frozen=True)
 class Expansions:
-    """`variance` is None if it is infinite or not found, and so is `law`; `notes` then say why."""
+    """`variance` is None if it is infinite or not found, and so is `law`; `notes` then say why.
+
+    All hold as the size grows through the values that meet the `conditions`.
+    """
 
     symbol: Symbol
     mean: Series
@@ -45,6 +50,7 @@ class Expansions:
     law: LimitLaw | None = None
     notes: tuple[str, ...] = ()
     guessed: bool = False
+    conditions: tuple[sympy.Basic, ...] = ()
 
 
 def expand_counter(
@@ -52,18 +58,25 @@ def expand_counter(
 ) -> Expansions:
     """The first `terms` non-zero terms of the mean and the variance, and the limit law."""
     large = {**values, symbol: LARGE}
-    counter = recognise_counter(program, large, (symbol,))
+    counter = confirmed_counter(program, large, (symbol,))
     scaled, found = None, None
     reason = f"once {symbol} is large it is not a counter that stops by chance"
+    lasting: tuple[sympy.Basic, ...] = ()
+    if counter is not None:
+        size = counter.setting.symbols[symbol]
+        try:
+            lasting = _lasting(counter.conditions, size)
+        except Declined as error:
+            counter, reason = None, str(error)
     if counter is not None:
         try:
-            scaled = scale(counter, counter.setting.symbols[symbol])
+            scaled = scale(counter, size)
             found = _by_scaling(scaled, terms)
         except Declined as error:
             reason = str(error)
     if found is None and counter is not None:
         with suppress(Declined):
-            found = _by_first_rounds(counter, counter.setting.symbols[symbol], terms)
+            found = _by_first_rounds(counter, size, terms)
     if found is None or any(s and s.is_open for s in (found.mean, found.variance)):
         with suppress(Declined):
             closed = _by_closed_form(program, large if counter else values, symbol, terms)
@@ -75,7 +88,22 @@ def expand_counter(
             "since one need not exist",
             f"Try `solve` at several values of {symbol}.",
         )
+    found = replace(found, conditions=tuple(dict.fromkeys((*lasting, *found.conditions))))
     return _with_law(found, scaled, reason)
+
+
+def _lasting(conditions: Iterable[sympy.Basic], size: Symbol) -> tuple[sympy.Basic, ...]:
+    """Those that are not shown to hold at all large sizes. One that fails at all is `Declined`."""
+    truths = {condition: eventually(condition, size) for condition in conditions}
+    for condition, truth in truths.items():
+        if truth is False or (truth is None and not condition.xreplace({size: sympy.S(LARGE)})):
+            raise Declined(f"what was found needs {condition}, which fails for large {size}")
+    return tuple(condition for condition, truth in truths.items() if truth is None)
+
+
+def _no_finite_mean(size: Symbol, conditions: tuple[sympy.Basic, ...]) -> Infinite:
+    also = "".join(f" and {condition}" for condition in conditions)
+    return Infinite(f"the game has no finite mean once {size} is large{also}")
 
 
 def _completed(found: Expansions, closed: Expansions) -> Expansions:
@@ -84,15 +112,16 @@ def _completed(found: Expansions, closed: Expansions) -> Expansions:
         return found
     mean = closed.mean if found.mean.is_open else found.mean
     variance = closed.variance if found.variance and found.variance.is_open else None
-    return replace(found, mean=mean, variance=variance or found.variance)
+    variance = variance or found.variance
+    return replace(found, mean=mean, variance=variance, conditions=closed.conditions)
 
 
 def _by_scaling(scaled: Scaled, terms: int) -> Expansions:
     if not scaled.stop.top:
         raise Declined("it never stops by chance")
-    if not has_moment(scaled, 1):
-        raise Infinite(f"the game has no finite mean once {scaled.size} is large")
     counter, size = scaled.counter, scaled.size
+    if not has_moment(scaled, 1):
+        raise _no_finite_mean(size, _lasting(counter.conditions, size))
     found = _enough_terms(scaled, terms)
 
     @cache
@@ -152,11 +181,12 @@ def _by_closed_form(
     size = setting.symbols[symbol]
     if "mean" not in formulas:
         raise Declined("the mean has no closed form")
-    if _for_large(formulas["mean"], size).is_infinite:
-        raise Infinite(f"the game has no finite mean once {size} is large")
+    mean, where = _for_large(formulas["mean"], size)
+    if mean.is_infinite:
+        raise _no_finite_mean(size, where)
 
     def expanded(formula: Formula, name: sympy.FunctionClass) -> Series:
-        expr = _for_large(formula, size)
+        expr, _ = _for_large(formula, size)
         series = expand_closed_form(expr, size, terms)
         smooth = (*formula.conditions, *(~condition for condition, _ in formula.exceptions))
         series = with_constant(
@@ -168,23 +198,30 @@ def _by_closed_form(
         return _explained(series, name, setting, BY_CLOSED_FORM)
 
     guessed = any(formulas[name].guessed for name in ("mean", "variance") if name in formulas)
-    found = Expansions(size, expanded(formulas["mean"], MEAN), None, guessed=guessed)
+    found = Expansions(
+        size, expanded(formulas["mean"], MEAN), None, guessed=guessed, conditions=where
+    )
     if "variance" not in formulas:
         return replace(found, notes=("The variance has no closed form to expand.",))
-    if _for_large(formulas["variance"], size).is_infinite:
-        return replace(found, notes=("The variance is infinite.",))
     try:
-        return replace(found, variance=expanded(formulas["variance"], VARIANCE))
+        variance, more = _for_large(formulas["variance"], size)
+        both = replace(found, conditions=(*where, *more))
+        if variance.is_infinite:
+            return replace(both, notes=("The variance is infinite.",))
+        return replace(both, variance=expanded(formulas["variance"], VARIANCE))
     except Declined as error:
         return replace(found, notes=(f"The variance is not expanded: {error}.",))
 
 
-def _for_large(formula: Formula, size: Symbol) -> sympy.Expr:
-    large = {size: sympy.Integer(LARGE)}
-    if not all(condition.xreplace(large) for condition in formula.conditions):
-        raise Declined(f"the closed form does not hold for large {size}")
-    holding = (value for condition, value in formula.exceptions if condition.xreplace(large))
-    return sympy.S(next(holding, formula.expr))
+def _for_large(formula: Formula, size: Symbol) -> tuple[sympy.Expr, tuple[sympy.Basic, ...]]:
+    """The case of the formula that large sizes take, and what they must still meet to take it."""
+    needed = list(formula.conditions)
+    for condition, value in formula.exceptions:
+        truth = eventually(condition, size)
+        if condition.xreplace({size: sympy.S(LARGE)}) if truth is None else truth:
+            return sympy.S(value), _lasting([*needed, condition], size)
+        needed.append(~condition)
+    return sympy.S(formula.expr), _lasting(needed, size)
 
 
 def _closed_truth(

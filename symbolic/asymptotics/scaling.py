@@ -14,6 +14,7 @@ from flint import fmpq, fmpq_poly
 from sympy import Expr, Rational, Symbol
 
 from symbolic.algebra.univariate import ROUND, Ratio
+from symbolic.asymptotics.conditions import eventually
 from symbolic.asymptotics.power_series import ZERO, Graded
 from symbolic.core.errors import Declined
 from symbolic.methods.hazard.counter import Counter
@@ -151,7 +152,12 @@ def settled(expr: Expr, size: Symbol) -> Expr:
     def decided(part: Expr) -> bool:
         return bool(part.is_Relational and part.free_symbols == {size})
 
-    expr = expr.replace(decided, lambda test: test.xreplace({size: sympy.Integer(LARGE)}))
+    def truth(test: Expr) -> Expr:
+        if (holds := eventually(test, size)) is None:
+            raise Declined(f"it depends on whether {test}, which does not settle as {size} grows")
+        return sympy.S(holds)
+
+    expr = expr.replace(decided, truth)
     return expr.replace(
         lambda part: isinstance(part, sympy.Min | sympy.Max) and part.free_symbols == {size}, winner
     )

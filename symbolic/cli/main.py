@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from symbolic.cli.options import SingleValued
 from symbolic.cli.progress import showing_progress
 from symbolic.cli.streams import Unwritable, prepare_streams
 from symbolic.cli.timeout import with_timeout
@@ -66,7 +67,8 @@ def application(arguments: Sequence[str], watched: bool = False) -> typer.Typer:
     for name in [first] if first in COMMANDS else COMMANDS:
         module = import_module(f"symbolic.cli.{COMMANDS[name]}")
         command = with_timeout(module.command, arguments, watched)
-        app.command(name, context_settings=getattr(module, "SETTINGS", None))(command)
+        settings = getattr(module, "SETTINGS", None)
+        app.command(name, cls=SingleValued, context_settings=settings)(command)
     return app
 
 

@@ -2,76 +2,118 @@
 
 from __future__ import annotations
 
-import time
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
+from functools import cache
 
-from symbolic.algebra.sequences import SPARE, Terms, guess
+from sympy import Basic, Expr, S
+
+from symbolic.algebra.bounds import Amount
+from symbolic.algebra.sequences import SPARE, guess
 from symbolic.core import ir
+from symbolic.core.budget import attempting
 from symbolic.core.errors import Declined, NoAnswer
+from symbolic.engine import allowances
 from symbolic.engine.formula import MEAN, VARIANCE, Derivation, Formula, chain, payoff_symbol
 from symbolic.engine.solved import Solved
 from symbolic.equations.assumptions import Setting
-from symbolic.methods.reference import solved_small
+from symbolic.methods.reference import evaluate, matches, solved_small
 from symbolic.model import progress
+from symbolic.model.constants import constants, whole_marks
 
 METHOD = "The game was solved exactly at many sizes, and a formula was fitted to the values."
 ATTEMPTS_AT = (16, 28, 48, 80, 140)
 LATE_STARTS = (0, 2, 6)
-SECONDS = 5
+NO_FIT = "no formula fits the exact values"
+Solver = Callable[[int], Solved | None]
 
 
 def derive_fit(setting: Setting) -> Derivation:
     if [symbol.is_integer for symbol in setting.witness] != [True]:
         raise Declined("a formula is only guessed in one whole-numbered parameter")
     choices = any(isinstance(here, ir.Choose) for here in setting.program.code)
-    for games in _batches(setting):
-        means = {
-            size: game.value for size, game in games.items() if isinstance(game.value, Fraction)
-        }
-        if mean := _fitted("mean", means, setting):
-            variance = None if choices else _fitted("variance", _variances(games), setting)
-            return Derivation.of(setting, METHOD, [mean, variance] if variance else [mean])
-    raise Declined("no formula fits the exact values")
-
-
-def _batches(setting: Setting) -> Iterator[dict[int, Solved]]:
-    """The exactly solved games of consecutive sizes, more each time, until the time is spent."""
     (name,) = setting.symbols
+    solved = cache(lambda size: solved_small(setting.program, {**setting.values, name: size}))
+    reason = NO_FIT
+    for games in _batches(solved):
+        try:
+            found = [_fitted("mean", games, setting, solved)]
+        except Declined as failure:
+            reason = failure.cause if reason == NO_FIT else reason
+            continue
+        with suppress(Declined):
+            found += [] if choices else [_fitted("variance", games, setting, solved)]
+        return Derivation.of(setting, METHOD, found)
+    raise Declined(reason)
+
+
+def _batches(solved: Solver) -> Iterator[dict[int, Solved]]:
+    """The exactly solved games of consecutive sizes, more each time, until the work is spent."""
     games: dict[int, Solved] = {}
-    deadline = time.process_time() + SECONDS
+    left = float(allowances.GUESS)
     for size in range(1, ATTEMPTS_AT[-1] + 1):
         progress.report("solving small sizes", size)
-        game = solved_small(setting.program, {**setting.values, name: size})
-        exact = game is not None and isinstance(game.value, Fraction)
-        if game is not None and exact:
+        try:
+            with attempting(left) as allowance:
+                game = solved(size)
+        except Declined:
+            break
+        left = allowance.left
+        if game is not None and isinstance(game.value, Fraction):
             games[size] = game
-        if (not exact and (games or size > ATTEMPTS_AT[0])) or time.process_time() > deadline:
+        elif games or size > ATTEMPTS_AT[0]:
             break
         if size in ATTEMPTS_AT[:-1]:
             yield games
     yield games
 
 
-def _variances(games: dict[int, Solved]) -> Terms:
-    with suppress(NoAnswer):
-        found = {size: game.variance() for size, game in games.items()}
-        exact = {size: value for size, value in found.items() if isinstance(value, Fraction)}
-        if len(exact) == len(found):
-            return exact
-    return {}
+def _quantity(name: str, game: Solved | None) -> Amount | None:
+    if game is not None:
+        with suppress(NoAnswer), attempting(allowances.SMALL_GAME):
+            return game.value if name == "mean" else game.variance()
+    return None
 
 
-def _fitted(name: str, terms: Terms, setting: Setting) -> Formula | None:
+def _reach(name: str, formula: Expr, last: int, setting: Setting, solved: Solver) -> Basic:
+    """The condition under which the evidence supports a formula that fits up to size `last`.
+
+    It is tried at the given size, and past every constant in the rules and the other parameters.
+    If a constant is out of reach, the formula is claimed only up to the largest size tried.
+    """
+    ((n, witness),) = setting.witness.items()
+    given, marks = int(witness), whole_marks(constants(setting.program, setting.values, n.name))
+    past = max(marks, default=0) + 2
+    sizes = {given, given + 1, *(mark + step for mark in marks for step in (0, 1, 2))}
+    sizes |= {2 * past, math.prod(mark + 1 for mark in marks[-2:]) + 1}
+    for size in sorted(size for size in sizes if size > last):
+        if (value := _quantity(name, solved(size))) is None:
+            break
+        if not matches(evaluate(formula, {n: S(size)}), value):
+            raise Declined(f"the formula that fits small sizes fails at {n} = {size}")
+        last = size
+    if last >= past:
+        return S.true
+    if given > last:
+        raise Declined(f"the rules hold {marks[-1]}, and no size past {last} could be solved")
+    return n <= last
+
+
+def _fitted(name: str, games: dict[int, Solved], setting: Setting, solved: Solver) -> Formula:
     (n,) = setting.witness
-    for skipped in LATE_STARTS:
+    values = {size: _quantity(name, game) for size, game in games.items()}
+    terms = {size: value for size, value in values.items() if isinstance(value, Fraction)}
+    for skipped in LATE_STARTS if len(terms) == len(games) else ():
         tail = dict(list(terms.items())[skipped:])
         if len(tail) > 2 * SPARE and (found := guess(tail, n)) is not None:
+            reach = _reach(name, found, max(tail), setting, solved)
+            where = (n >= min(tail),) if reach is S.true else (n >= min(tail), reach)
             sizes = f"{n} = {min(tail)}, …, {max(tail)}"
             left = (MEAN if name == "mean" else VARIANCE)(payoff_symbol(setting))
             lead = f"This formula matches the exact values at {sizes}. It has not been proved."
             working = chain(lead, left, (found, "a guess"))
             meaning = f"the {name}, fitted to the exact values at {sizes}"
-            return Formula(name, found, (n >= min(tail),), meaning, (working,), guessed=True)
-    return None
+            return Formula(name, found, where, meaning, (working,), guessed=True)
+    raise Declined(NO_FIT)

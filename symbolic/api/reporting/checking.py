@@ -114,6 +114,8 @@ def _expansion_rows(study: Study) -> Iterator[Row]:
             continue
         for size in _LARGE:
             at: dict[str, int | Fraction] = {study.symbols[0]: size}
+            if not all(condition.subs(at) for condition in series.conditions):
+                continue
             with suppress(NoAnswer, BadInput), using(replace(limits(), **_MODEST)):
                 values = {**study.values, **at}
                 solved = solve(study.game, values, policy=study.policy, digits=40, prove=False)

@@ -109,7 +109,8 @@ def asymptotics(study: Study) -> doc.Section | None:
         law = found["limit_cdf"]
         x = next(map(latex, law.exact.free_symbols), "x")
         left = rf"\mathrm{{P}}\left({payoff} \le {x} \cdot {latex(found.scale)}\right)"
-        lead = doc.paragraph("As ", doc.Math(size), " grows, to the ", *study.prose(law.note), ":")
+        grows = ("As ", doc.Math(size), " grows", *_provided(found.conditions))
+        lead = doc.paragraph(*grows, ", to the ", *study.prose(law.note), ":")
         claim: list[doc.Block] = [lead, doc.Equations([doc.Row(left, r"\to", law.latex())])]
         body += [*chain_blocks(law.chains, study.prose)]
         body.append(doc.Statement("limit-law", "The limit law", law.status, claim))
@@ -121,15 +122,19 @@ def asymptotics(study: Study) -> doc.Section | None:
 
 
 def expansion_statement(name: str, left: str, size: str, series: Expansion) -> doc.Statement:
-    reach: tuple[doc.Span, ...] = ("As ", doc.Math(size), " grows,")
+    reach: tuple[doc.Span, ...] = ("As ", doc.Math(size), " grows")
     if series.start is not None:
-        reach = ("For every ", doc.Math(rf"{size} \ge {series.start}"), ",")
+        reach = ("For every ", doc.Math(rf"{size} \ge {series.start}"))
     reason = _method(series)
     body: list[doc.Block] = [
-        doc.Paragraph(reach),
+        doc.Paragraph((*reach, *_provided(series.conditions), ",")),
         doc.Equations([doc.Row(left, "=", series.latex(), reason)]),
     ]
     return doc.Statement(f"{name}-expansion", f"The expansion of the {name}", series.status, body)
+
+
+def _provided(conditions: tuple[sympy.Basic, ...]) -> tuple[doc.Span, ...]:
+    return (" with ", doc.Math(conditions_latex(conditions))) if conditions else ()
 
 
 def _method(series: Expansion) -> str:

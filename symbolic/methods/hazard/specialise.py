@@ -11,7 +11,8 @@ from sympy import Expr, Symbol
 from symbolic.algebra.univariate import ONE, ROUND, Ratio
 from symbolic.core.ir import Program, Value
 from symbolic.core.limits import exceeded, limits
-from symbolic.methods.hazard.counter import Counter, recognise_counter
+from symbolic.methods.hazard.confirmation import confirmed_counter
+from symbolic.methods.hazard.counter import Counter
 from symbolic.methods.hazard.evaluation import Play
 from symbolic.methods.hazard.rate import Hazard
 
@@ -20,7 +21,7 @@ RARELY = sympy.Rational(1, 1000)
 
 
 def recognise_play(program: Program, values: Mapping[str, Value]) -> Play | None:
-    counter = recognise_counter(program, values)
+    counter = confirmed_counter(program, values)
     return None if counter is None else play_at(counter, {})
 
 
@@ -30,7 +31,7 @@ def refuse_long_growth(program: Program, values: Mapping[str, Value], large: Seq
     Its late rounds cannot be left out if it starts by rarely stopping, and listing them would
     fill the memory with payoffs long before the limit on states was met.
     """
-    counter = recognise_counter(program, values, large) if large else None
+    counter = confirmed_counter(program, values, large) if large else None
     if counter is None or counter.last is None:
         return
     sizes, k = counter.setting.witness, counter.round

@@ -9,7 +9,7 @@ from math import ceil, floor
 
 from symbolic.algebra.bounds import Amount, Bounds
 from symbolic.algebra.rationals import exact_allowance
-from symbolic.core.errors import NoAnswer
+from symbolic.core.errors import InternalError, NoAnswer
 from symbolic.core.ir import Value
 from symbolic.core.numbers import Number
 from symbolic.engine.solved import Law, Solved, Strategy
@@ -23,6 +23,7 @@ from symbolic.model.machine import Chance, Choice, Edge, Machine, State
 
 SHOWN_DECIMALS = 6
 SMALL = 120
+CONFIRMED_ROLLS = 500
 
 
 class FreezeSolved(Solved):
@@ -49,6 +50,18 @@ class FreezeSolved(Solved):
             dice = self.rounds.counts[state]
             earned = self.rounds.on_entry[dice]
             return between(*(end - earned for end in ends(self.losses.value(dice))))
+        return self.backed_up(state)
+
+    def confirm(self) -> None:
+        """Bellman's equation must hold of the game as written, in each round with few rolls."""
+        for state, dice in self.rounds.counts.items():
+            if state is not None and (len(self.game.faces) + 1) ** dice <= CONFIRMED_ROLLS:
+                (low, high), (least, most) = ends(self.value_at(state)), ends(self.backed_up(state))
+                if high < least or most < low:
+                    name = self.machine.program.name
+                    raise InternalError(f"`{name}` is misread as a freeze game, with {dice} dice")
+
+    def backed_up(self, state: State) -> Amount:
         node = self.machine.expand(state)
         if isinstance(node, Choice):
             pick = max if self.game.sense == MAX else min

@@ -14,4 +14,8 @@ def attempt(
     """The solved game, or None if it is not a freeze game."""
     machine = Machine(program, values)
     rounds = recognise(machine)
-    return None if rounds is None else FreezeSolved(machine, rounds, digits)
+    if rounds is None:
+        return None
+    solved = FreezeSolved(machine, rounds, digits)
+    solved.confirm()
+    return solved

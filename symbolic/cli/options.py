@@ -1,0 +1,26 @@
+"""Typer keeps the last value of a repeated option. Here two different values are refused."""
+
+from copy import copy
+from typing import Any
+
+from typer.core import TyperCommand, TyperOption
+
+from symbolic.core.errors import BadInput
+
+
+class SingleValued(TyperCommand):
+    """A command whose options take one value each, unless they are declared as lists."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        listing = copy(self)
+        listing.params = list(map(copy, self.params))
+        options = (each for each in listing.params if isinstance(each, TyperOption))
+        single = [each for each in options if not (each.multiple or each.is_flag)]
+        for option in single:
+            option.multiple = True
+        given, _, _ = listing.make_parser(ctx).parse_args(list(args))
+        for option in single:
+            if len(values := dict.fromkeys(given.get(option.name or "", ()))) > 1:
+                cause = f"`{self.name}` takes one `{option.opts[0]}`, but got {', '.join(values)}"
+                raise BadInput(cause, "Keep one of them.")
+        return super().parse_args(ctx, args)
