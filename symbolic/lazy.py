@@ -9,7 +9,12 @@ from typing import Any
 def lazily(
     package: str, homes: Mapping[str, str]
 ) -> tuple[Callable[[str], Any], Callable[[], list[str]]]:
-    """A package's `__getattr__` and `__dir__`. `homes` gives the submodule of each name."""
+    """A package's `__getattr__` and `__dir__`. `homes` gives the submodule of each name.
+
+    >>> attribute, _ = lazily("proofs.mlynar", {"variance_eq": "moments"})
+    >>> attribute("variance_eq").name
+    'variance_eq'
+    """
 
     def attribute(name: str) -> Any:
         if name not in homes:

@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from symbolic.api.libraries import GameLike, load_game
+from symbolic.api.tactics import OneChoice, by_solver
 from symbolic.api.theorem import Theorem, theorem
 from symbolic.kernel import games
 from symbolic.kernel.rules import assume, cite
@@ -34,6 +35,7 @@ from symbolic.kernel.terms import (
     term,
     upper_gamma,
 )
+from symbolic.lazy import lazily
 from symbolic.prove.analysis import converges, exp_lipschitz, exp_monotone, within
 from symbolic.prove.arithmetic.arith import arith
 from symbolic.prove.failure import Unproved
@@ -48,12 +50,12 @@ if TYPE_CHECKING:
     from symbolic.prove.translate import from_sympy, to_sympy
 
 __all__ = [
-    "PI", "Payoff", "Proof", "Rounds", "Term", "Theorem", "Unproved", "all_of", "arith", "assume",
-    "calc", "cite", "closed_sum", "converges", "equal", "exp", "exp_lipschitz", "exp_monotone",
-    "factorial", "floor", "forall", "from_sympy", "gauss", "if_else", "iff", "implies", "induct",
-    "integer", "payoff", "product_over", "real", "rewrite", "shift", "split", "sqrt", "sum_arith",
-    "sum_over", "telescope", "tends_to", "term", "theorem", "to_sympy", "upper_gamma", "use",
-    "within",
+    "PI", "OneChoice", "Payoff", "Proof", "Rounds", "Term", "Theorem", "Unproved", "all_of",
+    "arith", "assume", "by_solver", "calc", "cite", "closed_sum", "converges", "equal", "exp",
+    "exp_lipschitz", "exp_monotone", "factorial", "floor", "forall", "from_sympy", "gauss",
+    "if_else", "iff", "implies", "induct", "integer", "lazily", "payoff", "product_over", "real",
+    "rewrite", "shift", "split", "sqrt", "sum_arith", "sum_over", "telescope", "tends_to", "term",
+    "theorem", "to_sympy", "upper_gamma", "use", "within",
 ]  # fmt: skip
 
 _WITH_SYMPY = {"telescope": "sums.telescoping", "from_sympy": "translate", "to_sympy": "translate"}

@@ -1,6 +1,6 @@
 """Maximum dice: the optimal value for up to nine dice. `many_dice` has results for hundreds."""
 
-from symbolic.lazy import lazily
+from symbolic.proving import lazily
 
 THEOREMS = (
     *(f"value_eq_{dice}" for dice in range(1, 10)),

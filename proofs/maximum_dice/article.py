@@ -8,11 +8,8 @@ from operator import and_
 from proofs import maximum_dice
 from proofs.maximum_dice import many_dice
 from symbolic import NoAnswer, Result, solve
-from symbolic.api.reporting import checking, playing
-from symbolic.api.reporting.blocks import approximately, decimal, number_statement
-from symbolic.api.reporting.study import Article, Study
-from symbolic.render import document as doc
-from symbolic.render.prose import prose
+from symbolic import articles as doc
+from symbolic.articles import prose
 
 GAME = "maximum_dice"
 SYMBOLS = ()
@@ -23,7 +20,7 @@ _SAMPLES = (10, 20, 50, 100, 150, 198, 199, 200)
 _DIGITS = 30
 
 
-def article(study: Study) -> Article:
+def article(study: doc.Study) -> doc.Article:
     abstract = prose(
         "Roll some dice, freeze at least one, roll the rest, and go on until all are frozen. The "
         "Riddler, at FiveThirtyEight, asked for the best mean sum with four dice, and with any "
@@ -36,22 +33,19 @@ def article(study: Study) -> Article:
     if sixes is None:
         raise NoAnswer("freezing every six was found optimal at all the sizes that were tried")
     sections = [
-        playing.rules(study),
-        playing.equations(study),
-        playing.value(study),
-        playing.law(study),
+        *doc.sections(study, "rules", "equations", "value", "law"),
         _few_dice(values),
         _many_dice(limit),
         _strategy(sixes),
-        checking.checks(study),
+        *doc.sections(study, "checks"),
     ]
     headlines = {f"{n} dice": values[n] for n in (study.values["dice"], _PROVED[-1])}
     headlines["limit of the loss"] = limit.with_digits(_DIGITS)
-    return Article("Maximum dice", abstract, sections, headlines)
+    return doc.Article("Maximum dice", abstract, sections, headlines)
 
 
 def _few_dice(values: dict[int, Result]) -> doc.Section:
-    rows = [(str(n), doc.Math(str(v.fraction)), approximately(v, 8)) for n, v in values.items()]
+    rows = [(str(n), doc.Math(str(v.fraction)), doc.approximately(v, 8)) for n, v in values.items()]
     statuses = {value.status for value in values.values()}
     status = statuses.pop() if len(statuses) == 1 else "computed"
     cites = sorted({name for value in values.values() for name in value.cites})
@@ -63,11 +57,11 @@ def _few_dice(values: dict[int, Result]) -> doc.Section:
     said = prose("The best mean sum S(n) with n dice is as in the table below.")
     body: list[doc.Block] = [
         doc.Statement(
-            "few-values", "The values for few dice", status, [doc.Paragraph(said)], cites
+            "few-values", "The values for few dice", status, [doc.paragraph(*said)], cites
         ),
         doc.Table((doc.Math("n"), doc.Math("S(n)"), "as a decimal"), rows),
         doc.Statement(
-            "subsets", "Any subset", subsets.status, [doc.Paragraph(freely)], subsets.cites
+            "subsets", "Any subset", subsets.status, [doc.paragraph(freely)], subsets.cites
         ),
     ]
     return doc.Section("few", "Few dice", body)
@@ -75,7 +69,7 @@ def _few_dice(values: dict[int, Result]) -> doc.Section:
 
 def _many_dice(limit: Result) -> doc.Section:
     losses = [loss.fraction or Fraction(0) for loss in many_dice.losses()]
-    rows = [(str(n), decimal(losses[n], _DIGITS)) for n in _SAMPLES]
+    rows = [(str(n), doc.approximately(Result.of(losses[n]), _DIGITS)) for n in _SAMPLES]
     sizes = range(1, len(losses))
     steps = dict(zip(sizes, (float(b - a) for a, b in pairwise(losses)), strict=True))
     rising, falling = ([n for n in sizes if sign * steps[n] > 0] for sign in (1, -1))
@@ -94,13 +88,13 @@ def _many_dice(limit: Result) -> doc.Section:
         "few states serve for all rolls. The table rounds the exact fractions."
     )
     body: list[doc.Block] = [
-        doc.Paragraph(prose(lead)),
+        doc.paragraph(*prose(lead)),
         doc.Table((doc.Math("n"), doc.Math("L(n)")), rows),
         doc.Figure("loss-figure", "The loss against the number of dice, and its steps.", panels),
-        number_statement(
+        doc.number_statement(
             "limit", "The limit of the loss", r"\lim L(n)", limit.with_digits(_DIGITS)
         ),
-        doc.Paragraph(prose(limit.note)),
+        doc.paragraph(*prose(limit.note)),
     ]
     return doc.Section("many", "Many dice", body)
 
@@ -116,7 +110,7 @@ def _strategy(sixes: many_dice.Sixes) -> doc.Section:
     difference = f"L({n - count}) - L({n - 1})"
     body: list[doc.Block] = [
         doc.Statement("many-strategy", "The strategy for many dice", "computed", [lead, rules]),
-        number_statement("sixes", "Freezing every six", difference, sixes.gain, *finding),
-        doc.Paragraph(f"This was {sixes.gain.note}. The two methods agree on every fraction."),
+        doc.number_statement("sixes", "Freezing every six", difference, sixes.gain, *finding),
+        doc.paragraph(f"This was {sixes.gain.note}. The two methods agree on every fraction."),
     ]
     return doc.Section("many-play", "How to play with many dice", body)

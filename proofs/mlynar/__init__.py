@@ -1,6 +1,6 @@
 """The Mlynář distribution: its law, mode, mean, variance and limits, for every size of die."""
 
-from symbolic.lazy import lazily
+from symbolic.proving import lazily
 
 _MODULES = {
     "law": (

@@ -5,13 +5,9 @@ from sympy.core.function import AppliedUndef
 
 from proofs import mlynar
 from proofs.mlynar import figures, numerics
+from symbolic import articles as doc
 from symbolic import solve
-from symbolic.api.reporting import checking, deriving, playing
-from symbolic.api.reporting.blocks import approximately, finding_blocks, theorem_statement
-from symbolic.api.reporting.study import Article, Study
-from symbolic.render import document as doc
-from symbolic.render.formula import number_latex
-from symbolic.render.prose import prose
+from symbolic.articles import prose
 
 GAME = "mlynar"
 SYMBOLS = ("n",)
@@ -37,7 +33,7 @@ _SIZES = (365, 10**4, 10**10, 10**15, 10**100)
 _DIGITS = 40
 
 
-def article(study: Study) -> Article:
+def article(study: doc.Study) -> doc.Article:
     abstract = prose(
         "A die with n faces is thrown until throw number k shows at most k, and the gain is that "
         "k. Frühwirth, Malina and Mitaroff (arXiv:2102.03030) introduced its law, and studied its "
@@ -46,23 +42,20 @@ def article(study: Study) -> Article:
         "ones, with bounds on the errors."
     )
     sections = [
-        playing.rules(study),
-        playing.equations(study),
-        playing.value(study),
-        deriving.closed_forms(study),
+        *doc.sections(study, "rules", "equations", "value", "formulas"),
         _shape(study),
         _limits(),
-        deriving.asymptotics(study),
+        *doc.sections(study, "asymptotics"),
         _large_dice(study),
         _numerical_studies(),
-        checking.checks(study),
+        *doc.sections(study, "checks"),
     ]
     headlines = {"mean at n = 6": study.solution["value"]} if study.solution else {}
     if study.formulas and study.expanded:
         headlines |= {name: study.formulas[name] for name in ("pmf_factorial", "mode", "mean")}
         headlines |= {"variance": study.formulas["variance_by_mean"]}
         headlines |= {"as n grows": study.expanded["mean"]}
-    return Article("The Mlynář distribution", abstract, sections, headlines)
+    return doc.Article("The Mlynář distribution", abstract, sections, headlines)
 
 
 def _notation(statement: sympy.Basic) -> sympy.Basic:
@@ -80,18 +73,24 @@ def _notation(statement: sympy.Basic) -> sympy.Basic:
 
 
 def _theorems(titles: dict[str, str]) -> list[doc.Statement]:
-    return [theorem_statement(getattr(mlynar, n), title, _notation) for n, title in titles.items()]
+    return [
+        doc.theorem_statement(getattr(mlynar, n), title, _notation) for n, title in titles.items()
+    ]
 
 
-def _shape(study: Study) -> doc.Section:
+def _shape(study: doc.Study) -> doc.Section:
     lead = doc.paragraph(
         *prose("From here on p is the pmf of G, F its cdf, g(n) its mean, and m the mode of "),
         *("Theorem ", doc.Ref("mode"), ". Figure ", doc.Ref("pmf-figure"), " shows two laws."),
     )
     faces = study.values["n"]
+    rows = [
+        (doc.Math(str(k)), doc.Math(str(p.fraction)), doc.approximately(p, 6))
+        for k, p in numerics.law(faces).results.items()
+    ]
     table: list[doc.Block] = [
-        doc.Paragraph(prose(f"For n = {faces}, the law is this.")),
-        playing.law_table(numerics.law(faces).law(faces)),
+        doc.paragraph(*prose(f"For n = {faces}, the law is this.")),
+        doc.Table(("payoff", "chance", "as a decimal"), rows),
     ]
     body: list[doc.Block] = [lead, *_theorems(_SHAPE), *table, figures.pmf()]
     return doc.Section("shape", "The shape of the law", body)
@@ -102,21 +101,21 @@ def _limits() -> doc.Section:
         "The chance of reaching throw k is squeezed between two bell curves. Summing them bounds "
         "the mean, and each limit follows from a rate, with no use of Stirling's formula."
     )
-    body: list[doc.Block] = [doc.Paragraph(lead), *_theorems(_LIMITS)]
+    body: list[doc.Block] = [doc.paragraph(*lead), *_theorems(_LIMITS)]
     return doc.Section(
         "limits", "Limits, with rates", [*body, figures.growth(), figures.rayleigh()]
     )
 
 
-def _large_dice(study: Study) -> doc.Section:
+def _large_dice(study: doc.Study) -> doc.Section:
     means = {n: solve(study.game, n=n, digits=_DIGITS + 2, prove=False)["value"] for n in _SIZES}
     rows = [
-        (doc.Math(number_latex(n)), approximately(g, _DIGITS), str(g.status))
+        (doc.Math(doc.latex(n)), doc.approximately(g, _DIGITS), str(g.status))
         for n, g in means.items()
     ]
     lead = f"These means are rounded to {_DIGITS} digits, from exact sums or from rigorous bounds."
     table = doc.Table((doc.Math("n"), doc.Math("g(n)"), "status"), rows)
-    return doc.Section("large", "Large dice", [doc.Paragraph(lead), table])
+    return doc.Section("large", "Large dice", [doc.paragraph(lead), table])
 
 
 def _numerical_studies() -> doc.Section:
@@ -124,6 +123,6 @@ def _numerical_studies() -> doc.Section:
         "The paper studies h(n) = g(n)/√n, the gap Δ(n) between h(n) and its limit, and the "
         "largest gap d(n) between the cdf of G/√n and that of Rayleigh's law."
     )
-    found = [block for finding in numerics.findings() for block in finding_blocks(finding)]
-    body = [doc.Paragraph(lead), figures.convergence(), *found]
+    found = [block for finding in numerics.findings() for block in finding.blocks()]
+    body = [doc.paragraph(*lead), figures.convergence(), *found]
     return doc.Section("numerics", "What the paper observes", body)

@@ -1,7 +1,7 @@
 """The four figures of Frühwirth, Malina and Mitaroff, with our bounds drawn in."""
 
 from collections.abc import Sequence
-from fractions import Fraction
+from itertools import accumulate
 from math import isqrt, sqrt
 
 import sympy
@@ -10,10 +10,8 @@ from sympy.core.function import AppliedUndef
 from proofs import mlynar
 from proofs.mlynar import numerics
 from proofs.mlynar.numerics_values import ratio_series
-from symbolic.api.plots import height
-from symbolic.api.theorem import Theorem
-from symbolic.render.document import Figure, Math, Panel, Ref, Series
-from symbolic.render.prose import prose
+from symbolic.articles import Figure, Math, Panel, Ref, Series, prose
+from symbolic.proving import Theorem
 
 _SMALL = range(1, 26)
 _LARGE = sorted({round(10 ** (power / 3)) for power in range(31)})
@@ -24,7 +22,7 @@ def pmf() -> Figure:
     panels = []
     for n in (6, 25):
         gains = range(1, n + 1)
-        chances = [height(numerics.law(n).at(Fraction(k))[0]) for k in gains]
+        chances = list(map(float, numerics.law(n).values()))
         series = Series(gains, chances, Math(f"n = {n}"), "stems")
         panels.append(Panel(Math("k"), Math("p(k)"), [series]))
     return Figure("pmf-figure", prose("The pmf. With n = 6 = 3·2 there are two modes."), panels)
@@ -66,7 +64,7 @@ def _proved_band(
 
 
 def growth() -> Figure:
-    means = [height(numerics.mean(n)) for n in _SMALL]
+    means = [float(numerics.mean(n)) for n in _SMALL]
     proved = _proved_band(mlynar.mean_bounds, _SMALL, [{"n": n} for n in _SMALL])
     ratios = Series(
         _SMALL, [g / sqrt(n) for n, g in zip(_SMALL, means, strict=True)], Math("h(n)"), "dots"
@@ -81,8 +79,8 @@ def growth() -> Figure:
 
 
 def convergence() -> Figure:
-    ratios = Series(_LARGE, [height(numerics.ratio(n)) for n in _LARGE], Math("h(n)"), "dots")
-    gaps = Series(_LARGE, [height(numerics.deficit(n)) for n in _LARGE], Math(r"\Delta(n)"), "dots")
+    ratios = Series(_LARGE, [float(numerics.ratio(n)) for n in _LARGE], Math("h(n)"), "dots")
+    gaps = Series(_LARGE, [float(numerics.deficit(n)) for n in _LARGE], Math(r"\Delta(n)"), "dots")
     low, high = zip(*map(numerics.deficit_bounds, _LARGE), strict=True)
     fit = numerics.regression().values
     fitted = [10 ** fit["intercept"] * n ** fit["slope"] for n in _LARGE]
@@ -100,10 +98,11 @@ def convergence() -> Figure:
 
 
 def rayleigh() -> Figure:
-    root, law = isqrt(_FACES), numerics.law(_FACES)
+    root = isqrt(_FACES)
+    law = numerics.law(_FACES, 3 * root)
     gains = range(0, 3 * root + 1, 2)
     x = [k / root for k in gains]
-    cdf = [height(law.at(Fraction(k))[1]) for k in gains]
+    cdf = list(accumulate(map(float, law.values()), initial=0.0))[:: gains.step]
     curve = sympy.lambdify("x", mlynar.rayleigh_limit.to_sympy(hypotheses=False).rhs, "math")
     limit = list(map(curve, x))
     band = _proved_band(mlynar.rayleigh_rate, x, [{"x": value, "n": _FACES} for value in x])

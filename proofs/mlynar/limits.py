@@ -19,8 +19,23 @@ from proofs.mlynar.limits_survival import (
     whole_area,
 )
 from proofs.mlynar.moments import mean_eq_sum_survival, variance_eq
-from symbolic.prove.analysis import converges, exp_lipschitz, exp_monotone, within
-from symbolic.proving import PI, Proof, arith, assume, cite, equal, exp, floor, theorem, use
+from symbolic.proving import (
+    PI,
+    Proof,
+    arith,
+    assume,
+    cite,
+    converges,
+    equal,
+    exp,
+    exp_lipschitz,
+    exp_monotone,
+    floor,
+    tends_to,
+    theorem,
+    use,
+    within,
+)
 
 error = G.mean - whole_area * root
 
@@ -41,7 +56,7 @@ def mean_rate() -> Proof:
 @theorem
 def mean_limit() -> Proof:
     """The limit of g(n)/√n is the mean of Rayleigh's law."""
-    return converges(mean_rate, n, 1)
+    return arith(tends_to(n, G.mean / root, whole_area), converges(mean_rate, n, 1))
 
 
 @theorem
@@ -63,7 +78,7 @@ def variance_rate() -> Proof:
 @theorem
 def variance_limit() -> Proof:
     """The limit of Var(G)/n is the variance of Rayleigh's law."""
-    return converges(variance_rate, n, 1)
+    return arith(tends_to(n, G.variance / n, 2 - PI / 2), converges(variance_rate, n, 1))
 
 
 # G/√n exceeds x just when this throw is reached. There is such a throw once n ≥ x².
@@ -119,4 +134,4 @@ def rayleigh_rate() -> Proof:
 @theorem
 def rayleigh_limit() -> Proof:
     """G/√n tends in distribution to Rayleigh's law."""
-    return converges(rayleigh_rate, n, x**2 + 1)
+    return arith(tends_to(n, G.cdf(x * root), 1 - tail), converges(rayleigh_rate, n, x**2 + 1))

@@ -7,8 +7,6 @@ of B with the area telescope, so neither Stirling's formula nor dominated conver
 from fractions import Fraction
 
 from proofs.mlynar.law import k, n, size, survival, survival_nonneg, survival_succ
-from symbolic.kernel.terms import gauss
-from symbolic.prove.analysis import exp_add, exp_monotone, exp_tangent
 from symbolic.proving import (
     PI,
     Proof,
@@ -19,6 +17,8 @@ from symbolic.proving import (
     cite,
     equal,
     exp,
+    exp_monotone,
+    gauss,
     implies,
     induct,
     sqrt,
@@ -68,19 +68,24 @@ decay = exp(-chance)
 @theorem
 def majorant_succ() -> Proof:
     """Where S falls by the factor 1 − k/n, B falls by exp(−k/n)."""
-    return arith(equal(majorant(k + 1), B * decay), exp_add(exponent(k), -chance), size)
+    return arith(equal(majorant(k + 1), B * decay), cite("exp_add", exponent(k), -chance), size)
 
 
 @theorem
 def decay_le_inverse() -> Proof:
     """The tangent to the exponential, read backwards."""
-    return arith(decay * (1 + chance) <= 1, exp_add(-chance, chance), exp_tangent(chance), size)
+    return arith(
+        decay * (1 + chance) <= 1,
+        cite("exp_add", -chance, chance),
+        cite("exp_tangent", chance),
+        size,
+    )
 
 
 @theorem
 def survival_le_exp() -> Proof:
     """S(k) is at most exp(−k(k − 1)/(2n)), as each factor 1 − j/n is at most exp(−j/n)."""
-    facts = survival_nonneg, majorant_succ, exp_tangent(-chance), size
+    facts = survival_nonneg, majorant_succ, cite("exp_tangent", -chance), size
     return induct(implies(k <= n + 1, S <= B), k, 1, *facts)
 
 

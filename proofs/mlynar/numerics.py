@@ -5,6 +5,7 @@ between the cdf of G/√n and that of Rayleigh's law. Nothing here passes throug
 finding is `proved`.
 """
 
+import math
 from fractions import Fraction
 from functools import cache
 from itertools import pairwise
@@ -12,26 +13,27 @@ from itertools import pairwise
 import sympy
 from sympy import Function, sqrt
 
+from proofs.mlynar.finding import Finding
 from proofs.mlynar.numerics_fits import cutoff, distance_fit, regression
 from proofs.mlynar.numerics_values import (
+    GAME,
+    SIZE,
+    Powers,
     deficit,
     deficit_bounds,
     deficit_series,
     distance,
+    ends,
     interval,
     law,
     mean,
     ratio,
     ratio_series,
-    scaled,
     scaled_distance,
 )
-from symbolic.asymptotics.distance import leading_gap
-from symbolic.asymptotics.finding import Finding
-from symbolic.asymptotics.monotone import rises_from
-from symbolic.asymptotics.working import expansion_chain
-from symbolic.core.errors import FalseClaim
-from symbolic.engine.working import Chain, Step
+from symbolic import FalseClaim, NoAnswer
+from symbolic.articles import Chain, Step
+from symbolic.numerics import enclose, limit_gaps
 
 __all__ = [
     "cutoff",
@@ -62,8 +64,7 @@ def findings() -> tuple[Finding, ...]:
 @cache
 def ratio_increases() -> Finding:
     series = ratio_series()
-    rise, n = rises_from(series), series.symbol
-    exact_to = max(rise.start, EXACT_SIZES)
+    (start, rise), n, exact_to = rises_from(series), SIZE, EXACT_SIZES
     squares = [_exact_mean(size) ** 2 / size for size in range(1, exact_to + 1)]
     if not all(a < b for a, b in pairwise(squares)):
         raise FalseClaim("h does not increase at the small sizes")
@@ -71,21 +72,44 @@ def ratio_increases() -> Finding:
     slope = sympy.Integral(series.expr.diff(n).subs(n, t), (t, n, n + 1))
     steps = (
         Step(slope - 2 * series.error, "by the expansion, whose error falls", ">="),
-        Step(rise.slope * (n + 1) ** rise.power - 2 * series.error, "bounding the integrand", ">="),
-        Step(sympy.S.Zero, f"as at {rise.start}, since the second term falls faster", ">"),
+        Step(rise - 2 * series.error, "bounding the integrand", ">="),
+        Step(sympy.S.Zero, f"as at {start}, since the second term falls faster", ">"),
     )
     return Finding(
         "h increases",
         "computed",
-        f"h(n + 1) > h(n) for every n ≥ 1. From n = {rise.start} on, this follows from the "
+        f"h(n + 1) > h(n) for every n ≥ 1. From n = {start} on, this follows from the "
         f"expansion and the bound on its error. Up to n = {exact_to}, the squares were compared "
         "as fractions.",
         (
-            *expansion_chain(h(n), series, "dividing the expansion of the mean by its scale"),
-            Chain(f"So from {rise.start} on,", h(n + 1) - h(n), steps),
+            *_expansion_chains(h(n), series, "dividing the expansion of the mean by its scale"),
+            Chain(f"So from {start} on,", h(n + 1) - h(n), steps),
         ),
-        values={"start": rise.start, "exact_to": exact_to},
+        values={"start": start, "exact_to": exact_to},
     )
+
+
+def rises_from(series: Powers) -> tuple[int, sympy.Expr]:
+    """A size from which the terms rise from n to n + 1 by over twice the error, and by how much.
+
+    Their derivative is at least its first term, less the negative ones as they are at that size.
+    """
+    (first, power), *later = [(c * p, p - 1) for c, p in series.terms if p != 0]
+    keeps_up = series.error.as_coeff_exponent(SIZE)[1] <= power < 0
+    for start in range(series.start, EXACT_SIZES) if keeps_up else ():
+        drags = (ends(enclose(c * sympy.S(start) ** (p - power)))[0] for c, p in later)
+        least = ends(enclose(first))[0] + sum(min(drag, Fraction(0)) for drag in drags)
+        rise = sympy.Rational(math.floor(1000 * least), 1000) * (SIZE + 1) ** power
+        if ends(enclose((rise - 2 * series.error).subs(SIZE, start)))[0] > 0:
+            return start, rise
+    raise NoAnswer("the expansion does not show that the quantity rises")
+
+
+def _expansion_chains(left: sympy.Expr, series: Powers, reason: str) -> tuple[Chain, ...]:
+    miss = sympy.Add(left, *(-part for part in series.parts), evaluate=False)
+    step = Step(series.error, reason, "<=")
+    lead = f"For every n from {series.start} on,"
+    return (Chain(lead, sympy.Abs(miss, evaluate=False), (step,)),)
 
 
 def _exact_mean(size: int) -> Fraction:
@@ -97,8 +121,7 @@ def _exact_mean(size: int) -> Fraction:
 
 @cache
 def deficit_expansion() -> Finding:
-    series = deficit_series()
-    n = series.symbol
+    series, n = deficit_series(), SIZE
     rows = tuple(
         (
             f"10^{power}",
@@ -113,7 +136,7 @@ def deficit_expansion() -> Finding:
         "computed",
         "The paper fits a power law to Δ(n). Its expansion follows from that of the mean, with a "
         f"bound on the error for every n ≥ {series.start}.",
-        expansion_chain(delta(n), series, "taking the expansion of h from its limit"),
+        _expansion_chains(delta(n), series, "taking the expansion of h from its limit"),
         ("n", "Δ(n)", "first term", "all terms shown"),
         rows,
         {"series": series},
@@ -122,20 +145,20 @@ def deficit_expansion() -> Finding:
 
 @cache
 def distance_constant() -> Finding:
-    x, n = sympy.Symbol("x"), scaled().size
-    lead = leading_gap(scaled(), x)
-    at_step, before = lead.gaps
+    x, n, lead = sympy.Symbol("x"), SIZE, limit_gaps(GAME, "n")
+    at_step, before = lead["at_step"], lead["before_step"]
+    widest, place, constant = lead["largest"], lead["place"], lead["constant"]
     big_f, rayleigh = Function("F"), Function("R")
     gap = sqrt(n) * (big_f(x * sqrt(n)) - rayleigh(x))
     gap_before = sqrt(n) * (big_f(x * sqrt(n) - 1) - rayleigh(x))
     largest = (
-        Step(sympy.Subs(lead.gap, x, lead.place), "the largest size of either, by calculus", "->"),
-        Step(lead.constant, "evaluating"),
+        Step(sympy.Subs(widest, x, place), "the largest size of either, by calculus", "->"),
+        Step(constant, "evaluating"),
     )
     return Finding(
         "The distance to Rayleigh's law",
         "computed",
-        f"√n·d(n) tends to {lead.constant.evalf(20)}…, which has a closed form. Below, F is the "
+        f"√n·d(n) tends to {constant.evalf(20)}…, which has a closed form. Below, F is the "
         "cdf of the gain and R is Rayleigh's.",
         (
             Chain(
@@ -144,7 +167,7 @@ def distance_constant() -> Finding:
             Chain("Just before the step,", gap_before, (Step(before, "less the pmf", "->"),)),
             Chain("So", sqrt(n) * d(n), largest),
         ),
-        values={"constant": lead.constant, "place": lead.place},
+        values={"constant": constant, "place": place},
     )
 
 

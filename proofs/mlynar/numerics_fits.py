@@ -6,31 +6,38 @@ import sys
 from functools import cache
 
 import sympy
-from flint import arb
 
+from proofs.mlynar.finding import Finding
 from proofs.mlynar.numerics_values import (
+    GAME,
     deficit,
     deficit_series,
+    ends,
+    expanded,
     interval,
-    law,
-    scaled,
+    mean,
+    plain,
     scaled_distance,
+    times,
 )
-from symbolic.algebra.balls import amount, ball, middle, precision
-from symbolic.algebra.bounds import Amount
-from symbolic.algebra.univariate import ONE
-from symbolic.asymptotics.distance import leading_gap
-from symbolic.asymptotics.finding import Finding
-from symbolic.methods.hazard.rate import Hazard
-from symbolic.methods.hazard.specialise import as_sympy
-from symbolic.methods.hazard.survival_sums import survival_sum
+from symbolic import Enclosure, solve
+from symbolic.numerics import limit_gaps
 
 PAPER_DECADES = range(1, 11)
 """The paper regresses on n = 10, 100, ..., 10^10."""
 PAPER_CUTOFF = sympy.Rational(17, 2)
 FIT_DECADES = range(2, 7)
 MOST_DECADES_IN_DOUBLES = 8
-BITS = 128
+DIGITS = 40
+LATER = """
+@game
+def throws_after(n=6, kept=0):
+    k = 1
+    while roll(d(n)) > kept + k:
+        k += 1
+    return k
+"""
+"""The number of further throws, once `kept` throws have been survived."""
 
 
 @cache
@@ -38,7 +45,7 @@ def regression() -> Finding:
     """Least squares of log Δ(n) on log n."""
     from scipy.stats import linregress
 
-    logs = [math.log10(middle(deficit(10**power))) for power in PAPER_DECADES]
+    logs = [math.log10(deficit(10**power).midpoint) for power in PAPER_DECADES]
     fit = linregress(list(PAPER_DECADES), logs)
     coefficient, power = deficit_series().terms[0]
     sigmas = (fit.slope - float(power)) / fit.stderr
@@ -76,7 +83,8 @@ def cutoff() -> Finding:
     shares = {power: _share_past_cutoff(10**power) for power in powers}
     last = {p: _last_useful_term(10**p) for p in powers if p <= MOST_DECADES_IN_DOUBLES}
     x, epsilon = sympy.Symbol("x", positive=True), sys.float_info.epsilon
-    exponent = as_sympy(scaled().rate.top.integral(), x)
+    limit = expanded().limit_cdf
+    exponent = -sympy.log(1 - limit.subs(limit.free_symbols.pop(), x))
     (reach,) = sympy.solve(exponent + sympy.log(sympy.Rational(epsilon)), x)
     return Finding(
         "The cut-off",
@@ -94,29 +102,28 @@ def cutoff() -> Finding:
     )
 
 
-def _share_past_cutoff(n: int) -> Amount:
+def _share_past_cutoff(n: int) -> Enclosure:
     """The terms of g(n) are the survivals, so the later ones are those of a game begun later."""
-    solved, kept = law(n), int(PAPER_CUTOFF * sympy.sqrt(n))
-    hazard = solved.play.hazard
-    with precision(BITS):
-        later, _ = survival_sum(Hazard(hazard.stop.shifted(kept), n - kept), ONE, BITS)
-        return amount(arb(later) * hazard.survival(kept) / ball(solved.value))
+    kept = int(PAPER_CUTOFF * sympy.sqrt(n))
+    later = plain(solve(LATER, n=n, kept=kept, digits=DIGITS, prove=False)["value"])
+    low, high = ends(plain(solve(GAME, n=n, at=kept, digits=DIGITS, prove=False)["cdf"]))
+    least, most = ends(mean(n))
+    return times(later, Enclosure((1 - high) / most, (1 - low) / least))
 
 
 def _last_useful_term(n: int) -> float:
-    going = law(n).play.hazard.going
     total, term, count = 0.0, 1.0, 0
     while total + term != total:
-        total, term, count = total + term, term * float(going(count)), count + 1
+        total, term, count = total + term, term * ((n - count - 1) / n), count + 1
     return count / math.sqrt(n)
 
 
 @cache
 def distance_fit() -> Finding:
     """The fit of d(n) by c/√n."""
-    points = {power: float(middle(scaled_distance(10**power))) for power in FIT_DECADES}
+    points = {power: float(scaled_distance(10**power)) for power in FIT_DECADES}
     fitted = statistics.geometric_mean(points.values())
-    limit = float(leading_gap(scaled(), sympy.Symbol("x")).constant)
+    limit = float(limit_gaps(GAME, "n")["constant"])
     return Finding(
         "The fit of the distance",
         "conjectured",

@@ -1,41 +1,40 @@
 """g, h, Δ and d at given sizes, and the expansions of h and Δ, all from the game file."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+from fractions import Fraction
 from functools import cache
 from pathlib import Path
+from typing import Any
 
-from flint import arb
+import sympy
+from sympy import Expr, Rational
 
-from symbolic.algebra.balls import amount, ball, bits_for, precision
-from symbolic.algebra.bounds import Amount, Bounds
-from symbolic.asymptotics import distance as gaps
-from symbolic.asymptotics.enclosing import enclose
-from symbolic.asymptotics.expansion import expand_counter
-from symbolic.asymptotics.scaling import LARGE, Scaled, scale
-from symbolic.asymptotics.series import Series
-from symbolic.core.errors import BadInput, NoAnswer
-from symbolic.frontend.game import Game
-from symbolic.methods.hazard.counter import recognise_counter
-from symbolic.methods.hazard.solution import CounterSolved
-from symbolic.methods.hazard.specialise import play_at
-from symbolic.render.decimals import lower_text, upper_text
+from symbolic import BadInput, Enclosure, Game, Result, expand, solve
+from symbolic.numerics import enclose, limit_distance
 
+GAME = Game.from_file(Path(__file__).parent / "games" / "mlynar.py")
 DIGITS = 30
 DISTANCE_DIGITS = 6
 TERMS = 4
+SIZE = sympy.Symbol("n")
 
 
-@cache
-def game() -> Game:
-    return Game.from_file(Path(__file__).parent / "games" / "mlynar.py")
+@dataclass(frozen=True)
+class Powers:
+    """A sum of pairs (coefficient, power of n), to within `error` from n = `start` on."""
 
+    terms: tuple[tuple[Expr, Rational], ...]
+    error: Expr
+    start: int
 
-@cache
-def scaled() -> Scaled:
-    counter = recognise_counter(game().compile(), {"n": LARGE}, ("n",))
-    if counter is None:
-        raise NoAnswer("the bundled game is not a counter game")
-    return scale(counter, counter.setting.symbols["n"])
+    @property
+    def parts(self) -> list[Expr]:
+        return [coefficient * SIZE**power for coefficient, power in self.terms]
+
+    @property
+    def expr(self) -> Expr:
+        return sympy.Add(*self.parts)
 
 
 def _digits(n: int) -> int:
@@ -45,65 +44,82 @@ def _digits(n: int) -> int:
     return DIGITS + n.bit_length() // 6
 
 
-def law(n: int) -> CounterSolved:
-    digits, play = _digits(n), play_at(scaled().counter, {scaled().size: n})
-    if play is None:
-        raise NoAnswer("the bundled game is not a counter game at this size")
-    return CounterSolved(play, digits)
+def law(n: int, payoffs: int | None = None) -> Any:
+    """The chances of the first gains, or of all, as `solve` gives them."""
+    return solve(GAME, n=n, law=payoffs or n, digits=_digits(n), prove=False).law
 
 
-def mean(n: int) -> Amount:
+@cache
+def mean(n: int) -> Fraction | Enclosure:
     """g(n)."""
-    return law(n).value
+    return plain(solve(GAME, n=n, digits=_digits(n), prove=False)["value"])
 
 
-def ratio(n: int) -> Amount:
+def plain(result: Result) -> Fraction | Enclosure:
+    return Enclosure(result.lower, result.upper) if result.fraction is None else result.fraction
+
+
+def ends(value: Fraction | Enclosure) -> tuple[Fraction, Fraction]:
+    if isinstance(value, Fraction):
+        return value, value
+    assert value.lower is not None and value.upper is not None, "these quantities are bounded"
+    return value.lower, value.upper
+
+
+def times(first: Fraction | Enclosure, second: Fraction | Enclosure) -> Enclosure:
+    products = [a * b for a in ends(first) for b in ends(second)]
+    return Enclosure(min(products), max(products))
+
+
+def ratio(n: int) -> Enclosure:
     """h(n)."""
-    with precision(bits_for(_digits(n))):
-        return amount(ball(mean(n)) / arb(n).sqrt())
+    return times(mean(n), enclose(1 / sympy.sqrt(n), _digits(n)))
 
 
-def deficit(n: int) -> Amount:
+def deficit(n: int) -> Enclosure:
     """Δ(n)."""
-    with precision(bits_for(_digits(n))):
-        return amount(enclose(ratio_series().terms[0][0]) - ball(ratio(n)))
+    limit, (low, high) = ends(enclose(ratio_series().terms[0][0], _digits(n))), ends(ratio(n))
+    return Enclosure(limit[0] - high, limit[1] - low)
 
 
 @cache
-def distance(n: int, digits: int = DISTANCE_DIGITS) -> Amount:
+def distance(n: int, digits: int = DISTANCE_DIGITS) -> Enclosure:
     """d(n). The time grows like the smaller of 10^(digits/2) and the fourth root of n."""
-    _digits(n)
-    return gaps.distance(scaled(), n, digits)
+    return limit_distance(GAME, "n", n, digits)
 
 
-def scaled_distance(n: int) -> Amount:
+def scaled_distance(n: int) -> Enclosure:
     """√n·d(n)."""
-    with precision(bits_for(DIGITS)):
-        return amount(ball(distance(n)) * arb(n).sqrt())
+    return times(distance(n), enclose(sympy.sqrt(n)))
 
 
 @cache
-def ratio_series() -> Series:
-    series = expand_counter(game().compile(), game().bind({}), "n", TERMS).mean
-    _, leading = series.terms[0]
-    terms = tuple((coefficient, power - leading) for coefficient, power in series.terms)
-    return replace(series, terms=terms, order=series.order - leading, chains=())
+def expanded() -> Any:
+    return expand(GAME, "n", terms=TERMS)
 
 
-def deficit_series() -> Series:
+def ratio_series() -> Powers:
+    series, root = expanded()["mean"], sympy.sqrt(SIZE)
+    terms = tuple((term / root).as_coeff_exponent(SIZE) for term in series.terms)
+    return Powers(terms, series.error / root, series.start)
+
+
+def deficit_series() -> Powers:
     series = ratio_series()
-    terms = tuple((-coefficient, power) for coefficient, power in series.terms[1:])
-    return replace(series, terms=terms, omitted=series.omitted and -series.omitted)
+    return replace(series, terms=tuple((-factor, power) for factor, power in series.terms[1:]))
 
 
 def deficit_bounds(n: int) -> tuple[float, float]:
     """The expansion of Δ(n), less and plus the bound on its error, as floats for drawing."""
     series = deficit_series()
-    centre, error = (part.subs(series.symbol, n) for part in (series.expr, series.error))
+    centre, error = (part.subs(SIZE, n) for part in (series.expr, series.error))
     return float(centre - error), float(centre + error)
 
 
-def interval(value: Amount, digits: int) -> str:
+def interval(value: Enclosure, digits: int) -> str:
     """Bounds as text, rounded outwards."""
-    bounds = value if isinstance(value, Bounds) else Bounds(value, value)
-    return f"[{lower_text(bounds.lower, digits)}, {upper_text(bounds.upper, digits)}]"
+    low, high = (
+        Context(digits, rounding).divide(end.numerator, end.denominator)
+        for end, rounding in zip(ends(value), (ROUND_FLOOR, ROUND_CEILING), strict=True)
+    )
+    return f"[{low:g}, {high:g}]"

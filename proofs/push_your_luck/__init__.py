@@ -1,6 +1,6 @@
 """Push your luck: when to stop with any die, and what the game is worth with ten faces."""
 
-from symbolic.lazy import lazily
+from symbolic.proving import lazily
 
 THEOREMS = (
     "step_eq",

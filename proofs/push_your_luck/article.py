@@ -1,21 +1,12 @@
 """Push your luck as an article: the general report, with thresholds compared and simulated."""
 
-from fractions import Fraction
-from typing import cast
-
 import sympy
 
 from proofs import push_your_luck
+from proofs.push_your_luck.stopping import threshold_policy
 from symbolic import Enclosure, NoAnswer, Result, simulate, solve
-from symbolic.api.plots import height
-from symbolic.api.reporting import checking, deriving, playing
-from symbolic.api.reporting.blocks import approximately, number_statement
-from symbolic.api.reporting.study import Article, Study
-from symbolic.api.solve import Solution
-from symbolic.methods.luck import Luck
-from symbolic.render import document as doc
-from symbolic.render.formula import latex
-from symbolic.render.prose import prose
+from symbolic import articles as doc
+from symbolic.articles import prose
 
 GAME = "push_your_luck"
 SYMBOLS = ("faces",)
@@ -24,11 +15,10 @@ _GAMES = 10_000
 _BATCHES = 10
 
 
-def article(study: Study) -> Article:
+def article(study: doc.Study) -> doc.Article:
     formulas, solution = study.formulas, study.solution
-    if formulas is None or formulas.derivation is None or solution is None:
+    if formulas is None or solution is None:
         raise NoAnswer(f"the bundled game was not solved: {study.missing}")
-    luck = cast(Luck, formulas.derivation.structure)
     at = {"faces": study.values["faces"]}
     best = int(formulas.threshold.subs(at))
     random_play = solve(study.game, policy="uniform")["value"]
@@ -39,31 +29,26 @@ def article(study: Study) -> Article:
         "value, the law of the payoff, and what other ways of playing are worth."
     )
     sections = [
-        playing.rules(study),
-        playing.equations(study),
-        deriving.closed_forms(study),
-        playing.value(study),
-        _thresholds(study, luck, formulas.step.subs(at), best),
+        *doc.sections(study, "rules", "equations", "formulas", "value"),
+        _thresholds(study, formulas.step.subs(at), best),
         _random_play(formulas.random_value.subs(at), random_play),
-        playing.law(study),
+        *doc.sections(study, "law"),
         _simulation(study),
-        checking.checks(study, simulated=False),
+        *doc.sections(study, "checks without simulation"),
     ]
     headlines = {"value": solution["value"], "random play": random_play}
     headlines |= {name: formulas[name] for name in ("step", "threshold")}
-    return Article("Push your luck", abstract, sections, headlines)
+    return doc.Article("Push your luck", abstract, sections, headlines)
 
 
-def _thresholds(study: Study, luck: Luck, step: sympy.Expr, best: int) -> doc.Section:
+def _thresholds(study: doc.Study, step: sympy.Expr, best: int) -> doc.Section:
     res, least = sympy.Symbol("res"), study.values["minimum"]
     near = range(best - 1, best + 3)
     totals = sorted({*range(least, 2 * best + 1, 2), *near})
-    policies = {
-        total: study.solved_at({}, checking.threshold_policy(luck, total)) for total in totals
-    }
+    policies = {total: study.solved_at({}, threshold_policy(total)) for total in totals}
     tied = [total for total in near if policies[total].value == policies[best].value]
     gains = doc.Series(totals, [float(step.subs(res, total) - total) for total in totals])
-    means = doc.Series(totals, [height(policy.solved.value) for policy in policies.values()])
+    means = doc.Series(totals, [float(policy.value) for policy in policies.values()])
     level = doc.Series([totals[0], totals[-1]], [0, 0], style="dashed")
     peak = doc.Series(tied, [max(means.y)] * len(tied), "optimal", "dots")
     panels = [
@@ -72,7 +57,7 @@ def _thresholds(study: Study, luck: Luck, step: sympy.Expr, best: int) -> doc.Se
     ]
     lead = doc.paragraph(
         f"With {study.values['faces']} faces, one more roll is worth ",
-        doc.Math(latex(step)),
+        doc.Math(doc.latex(step)),
         f", which is {float(step.subs(res, least))} at the minimum. At {best} it gains nothing. A "
         "player with a threshold rolls until the total reaches it.",
     )
@@ -82,11 +67,11 @@ def _thresholds(study: Study, luck: Luck, step: sympy.Expr, best: int) -> doc.Se
     caption = "The gain against the total, and the mean against the threshold."
     body: list[doc.Block] = [
         lead,
-        doc.Statement("tie", "The tie", both.status, [doc.Paragraph(tie)], both.cites),
+        doc.Statement("tie", "The tie", both.status, [doc.paragraph(tie)], both.cites),
         doc.paragraph("The higher of the two has more risk."),
         doc.Table(
             ("threshold", "mean", "variance", "chance of losing all"),
-            [(str(total), *_summary(policies[total])) for total in near],
+            [(str(total), *_summary(study, total)) for total in near],
         ),
         doc.Figure("thresholds-figure", caption, panels),
     ]
@@ -101,25 +86,25 @@ def _random_play(later: sympy.Expr, value: Result) -> doc.Section:
         ),
         *(
             ", a total at a choice is then worth ",
-            doc.Math(latex(later)),
+            doc.Math(doc.latex(later)),
             ", and the totals below the minimum are finitely many.",
         ),
     )
     return doc.Section(
-        "random", "Random play", [lead, number_statement("coin", "From the start", "V", value)]
+        "random", "Random play", [lead, doc.number_statement("coin", "From the start", "V", value)]
     )
 
 
-def _summary(policy: Solution) -> list[doc.Math]:
-    bust = Result.of(policy.solved.at(Fraction(0))[0])
-    return [approximately(result, 10) for result in (policy["value"], policy["variance"], bust)]
+def _summary(study: doc.Study, total: int) -> list[doc.Math]:
+    played = solve(study.game, policy=threshold_policy(total), at=0, prove=False)
+    return [doc.approximately(played[name], 10) for name in ("value", "variance", "pmf")]
 
 
-def _simulation(study: Study) -> doc.Section:
+def _simulation(study: doc.Study) -> doc.Section:
     run = simulate(study.game, games=_GAMES, batches=_BATCHES, seed=0)
     expected: Enclosure = run.expected
     inside = sum(mean in expected for mean in run.batch_means)
-    ends = [[height(end or 0)] * 2 for end in (expected.lower, expected.upper)]
+    ends = [[float(end or 0)] * 2 for end in (expected.lower, expected.upper)]
     across = [0, _BATCHES + 1]
     series = [
         doc.Series(range(1, _BATCHES + 1), list(map(float, run.batch_means)), "simulated", "dots"),

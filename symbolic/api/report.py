@@ -10,8 +10,8 @@ from typing import Any
 
 from symbolic.api.files import spare_inputs, write_atomically
 from symbolic.api.libraries import GameLike, bundled_games, library_modules, library_of, load_game
-from symbolic.api.reporting import checking, deriving, playing
 from symbolic.api.reporting.blocks import slug
+from symbolic.api.reporting.sections import PLAIN
 from symbolic.api.reporting.statuses import statuses
 from symbolic.api.reporting.study import Article, Study
 from symbolic.core.errors import BadInput, NoAnswer
@@ -24,15 +24,6 @@ from symbolic.render.markdown import to_markdown
 from symbolic.render.tex import to_tex
 
 FORMATS = (".tex", ".pdf", ".html", ".md")
-_SECTIONS = (
-    playing.rules,
-    playing.equations,
-    playing.value,
-    playing.law,
-    deriving.closed_forms,
-    deriving.asymptotics,
-    checking.checks,
-)
 
 
 class Report:
@@ -165,8 +156,8 @@ def _article_module(game: Game) -> Any:
 
 def _plain_article(study: Study, asked: bool) -> Article:
     sections = []
-    for done, write in enumerate(_SECTIONS):
-        progress.report("writing the report", done, len(_SECTIONS))
+    for done, write in enumerate(PLAIN.values()):
+        progress.report("writing the report", done, len(PLAIN))
         sections.append(write(study))
     abstract: doc.Text = ""
     if asked and "formulas" in study.missing:

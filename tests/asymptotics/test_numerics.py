@@ -6,9 +6,8 @@ import sympy
 from sympy import Rational, exp, pi, sqrt
 
 from proofs.mlynar import numerics
+from proofs.mlynar.numerics_values import SIZE, Powers
 from symbolic import BadInput, NoAnswer
-from symbolic.asymptotics.monotone import rises_from
-from symbolic.asymptotics.series import Series
 
 
 def test_each_finding_has_its_status():
@@ -26,9 +25,8 @@ def test_h_increases_by_the_bound_and_by_exact_arithmetic():
 
 
 def test_a_falling_series_is_not_shown_to_rise():
-    n, terms = sympy.Symbol("n"), ((sympy.S.One, Rational(-1, 2)),)
     with pytest.raises(NoAnswer):
-        rises_from(Series(n, terms, Rational(-1), sympy.S.One, Rational(1), 1))
+        numerics.rises_from(Powers(((sympy.S.One, Rational(-1, 2)),), SIZE**-2, 1))
 
 
 def test_the_expansion_of_the_deficit():

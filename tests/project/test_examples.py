@@ -8,7 +8,7 @@ import pytest
 
 from symbolic.proving import integer, real
 
-MODULES = [import_module(name) for name in ("symbolic", "symbolic.proving")]
+MODULES = [import_module(name) for name in ("symbolic", "symbolic.proving", "symbolic.numerics")]
 PUBLIC = {name: getattr(module, name) for module in MODULES for name in module.__all__}
 VARIABLES = {"k": integer("k"), "n": integer("n"), "x": real("x")}
 

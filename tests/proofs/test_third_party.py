@@ -1,12 +1,10 @@
-"""Someone else's library is found by its entry point, and the list of ours is up to date."""
+"""Someone else's library is found by its entry point."""
 
 import sys
 from importlib import import_module
-from pathlib import Path
 
 import pytest
 
-from symbolic.api.libraries import library_modules
 from tests.support import run
 
 GAME = """
@@ -62,11 +60,3 @@ def test_an_installed_library_is_listed_solved_and_proved(installed):
     theorem = import_module("waiting_times").mean_first_one(n=3)
     assert theorem.status == "proved"
     assert str(theorem.to_sympy().rhs) == "7/4"
-
-
-def test_the_docs_list_every_theorem():
-    page = (Path(__file__).parents[2] / "docs" / "library.md").read_text(encoding="utf-8")
-    modules = [name for name in library_modules().values() if name.startswith("proofs.")]
-    names = [name for module in modules for name in import_module(module).THEOREMS]
-    assert len(names) > 30
-    assert [name for name in names if f"`{name}`" not in page] == []

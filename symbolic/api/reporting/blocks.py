@@ -1,4 +1,4 @@
-"""Numbers, chains, theorems and findings as blocks of a document."""
+"""Numbers, chains and theorems as blocks of a document."""
 
 import re
 import unicodedata
@@ -9,7 +9,6 @@ import sympy
 
 from symbolic.api.results import Result, Status
 from symbolic.api.theorem import Theorem, hypotheses_latex
-from symbolic.asymptotics.finding import Finding
 from symbolic.core.numbers import number_text
 from symbolic.engine.working import Chain
 from symbolic.kernel.terms import Term
@@ -120,15 +119,3 @@ def theorem_statement(theorem: Theorem, title: str, notation: Notation) -> doc.S
     """A library's theorem, printed from the statement that the kernel accepted."""
     body = claim_blocks(theorem.statement, notation)
     return doc.Statement(slug(theorem.name), title, theorem.status, body, theorem.cites)
-
-
-def finding_blocks(finding: Finding) -> list[doc.Block]:
-    text = [doc.Paragraph(prose(finding.text))]
-    blocks: list[doc.Block] = [
-        doc.Statement(slug(finding.title), finding.title, finding.status, text)
-    ]
-    blocks += chain_blocks(finding.chains)
-    if finding.rows:
-        rows = [list(map(prose, row)) for row in finding.rows]
-        blocks.append(doc.Table(list(map(prose, finding.columns)), rows))
-    return blocks

@@ -14,7 +14,7 @@ from itertools import repeat
 from typing import TypeVar
 
 from symbolic.core import ir
-from symbolic.core.errors import NoAnswer
+from symbolic.core.errors import BadInput, NoAnswer
 from symbolic.core.operations import options
 from symbolic.core.rounds import End, Go, Pick, Round, nodes
 from symbolic.core.values import literal
@@ -72,6 +72,8 @@ class Luck:
         self.program, self.arguments, self.total, self.stop = program, arguments, total, stop
         self.facts, self.rising, self.state = proofs_of(facts), rising, state or {}
         self.choice, offered = _the_choice(program)
+        if stop not in offered:
+            raise BadInput(f"the game offers {offered[0]!r} and {offered[1]!r}, not {stop!r}")
         self.stops = TRUE if offered[0] == stop else FALSE
         self.go = offered[offered[0] == stop]
 

@@ -1,0 +1,112 @@
+"""Tactics that take a game as users give it: by the solver, and for one choice to stop."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from symbolic.api.libraries import GameLike, load_game
+from symbolic.core.errors import BadInput, NoAnswer
+from symbolic.core.ir import Value
+from symbolic.frontend.game import Game
+from symbolic.kernel.games import Play
+from symbolic.kernel.terms import Like, Term, subterms
+from symbolic.prove.arithmetic.arith import arith
+from symbolic.prove.logic.steps import Fact, Proof, proof_of
+
+
+def by_solver(goal: Term, *facts: Fact) -> Proof:
+    """`arith`, after `solve` has proved the mean of each game whose parameters are all numbers.
+
+    >>> by_solver(payoff("craps", n=6).mean < term(1) / 2).hypotheses
+    ()
+    """
+    games = (part for part in subterms(goal) if part.op == "game" and not part.free)
+    return arith(goal, *map(_solved, games), *facts)
+
+
+@lru_cache(maxsize=16)
+def _solved(quantity: Term) -> Proof:
+    from symbolic.api.solve import solve
+
+    play, about = Play.of(quantity), quantity.data
+    if about.quantity != "value" or play.start or any(a.op != "number" for a in quantity.args):
+        raise BadInput("the solver proves the mean of a whole game, with numbers as its parameters")
+    values = {name: number.data for name, number in play.arguments.items()}
+    solution = solve(Game.from_source(about.source), values, policy=about.policy)
+    if solution.theorem is None:
+        raise NoAnswer(f"the value was found, but not proved: {solution.unproved}")
+    proof = proof_of(solution.theorem)
+    if proof.conclusion.args[0] is not quantity:
+        raise BadInput("the solver's theorem names every numeric parameter", "Give each to payoff.")
+    return proof
+
+
+class OneChoice:
+    """A game that repeats one choice, to `stop` or to go on, seen from the middle of play.
+
+    `total` is a variable named like the game's one total, which no roll that goes on may lower.
+    `given` are facts about it and about the parameters.
+
+    >>> res, given = integer("res"), [assume(integer("res") >= 10)]
+    >>> play = OneChoice("push_your_luck", res, stop="stop", given=given, faces=10, minimum=10)
+    >>> print(*play.prove(iff(45 <= res, play.going_on <= res)).hypotheses)
+    10 <= res
+    """
+
+    def __init__(
+        self,
+        game: GameLike,
+        total: Term,
+        /,
+        *,
+        stop: Value,
+        given: Iterable[Fact] = (),
+        **parameters: Like,
+    ) -> None:
+        from symbolic.prove.games.luck import Luck
+
+        loaded = load_game(game)
+        loaded.bind(dict.fromkeys(parameters, 1))  # Refuses a name that is no parameter.
+        self._luck = Luck(loaded.compile(), parameters, total, stop, given)
+
+    @property
+    def at_choice(self) -> Term:
+        """What the game is worth when the choice is offered."""
+        return self._luck.at_choice
+
+    @property
+    def at_random(self) -> Term:
+        """The mean payoff from there on, if a fair coin makes every choice."""
+        return self._luck.at_random
+
+    @property
+    def going_on(self) -> Term:
+        """What it is worth to roll again, and then to play as well as possible."""
+        return self._luck.going_on
+
+    @property
+    def one_more(self) -> Term:
+        """The mean payoff of rolling once more and then stopping."""
+        return self._luck.one_more
+
+    def prove(self, goal: Term, *facts: Fact) -> Proof:
+        """Prove `quantity = formula`, `one_more − payoff = formula`, or the rule for stopping:
+        `threshold ≤ total ↔ going_on ≤ payoff`. For `at_choice` and `going_on`, the facts must show
+        that one more roll gains nothing.
+        """
+        proof = self._proof(goal, facts)
+        return proof if proof.conclusion is goal else arith(goal, proof, *facts)
+
+    def _proof(self, goal: Term, facts: tuple[Fact, ...]) -> Proof:
+        luck = self._luck
+        match goal.op, goal.args:
+            case "iff", (Term(op="<=", args=(threshold, _)), _):
+                return luck.stopping_is_optimal(threshold)
+            case "=", (Term(op="-", args=(_, payoff)), formula):
+                return luck.gain_is(formula, payoff)
+            case "=", (left, formula) if left is self.one_more:
+                return luck.step_is(formula)
+            case "=", (left, formula) if left is self.at_random:
+                return luck.random_value_is(formula)
+            case "=", (left, formula) if left is self.at_choice or left is self.going_on:
+                return luck.value_is(left, formula, *facts)
+        raise BadInput("this is none of the claims that OneChoice proves", "See docs/tactics.md.")

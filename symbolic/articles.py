@@ -1,0 +1,35 @@
+"""The pieces from which a library writes the article on its game. docs/libraries.md is the guide.
+
+The names in `__all__` are public.
+"""
+
+from symbolic.api.reporting.blocks import (
+    approximately,
+    chain_blocks,
+    number_statement,
+    theorem_statement,
+)
+from symbolic.api.reporting.sections import sections
+from symbolic.api.reporting.study import Article, Study
+from symbolic.engine.working import Chain, Step
+from symbolic.render.document import (
+    Block,
+    Bullets,
+    Figure,
+    Math,
+    Panel,
+    Ref,
+    Section,
+    Series,
+    Statement,
+    Table,
+    paragraph,
+)
+from symbolic.render.formula import latex
+from symbolic.render.prose import prose
+
+__all__ = [
+    "Article", "Block", "Bullets", "Chain", "Figure", "Math", "Panel", "Ref", "Section", "Series",
+    "Statement", "Step", "Study", "Table", "approximately", "chain_blocks", "latex",
+    "number_statement", "paragraph", "prose", "sections", "theorem_statement",
+]  # fmt: skip
