@@ -57,21 +57,32 @@ class Editor:
                 return None if factor is None or slope is None else factor * slope
             case Op("*" | "/", (a, b)):
                 factor, slope = self.number(b), self.slope(a, name)
-                if factor and slope is not None:
+                if factor is not None and slope is not None and (factor or expr.op == "*"):
                     return slope * factor if expr.op == "*" else Fraction(slope, factor)
             case Op("if", (test, a, b)) if name not in ir.free_names(test):
                 return self.slope(a, name) if self.slope(a, name) == self.slope(b, name) else None
         return None
 
     def updates(self, name: str) -> dict[int, tuple[ir.Assign, bool]] | None:
-        """Where a variable is set, and whether it is added to. None if it is changed otherwise."""
+        """Where a number is set, and whether it is added to. None if it is changed otherwise.
+
+        The slope decides, not the spelling: `k = keep * k` is a reset if `keep` is 0.
+        """
         found = {}
         for point, here in enumerate(self.code):
             if written(here) == name:
-                if not isinstance(here, ir.Assign) or self.slope(here.value, name) not in (0, 1):
+                if not isinstance(here, ir.Assign) or self.may_be_no_number(here.value):
                     return None
-                found[point] = here, name in ir.free_names(here.value)
+                if (slope := self.slope(here.value, name)) not in (0, 1):
+                    return None
+                found[point] = here, slope == 1
         return found
+
+    def may_be_no_number(self, expr: Expr) -> bool:
+        """Whether it is a placeholder such as None, which the game may hold but never add to."""
+        if isinstance(expr, Op) and expr.op == "if":
+            return any(map(self.may_be_no_number, expr.args[1:]))
+        return ir.free_names(expr) <= self.constants and self.number(expr) is None
 
     def precede(self, point: int, name: str, value: Expr) -> None:
         """Put one more assignment before the one at this point."""
