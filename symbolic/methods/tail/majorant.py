@@ -60,11 +60,16 @@ class Forks:
 class Vague(Symbol):
     """A value whose size is at most `bound`. With no bound, it need not even be a number."""
 
+    is_exact = False
+
     def __init__(self, bound: Poly | None, whole: bool, forks: Forks, why: str = "") -> None:
         self.bound, self.whole, self.forks, self.why = bound, whole, forks, why
 
     def holds(self, relation: Relation) -> bool:
         return self.forks.ask()
+
+    def equals(self, other: Value) -> bool:
+        return self.forks.ask() if self.bound is None else super().equals(other)
 
     def opaque(self, operation: str) -> Vague:
         return Vague(None, False, self.forks, self.why or operation)

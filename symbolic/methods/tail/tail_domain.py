@@ -10,9 +10,9 @@ from symbolic.core.errors import Declined
 from symbolic.core.ir import Value
 from symbolic.core.limits import METER
 from symbolic.core.operations import OPERATIONS, equal, options
-from symbolic.core.values import Row, items
+from symbolic.core.values import Row, Table, items
 from symbolic.methods.tail.steps import Step
-from symbolic.methods.tail.unknowns import Symbol, compare, has_symbol, is_numeric, symbol_in
+from symbolic.methods.tail.unknowns import Symbol, has_symbol, is_numeric, symbol_in
 from symbolic.model.codegen import FAULTS, explained
 from symbolic.model.machine import LAWS, Chance, Choice, Edge, Machine, State
 
@@ -149,11 +149,11 @@ def operate(op: str, arguments: list[Value]) -> Value:
     if op in ON_NUMBERS and all(map(is_numeric, arguments)):
         return ON_NUMBERS[op](*arguments)
     result = _on_collections(op, arguments)
-    return symbol.opaque(op) if result is None else result
+    return symbol.opaque(op) if result is NotImplemented else result
 
 
 def _on_collections(op: str, arguments: list[Value]) -> Value:
-    """The result of an operation on a collection, or None if there is no rule for it."""
+    """The result of an operation on a collection, or `NotImplemented` if it has no rule."""
     first, *others = arguments
     if op == "in" and is_numeric(first) and isinstance(others[0], range):
         span = others[0]
@@ -161,25 +161,39 @@ def _on_collections(op: str, arguments: list[Value]) -> Value:
         return inside and not (first - span.start) % span.step
     if op == "in" and is_numeric(first) and isinstance(others[0], tuple | frozenset):
         return any(_equal(first, item) for item in reversed(items(others[0])))
+    if op == "in" and _is_key(first, others[0]):
+        return OPERATIONS[op](_key(first, others[0]), others[0])
+    if op in (".get", "index") and _is_key(others[0], first):
+        return OPERATIONS[op](first, _key(others[0], first), *others[1:])
     if op in ("==", "!=") and not isinstance(first, tuple) and not isinstance(others[0], tuple):
-        return op == "!="
+        return _equal(first, others[0]) == (op == "==")
     if op == "set_item" and isinstance(first, Row) and not has_symbol(others[:1]):
         return OPERATIONS[op](*arguments)
     if op == ".count" and isinstance(first, tuple) and all(map(is_numeric, (*first, *others))):
         return sum(_equal(item, others[0]) for item in first)
     if not isinstance(first, tuple) or has_symbol(others):
-        return None
+        return NotImplemented
     if op in ("index", "slice", "unpack", "len", "list", "tuple"):
         return OPERATIONS[op](*arguments)
     if op in ON_ITEMS and not others and all(map(is_numeric, first)):
         return ON_ITEMS[op](first)
-    return None
+    return NotImplemented
+
+
+def _is_key(key: Value, table: Value) -> bool:
+    return isinstance(table, Table) and isinstance(key, Symbol) and key.is_exact
+
+
+def _key(symbol: Symbol, table: Table) -> Value:
+    """The key that a symbol equals, or else a number that is no key. The largest is tried first."""
+    keys = sorted((key for key in items(table) if is_numeric(key)), key=abs, reverse=True)
+    return next(filter(symbol.equals, keys), 1 + max(map(abs, keys), default=0))
 
 
 def _equal(left: Value, right: Value) -> bool:
-    if not isinstance(left, Symbol) and not isinstance(right, Symbol):
-        return equal(left, right)
-    return is_numeric(left) and is_numeric(right) and compare(operator.eq, left, right)
+    if isinstance(left, Symbol):
+        return left.equals(right)
+    return right.equals(left) if isinstance(right, Symbol) else equal(left, right)
 
 
 def _known_first(numbers: Sequence[Value]) -> list[Value]:

@@ -6,6 +6,7 @@ import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from fractions import Fraction
+from typing import ClassVar
 
 from symbolic.core.ir import Value
 
@@ -19,8 +20,11 @@ class Symbol(ABC):
     """Stands for many numbers at once, so that one step of a game covers many states.
 
     The ordering operators have the game's meaning. `==` does not, since states are dictionary
-    keys: the game's equality is `compare(operator.eq, a, b)`.
+    keys: the game's equality is `equals`.
     """
+
+    is_exact: ClassVar[bool] = True
+    """Whether a comparison has one answer, so that a dict can be searched key by key."""
 
     @abstractmethod
     def holds(self, relation: Relation) -> bool:
@@ -29,6 +33,9 @@ class Symbol(ABC):
     @abstractmethod
     def opaque(self, operation: str) -> Value:
         """The result of an operation that has no rule for symbols."""
+
+    def equals(self, other: Value) -> bool:
+        return is_numeric(other) and compare(operator.eq, self, other)
 
     @abstractmethod
     def __add__(self, other: Value) -> Value: ...

@@ -268,7 +268,19 @@ BOTH = "total, rolls = 0, 0"
 COUNT = "total, rolls = total + face, rolls + 1"
 NEGATIVE = "total += -4 if face == 2 else face"
 
+NAMED = "NAMES = {7: 'pit', 60: 'prize'}\nPRIZES = {60: 900}"
+
 FOLDED = {
+    "a named square pays": Puzzle(
+        turn(pay="10 ** 4 if NAMES.get(total) == 'prize' else total"), helpers=NAMED
+    ),
+    "a named square loses": Puzzle(
+        turn(bust="face == 1 or NAMES.get(total) is not None"), helpers=NAMED
+    ),
+    "a prize is looked up": Puzzle(turn(pay="PRIZES.get(total, total)"), helpers=NAMED),
+    "a prize is looked for": Puzzle(
+        turn(pay="PRIZES[total] if total in PRIZES else total"), helpers=NAMED
+    ),
     "two dice, sevens out": Puzzle(TWO_DICE, cap=900),
     "multiples of seven lose": Puzzle(turn(bust="(total + face) % 7 == 0")),
     "multiples of ten lose": Puzzle(turn(bust="(total + face) % 10 == 0")),
