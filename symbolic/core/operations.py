@@ -325,6 +325,18 @@ def option(wanted: Value, collection: Value) -> Value:
     )
 
 
+def population(source: Value, drawer: str) -> Value:
+    """What `random.choice`, `choices` or `sample` draws from: source[0], source[1], and so on."""
+    if not isinstance(source, Table | frozenset):
+        return source
+    if isinstance(source, Table) and drawer != "sample":
+        found = source.plain()
+        if source.counts or found.keys() == set(range(len(found))):
+            return Row(found.get(place, 0) for place in range(len(found)))
+    cause = f"random.{drawer}() draws by position, so Python fails on {show(source)}"
+    raise BadInput(cause, "Make it a list first, with sorted(…).")
+
+
 ARITHMETIC: dict[str, Operation] = {
     "+": add,
     "-": subtract,
@@ -448,5 +460,6 @@ OPERATIONS: dict[str, Operation] = {
     "min_by": _extreme_by(min),
     "max_by": _extreme_by(max),
     "option": option,
+    "population": population,
     "uniform": lambda collection: Die.fair(options(collection)),
 }

@@ -22,6 +22,19 @@ def retarget(instruction: ir.Instruction, new: Callable[[int], int]) -> ir.Instr
     return replace(instruction, next=new(instruction.next))
 
 
+def with_operands(here: ir.Instruction, change: Callable[[ir.Expr], ir.Expr]) -> ir.Instruction:
+    match here:
+        case ir.Branch():
+            return replace(here, test=change(here.test))
+        case ir.Draw():
+            return replace(here, args=tuple(map(change, here.args)))
+        case ir.Choose():
+            return replace(here, options=change(here.options), opponent=change(here.opponent))
+        case ir.Fail():
+            return here
+    return replace(here, value=change(here.value))
+
+
 class Builder:
     """Until `finish`, the targets inside instructions are labels, not points."""
 

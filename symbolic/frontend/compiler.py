@@ -11,6 +11,7 @@ from symbolic.frontend import liveness
 from symbolic.frontend.aliasing import check_sharing
 from symbolic.frontend.builder import KEPT, NOTHING, Builder
 from symbolic.frontend.expressions import writes
+from symbolic.frontend.populations import without_needless_checks
 from symbolic.frontend.script import Script, assigned_names, parameters
 from symbolic.frontend.statements import Function
 from symbolic.frontend.syntax import at, refuse, suggestion
@@ -30,7 +31,8 @@ def compile_script(script: Script, policy: str | None, source: str, file: str) -
         if default is None:
             refuse(game, f"the parameter `{name}` has no default", f"Write {name}=6, say.")
         defaults[name] = compiler.evaluate(default)[1]
-    code, tallies = with_rewards(compiler.code(game), defaults)
+    code = without_needless_checks(compiler.code(game), defaults, compiler.helpers.values())
+    code, tallies = with_rewards(code, defaults)
     code = liveness.with_unset(liveness.tidy(code), defaults)
     compiler.compile_the_rest()
     check_sharing(script)

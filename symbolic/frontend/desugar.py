@@ -16,13 +16,16 @@ from symbolic.frontend.vocabulary import INSTEAD, LIBRARY, unsupported
 RESPELT = frozenset({"itertools.count", "math.sqrt"})
 """These names may be used only where they are rewritten away."""
 
+POPULATION = "symbolic.population"
+"""Marks what a function of `random` draws from."""
+
 _EXHAUSTING = ("sum", "prod", "min", "max", "sorted", "list", "tuple", "set", "dict", "Counter")
 """These use up a generator at once, so a list does the same."""
 
 _WRITTEN_OUT = {
     "random.sample": """
 def sample(population, k):
-    left, drawn = list(population), []
+    left, drawn = list(POPULATION(population, "sample")), []
     for _ in range(k):
         item = roll(d(left))
         left.remove(item)
@@ -31,7 +34,7 @@ def sample(population, k):
 """,
     "random.choices": """
 def choices(population, weights=None, *, k=1):
-    faces = list(population)
+    faces = list(POPULATION(population, "choices"))
     chances = [1] * len(faces) if weights is None else list(weights)
     assert len(chances) == len(faces)
     return [faces[roll(d(dict(enumerate(chances))))] for _ in range(k)]
@@ -114,10 +117,13 @@ class _Respeller(ast.NodeTransformer):
             case ast.Call(ast.Name("random.randrange"), ends, []):
                 return _roll(node, call("builtins.range", *ends))
             case ast.Call(ast.Name("random.choice"), [faces], []):
-                return _roll(node, call("builtins.list", faces))
+                _refuse_view(faces)
+                drawn = call(POPULATION, faces, ast.Constant("choice"))
+                return _roll(node, call("builtins.list", drawn))
             case ast.Call(ast.Name("symbolic.roll"), [die], []):
                 return self.roll(node, die)
-            case ast.Call(ast.Name(name)) if name in _WRITTEN_OUT:
+            case ast.Call(ast.Name(name), args) if name in _WRITTEN_OUT:
+                _refuse_view(*args[:1])
                 node.func = self.helper(_WRITTEN_OUT[name], node)
             case ast.Call(ast.Name("builtins.float"), [ast.Constant("inf" | "-inf")]):
                 refuse(node, "all numbers in a game are finite", INSTEAD["math.inf"])
@@ -151,7 +157,7 @@ class _Respeller(ast.NodeTransformer):
         helper = placed(parse_module(source).body[0], node)
         for part in (part for part in ast.walk(helper) if isinstance(part, ast.Name)):
             homes = LIBRARY & {f"builtins.{part.id}", f"symbolic.{part.id}"}
-            part.id = min(homes, default=part.id)
+            part.id = POPULATION if part.id == "POPULATION" else min(homes, default=part.id)
         helper.name += f"#{len(self.script.functions)}"
         self.script.functions[helper.name] = helper
         return ast.copy_location(ast.Name(helper.name, ast.Load()), node)
@@ -165,6 +171,13 @@ class _Respeller(ast.NodeTransformer):
             case ast.Name(name) if hops and name in self.script.constants.keys() - self.local:
                 return self.notation(self.script.constants[name], hops - 1)
         return None
+
+
+def _refuse_view(population: ast.expr | None = None) -> None:
+    match population:
+        case ast.Call(ast.Attribute(_, "keys" | "values" | "items" as view)):
+            cause = f"`random` draws by position, so Python fails on .{view}()"
+            refuse(population, cause, "Make it a list first, with list(…).")
 
 
 def _counting(node: ast.For, target: ast.Name, start: ast.expr | None = None) -> ast.stmt:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import textwrap
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -15,8 +16,10 @@ from symbolic.core.errors import BadInput, DiceproofError
 from symbolic.core.limits import Limits, exceeded, limits
 from symbolic.core.numbers import parse_number
 from symbolic.frontend.compiler import Compiler, compile_script
+from symbolic.frontend.desugar import POPULATION
 from symbolic.frontend.importing import exact_value
 from symbolic.frontend.names import resolve
+from symbolic.frontend.populations import has_dict_or_set
 from symbolic.frontend.script import Script, read_script
 from symbolic.frontend.syntax import parse_expression, plain_text, read_source, suggestion
 
@@ -86,11 +89,19 @@ class Game:
         for name, given in overrides.items():
             self.check_parameter(name)
             try:
-                values[name] = _setting(given, values[name])
+                values[name] = _setting(given, default := values[name])
+                if has_dict_or_set(values[name]) > has_dict_or_set(default) and self._draws():
+                    cause = "its default has no dict or set, and `random` draws by position"
+                    raise BadInput(cause, "Give a list, or change the default.")
             except DiceproofError as error:
                 error.cause, error.line = f"cannot set `{name}`: {error.cause}", None
                 raise
         return values
+
+    def _draws(self) -> bool:
+        """Whether it calls `random.choice`, `choices` or `sample`."""
+        parts = (part for root in self.script().functions.values() for part in ast.walk(root))
+        return any(isinstance(part, ast.Name) and part.id == POPULATION for part in parts)
 
     def check_parameter(self, name: str) -> None:
         known = self.compile().parameters

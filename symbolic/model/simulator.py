@@ -190,6 +190,12 @@ def _library() -> dict[str, Any]:
     def through(operation: str) -> Callable[..., Any]:
         return lambda *args: native(OPERATIONS[operation](*exact_value(args, "an argument")))
 
+    def population(source: Any, drawer: str) -> Any:
+        if isinstance(source, Counter) and drawer != "sample":
+            return [source[place] for place in range(len(source))]
+        is_unordered = isinstance(source, dict | set | frozenset)
+        return through("population")(source, drawer) if is_unordered else source
+
     def rounded(value: Any, ndigits: Any = 0) -> Any:
         return FUNCTIONS["round"](value, ndigits)
 
@@ -214,6 +220,7 @@ def _library() -> dict[str, Any]:
         "collections.Counter": over_items(Counter),
         "symbolic.d": lambda faces: make_die(exact_value(faces, "a die")),
         "symbolic.uniform": through("uniform"),
+        "symbolic.population": population,
         "symbolic.option": through("option"),
         "run.metered": _metered,
         "run.spend": spend,

@@ -6,6 +6,7 @@ import pytest
 
 from symbolic import simulate, solve
 from symbolic.core.errors import BadInput
+from symbolic.frontend.game import Game
 from tests.language.test_meaning import check_agreement
 from tests.language.twin import compiled_value, source
 
@@ -67,3 +68,56 @@ def test_other_ways_to_roll(body, value):
 def test_what_could_be_misread_is_refused(body, words):
     with pytest.raises(BadInput, match=words):
         compiled_value(source(body, HEAD))
+
+
+DRAWING = "import random\nfrom collections import Counter\nPRIZE = {1: 20, 0: 10}\nBAG = {1, 2}"
+
+
+@pytest.mark.parametrize(
+    ("body", "value"),
+    [
+        ("return random.choice(PRIZE)", 15),
+        ("return random.choices(PRIZE, [1, 3])[0]", Fraction(35, 2)),
+        ("return random.choice(Counter([0, 0, 0, 5]))", Fraction(3, 2)),
+        ("held = [4] if flip(1 / 2) else PRIZE\nreturn random.choice(held)", Fraction(19, 2)),
+        ("def pick(xs):\n    return random.choice(xs)\nreturn pick(PRIZE) + pick([1, 3])", 17),
+        ("for held in [PRIZE]:\n    return random.choice(held)", 15),
+        ("return random.choice(list(PRIZE))", Fraction(1, 2)),
+    ],
+)
+def test_a_dict_is_drawn_from_by_position(body, value):
+    text = source(body, DRAWING)
+    assert solve(text).value == value
+    assert abs(simulate(text, games=2000, seed=1).mean - value) < 0.6
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        "choice(BAG)",
+        "choice({1: 10, 2: 20})",
+        "choice(PRIZE.values())",
+        "choices(BAG | {roll(d(2))})[0]",
+        "sample(PRIZE, 1)[0]",
+        "sample(population=BAG, k=1)[0]",
+    ],
+)
+@pytest.mark.parametrize("run", [solve, simulate])
+def test_a_draw_that_fails_in_python_is_refused(draw, run):
+    with pytest.raises(BadInput, match="draws by position"):
+        run(source(f"return random.{draw}", DRAWING))
+
+
+def test_a_parameter_that_is_drawn_from():
+    assert solve(source("return random.choice(xs)", DRAWING, "xs={0: 3}"), xs=[1, 3]).value == 2
+    with pytest.raises(BadInput, match="draws by position"):
+        solve(source("return random.choice(xs)", DRAWING, "xs=[1]"), xs={0: 3})
+
+
+def test_a_draw_from_a_list_is_a_plain_roll():
+    body = "deck = [1, 2]\ndeck.remove(roll(d(BAG)))\nreturn {}"
+    drawn, rolled = (
+        Game.from_source(source(body.format(draw), DRAWING)).compile().code
+        for draw in ("random.choice(deck)", "roll(d(list(deck)))")
+    )
+    assert drawn == rolled

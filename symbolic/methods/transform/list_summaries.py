@@ -11,10 +11,10 @@ from typing import NamedTuple
 from symbolic.core import ir
 from symbolic.core.ir import Const, Expr, Op, Var
 from symbolic.core.values import literal
-from symbolic.frontend.builder import KEPT, NOTHING, retarget
+from symbolic.frontend.builder import KEPT, NOTHING, retarget, with_operands
 from symbolic.frontend.liveness import Code, liveness, written
 from symbolic.methods.transform.change_of_variables import Rewriting, rewriting_of
-from symbolic.methods.transform.passes import ZERO, Editor, with_operands
+from symbolic.methods.transform.passes import ZERO, Editor
 from symbolic.model.fast_machine import addend
 from symbolic.model.int_inference import is_integer
 from symbolic.model.machine import Machine

@@ -1,6 +1,6 @@
 """Changes of variable in a compiled game. New instructions go at the end, so no point moves."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
@@ -9,7 +9,7 @@ from symbolic.core.errors import DiceproofError
 from symbolic.core.ir import Const, Expr, Op, Value, Var
 from symbolic.core.numbers import number_text
 from symbolic.core.values import Row
-from symbolic.frontend.builder import retarget
+from symbolic.frontend.builder import retarget, with_operands
 from symbolic.frontend.liveness import Code, liveness, written
 from symbolic.frontend.tallies import with_rewards
 from symbolic.methods.tail.unknowns import Number
@@ -232,19 +232,6 @@ class Editor:
 
 def _redirected(instruction: ir.Instruction, old: int, new: int) -> ir.Instruction:
     return retarget(instruction, lambda point: new if point == old else point)
-
-
-def with_operands(here: ir.Instruction, change: Callable[[Expr], Expr]) -> ir.Instruction:
-    match here:
-        case ir.Branch():
-            return replace(here, test=change(here.test))
-        case ir.Draw():
-            return replace(here, args=tuple(map(change, here.args)))
-        case ir.Choose():
-            return replace(here, options=change(here.options), opponent=change(here.opponent))
-        case ir.Fail():
-            return here
-    return replace(here, value=change(here.value))
 
 
 def _at_zero(expr: Expr, name: str) -> Expr:
