@@ -46,8 +46,8 @@ from symbolic.prove.sums.closed_sums import closed_sum
 from symbolic.prove.sums.finite_sums import shift, split, sum_arith
 
 if TYPE_CHECKING:
+    from symbolic.engine.translate import from_sympy, to_sympy
     from symbolic.prove.sums.telescoping import telescope
-    from symbolic.prove.translate import from_sympy, to_sympy
 
 __all__ = [
     "PI", "OneChoice", "Payoff", "Proof", "Rounds", "Term", "Theorem", "Unproved", "all_of",
@@ -58,7 +58,11 @@ __all__ = [
     "theorem", "to_sympy", "upper_gamma", "use", "within",
 ]  # fmt: skip
 
-_WITH_SYMPY = {"telescope": "sums.telescoping", "from_sympy": "translate", "to_sympy": "translate"}
+_WITH_SYMPY = {
+    "telescope": "prove.sums.telescoping",
+    "from_sympy": "engine.translate",
+    "to_sympy": "engine.translate",
+}
 
 
 def payoff(game: GameLike, policy: str | None = None, /, **parameters: Like) -> Payoff:
@@ -76,4 +80,4 @@ def payoff(game: GameLike, policy: str | None = None, /, **parameters: Like) -> 
 def __getattr__(name: str) -> Any:
     if name not in _WITH_SYMPY:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"symbolic.prove.{_WITH_SYMPY[name]}"), name)
+    return getattr(import_module(f"symbolic.{_WITH_SYMPY[name]}"), name)

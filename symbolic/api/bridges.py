@@ -7,11 +7,11 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from symbolic.api.libraries import GameLike, load_game
-from symbolic.api.methods import solve_program
 from symbolic.core.errors import NoAnswer
 from symbolic.core.ir import Program, Value
 from symbolic.engine.solved import Infinite
 from symbolic.frontend.game import Game
+from symbolic.methods.values import solve_program
 
 if TYPE_CHECKING:
     from symbolic.export.payoffs import Payoff

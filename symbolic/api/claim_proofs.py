@@ -8,13 +8,13 @@ from symbolic.api.theorem import Theorem
 from symbolic.core.errors import BadInput, Declined, NoAnswer
 from symbolic.core.ir import Program, Value
 from symbolic.engine.effort import within
-from symbolic.engine.formula import Derivation
+from symbolic.engine.facts import Answer
+from symbolic.engine.translate import to_sympy
 from symbolic.equations.assumptions import Setting
 from symbolic.kernel.terms import ZERO, Term
-from symbolic.methods.derivation import derive_formulas
+from symbolic.methods.formulas import derive_formulas
 from symbolic.methods.hazard.counter import Counter
-from symbolic.prove.games.deriving import prove_claim
-from symbolic.prove.translate import to_sympy
+from symbolic.prove.claims import prove_claim
 from symbolic.verify.parsing import Claim
 from symbolic.verify.relations import as_relations
 
@@ -55,8 +55,8 @@ def _is_about_payoff(hypothesis: Term) -> bool:
     return False
 
 
-def _pays_whole(derivation: Derivation) -> bool:
-    counter = derivation.structure
+def _pays_whole(derivation: Answer) -> bool:
+    counter = derivation.witness
     if not isinstance(counter, Counter):
         return False
     payoffs = (counter.payoff, counter.last_payoff)

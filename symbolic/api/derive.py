@@ -15,10 +15,10 @@ from symbolic.api.results import Result, Results, Status
 from symbolic.api.solve import solve
 from symbolic.core import ir
 from symbolic.core.errors import BadInput, NoAnswer
-from symbolic.engine.formula import Derivation, Formula
+from symbolic.engine.facts import Answer, Fact
 from symbolic.frontend.game import Game
 from symbolic.kernel.theorem import Theorem
-from symbolic.methods.derivation import derive_formulas
+from symbolic.methods.formulas import derive_formulas
 from symbolic.methods.initial_values import widened
 from symbolic.render.plain import formula_text, symbol_names
 
@@ -36,14 +36,14 @@ class Formulas(Results):
         self,
         results: Mapping[str, Result],
         method: str,
-        derivation: Derivation | None,
-        formulas: Mapping[str, Formula],
+        derivation: Answer | None,
+        formulas: Mapping[str, Fact],
     ) -> None:
         super().__init__(results)
         self.method, self.derivation, self.stated = method, derivation, formulas
         self.checks = derivation.checks if derivation else ()
         first = next(iter(formulas.values()), None)
-        self.conditions = tuple(map(_plain, first.conditions)) if first else ()
+        self.conditions = tuple(map(_plain, first.where)) if first else ()
 
     def json(self) -> dict[str, Any]:
         found = {name: {"symbols": [], **entry} for name, entry in super().json().items()}
@@ -103,9 +103,12 @@ def derive(
         raise BadInput("a certificate needs a proof", "Ask for one of the two only.")
     program = game.compile(policy)
     derivation = _derivation(program, values, names)
-    theorems = _proofs(derivation) if derivation and prove else {}
+    theorems, unproved = _proofs(derivation, prove) if derivation else ({}, {})
     formulas = _strongest(derivation, theorems) if derivation else {}
-    results = {name: _result(f, derivation, theorems.get(name)) for name, f in formulas.items()}
+    results = {
+        name: _result(fact, derivation, theorems.get(name), unproved.get(name, ""))
+        for name, fact in formulas.items()
+    }
     method = derivation.method if derivation else ""
     if not names and "mean" not in results:
         try:
@@ -134,7 +137,7 @@ def _names(game: Game, symbols: tuple[Any, ...]) -> tuple[str, ...]:
 
 def _derivation(
     program: ir.Program, values: Mapping[str, ir.Value], names: tuple[str, ...]
-) -> Derivation | None:
+) -> Answer | None:
     """With no symbols, a game that has no structure to show still has its exact value."""
     try:
         return derive_formulas(program, values, names)
@@ -144,38 +147,42 @@ def _derivation(
         return None
 
 
-def _proofs(derivation: Derivation) -> dict[str, Theorem]:
-    from symbolic.prove.games.deriving import prove_formulas
+def _proofs(derivation: Answer, wanted: bool) -> tuple[dict[str, Theorem], dict[str, str]]:
+    if not wanted:
+        return {}, dict.fromkeys(derivation.facts, "no proof was asked for")
+    from symbolic.prove.certify import Certifier
 
-    found = prove_formulas(derivation)
-    return {name: found[name] for name in found if not derivation.formulas[name].exceptions}
+    return Certifier(derivation).all()
 
 
-def _strongest(derivation: Derivation, theorems: Mapping[str, Theorem]) -> dict[str, Formula]:
+def _strongest(derivation: Answer, theorems: Mapping[str, Theorem]) -> dict[str, Fact]:
     """A proved formula is given as it was proved. The others are taken down to the least size."""
-    if theorems.keys() >= derivation.formulas.keys():
-        return dict(derivation.formulas)
-    wide = widened(derivation).formulas
-    return {name: f if name in theorems else wide[name] for name, f in derivation.formulas.items()}
+    if theorems.keys() >= derivation.facts.keys():
+        return dict(derivation.facts)
+    wide = widened(derivation).facts
+    return {name: f if name in theorems else wide[name] for name, f in derivation.facts.items()}
 
 
-def _result(formula: Formula, derivation: Derivation | None, theorem: Theorem | None) -> Result:
+def _result(
+    formula: Fact, derivation: Answer | None, theorem: Theorem | None, unproved: str
+) -> Result:
     status = (
         Status.PROVED if theorem else Status.CONJECTURED if formula.guessed else Status.COMPUTED
     )
     expr, where = _plain(formula.everywhere), _where(formula, derivation)
-    conditions = [*formula.conditions]
+    conditions = [*formula.where]
     return Result(
         status,
         expr,
         cites=tuple(theorem.cites) if theorem else (),
         theorem=theorem,
         note=_described(formula) + (f"; where {where}" if where else ""),
-        chains=formula.chains,
+        chains=formula.working,
         extra={
             "symbols": symbol_names(expr, *conditions),
             "conditions": list(map(formula_text, conditions)),
             "integers": _integers(derivation),
+            **({"unproved": unproved} if unproved else {}),
         },
     )
 
@@ -189,18 +196,18 @@ def _plain(expr: sympy.Basic) -> sympy.Basic:
     return expr.xreplace(symbols)
 
 
-def _described(formula: Formula) -> str:
+def _described(formula: Fact) -> str:
     return formula.meaning + (f", for {formula.valid}" if formula.valid else "")
 
 
-def _integers(derivation: Derivation | None) -> list[str]:
+def _integers(derivation: Answer | None) -> list[str]:
     symbols = derivation.setting.symbols if derivation else {}
     return [name for name, symbol in symbols.items() if symbol.is_integer]
 
 
-def _where(formula: Formula | None, derivation: Derivation | None) -> str:
+def _where(formula: Fact | None, derivation: Answer | None) -> str:
     whole = [f"{name} is whole" for name in _integers(derivation)]
-    return ", ".join([*whole, *map(formula_text, formula.conditions)]) if formula else ""
+    return ", ".join([*whole, *map(formula_text, formula.where)]) if formula else ""
 
 
 def _certify(path: str | PathLike[str], theorems: Mapping[str, Theorem]) -> None:

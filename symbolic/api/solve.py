@@ -12,18 +12,20 @@ from symbolic.algebra.bounds import Amount
 from symbolic.api.files import spare_inputs
 from symbolic.api.laws import PayoffLaw
 from symbolic.api.libraries import GameLike, load_game
-from symbolic.api.methods import solve_program
 from symbolic.api.plots import Playbook
 from symbolic.api.results import Result, Results, Status, check_digits
 from symbolic.core import ir
 from symbolic.core.errors import BadInput, NoAnswer
 from symbolic.core.numbers import parse_number
 from symbolic.core.values import number
+from symbolic.engine.facts import Answer
+from symbolic.engine.planner import Problem, answer
 from symbolic.engine.solved import Infinite, Solved, Strategy
 from symbolic.frontend.game import Game
 from symbolic.frontend.importing import exact_value
 from symbolic.methods.finite.graph import without_collection
 from symbolic.methods.finite.table import is_tight
+from symbolic.methods.table import METHODS
 from symbolic.render.columns import aligned
 
 LISTED_PAYOFFS = 200
@@ -106,14 +108,14 @@ class Solution(Results):
         for name, amount in zip(("pmf", "cdf"), self.solved.at(x), strict=True):
             self._results[name] = self._result(amount, extra={"at": Result.of(x).json()["exact"]})
 
-    def _prove(self) -> None:
+    def _prove(self, found: Answer) -> None:
         if self["value"].fraction is None:
             self.unproved = "only exact values are proved, and this one is enclosed"
             return
-        from symbolic.prove.games.solving import prove_solved
+        from symbolic.prove.certify import Certifier
 
         try:
-            self.theorem = prove_solved(self.program, self.parameters, self.solved)
+            self.theorem = Certifier(found).certify(found.facts["value"])
         except NoAnswer as error:
             self.unproved = error.cause
             return
@@ -206,17 +208,17 @@ def solve(
         raise BadInput("a certificate needs a proof", "Ask for one of the two only.")
     program = game.compile(policy)
     with without_collection():
-        solved = solve_program(program, values, digits)
-    solution = Solution(game, program, values, solved, digits)
+        found = answer(Problem(program, values, digits=digits), "value", METHODS)
+    solution = Solution(game, program, values, found.game, digits)
     if listed:
         solution._add_law(listed)
-    elif solved.is_small:
+    elif found.game.is_small:
         with suppress(NoAnswer):
             solution["variance"]
     if point is not None:
         solution._add_point(point)
     if prove:
-        solution._prove()
+        solution._prove(found)
     if certificate is not None:
         _certify(solution, certificate)
     return solution

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any
 from symbolic.api.files import spare_games, spare_inputs, write_atomically
 from symbolic.api.results import Status
 from symbolic.core.errors import BadInput
+from symbolic.engine.term_text import shown
 from symbolic.kernel import rules, writing
 from symbolic.kernel.terms import INTEGER, Like, Term, implies, subterms
 from symbolic.prove.arithmetic.arith import attempt
-from symbolic.prove.failure import shown
 from symbolic.prove.logic.steps import Fact, Proof, discharged, guards, instance, proof_of
 from symbolic.prove.logic.structure import by_name
 
@@ -104,7 +104,7 @@ class Theorem:
         """The statement as `Implies(hypotheses, conclusion)`, or the conclusion alone."""
         import sympy
 
-        from symbolic.prove.translate import to_sympy
+        from symbolic.engine.translate import to_sympy
 
         claim = to_sympy(self.conclusion, self.statement)
         if not (hypotheses and self.hypotheses):
@@ -154,7 +154,7 @@ def theorem(prove: Callable[[], Fact]) -> Theorem:
 
 def hypotheses_latex(statement: Term, notation: Callable[[Any], Any] = lambda expr: expr) -> str:
     """All that a statement supposes, down to which of its variables are integers."""
-    from symbolic.prove.translate import to_sympy
+    from symbolic.engine.translate import to_sympy
     from symbolic.render.formula import conditions_latex, integers_latex
 
     needed = (notation(to_sympy(each, statement)) for each in guards(statement)[0])
@@ -165,6 +165,6 @@ def hypotheses_latex(statement: Term, notation: Callable[[Any], Any] = lambda ex
 def _as_term(value: Any) -> Like:
     if isinstance(value, Term | int | Fraction) or not hasattr(value, "free_symbols"):
         return value  # type: ignore[no-any-return]
-    from symbolic.prove.translate import from_sympy
+    from symbolic.engine.translate import from_sympy
 
     return from_sympy(value)

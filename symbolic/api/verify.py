@@ -13,7 +13,6 @@ from flint import arb, fmpq
 from symbolic.algebra.balls import Number, amount, bits_for, precision
 from symbolic.api.growing import growing_values
 from symbolic.api.libraries import GameLike, load_game
-from symbolic.api.methods import solve_program
 from symbolic.api.results import Result, Status
 from symbolic.core.errors import BadInput, Declined, LimitReached, NoAnswer
 from symbolic.core.ir import Program, Value
@@ -23,6 +22,7 @@ from symbolic.engine.effort import within
 from symbolic.engine.solved import Solved
 from symbolic.methods.hazard.solution import CounterSolved
 from symbolic.methods.hazard.specialise import recognise_play
+from symbolic.methods.values import solve_program
 from symbolic.verify.arithmetic import OutOfReach, Undefined
 from symbolic.verify.counterexamples import SIZE_SECONDS, Failure, Search
 from symbolic.verify.decision import Solver

@@ -24,10 +24,11 @@ from symbolic.asymptotics.taylor import model
 from symbolic.asymptotics.working import Working, expansion_chain
 from symbolic.core.errors import Declined, NoAnswer
 from symbolic.core.ir import Program, Value
-from symbolic.engine.formula import MEAN, VARIANCE, Formula, payoff_symbol
+from symbolic.engine.facts import Fact
 from symbolic.engine.solved import Infinite
+from symbolic.engine.working import MEAN, VARIANCE
 from symbolic.equations.assumptions import Setting
-from symbolic.methods.derivation import derive_formulas
+from symbolic.methods.formulas import derive_formulas
 from symbolic.methods.hazard.confirmation import confirmed_counter
 from symbolic.methods.hazard.counter import Counter
 from symbolic.methods.hazard.evaluation import Play
@@ -177,7 +178,7 @@ def _by_closed_form(
         derivation = derive_formulas(program, values, (symbol,))
     except NoAnswer as error:
         raise Declined(error.cause) from None
-    setting, formulas = derivation.setting, derivation.formulas
+    setting, formulas = derivation.setting, derivation.facts
     size = setting.symbols[symbol]
     if "mean" not in formulas:
         raise Declined("the mean has no closed form")
@@ -185,10 +186,10 @@ def _by_closed_form(
     if mean.is_infinite:
         raise _no_finite_mean(size, where)
 
-    def expanded(formula: Formula, name: sympy.FunctionClass) -> Series:
+    def expanded(formula: Fact, name: sympy.FunctionClass) -> Series:
         expr, _ = _for_large(formula, size)
         series = expand_closed_form(expr, size, terms)
-        smooth = (*formula.conditions, *(~condition for condition, _ in formula.exceptions))
+        smooth = (*formula.where, *(~condition for condition, _ in formula.exceptions))
         series = with_constant(
             series,
             lambda span, length: model(expr, size, span, length),
@@ -213,15 +214,15 @@ def _by_closed_form(
         return replace(found, notes=(f"The variance is not expanded: {error}.",))
 
 
-def _for_large(formula: Formula, size: Symbol) -> tuple[sympy.Expr, tuple[sympy.Basic, ...]]:
+def _for_large(formula: Fact, size: Symbol) -> tuple[sympy.Expr, tuple[sympy.Basic, ...]]:
     """The case of the formula that large sizes take, and what they must still meet to take it."""
-    needed = list(formula.conditions)
+    needed = list(formula.where)
     for condition, value in formula.exceptions:
         truth = eventually(condition, size)
         if condition.xreplace({size: sympy.S(LARGE)}) if truth is None else truth:
             return sympy.S(value), _lasting([*needed, condition], size)
         needed.append(~condition)
-    return sympy.S(formula.expr), _lasting(needed, size)
+    return sympy.S(formula.value), _lasting(needed, size)
 
 
 def _closed_truth(
@@ -234,7 +235,7 @@ def _closed_truth(
 
 
 def _explained(series: Series, name: sympy.FunctionClass, setting: Setting, reason: str) -> Series:
-    return replace(series, chains=expansion_chain(name(payoff_symbol(setting)), series, reason))
+    return replace(series, chains=expansion_chain(name(setting.payoff), series, reason))
 
 
 def _with_law(found: Expansions, scaled: Scaled | None, reason: str) -> Expansions:

@@ -11,8 +11,7 @@ from symbolic.asymptotics.moments import Moments
 from symbolic.asymptotics.scaling import Scaled
 from symbolic.asymptotics.series import Series, big_o
 from symbolic.core.errors import Declined
-from symbolic.engine.formula import MEAN, VARIANCE, payoff_symbol
-from symbolic.engine.working import Chain, Step
+from symbolic.engine.working import MEAN, VARIANCE, Chain, Step
 from symbolic.methods.hazard.law import names_for
 from symbolic.methods.hazard.specialise import as_sympy
 
@@ -26,7 +25,7 @@ class Working:
 
     @property
     def payoff(self) -> Symbol:
-        return payoff_symbol(self.scaled.counter.setting)
+        return self.scaled.counter.setting.payoff
 
     @property
     def limit(self) -> Symbol:

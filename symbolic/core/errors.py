@@ -1,5 +1,6 @@
 """The failures that a user can meet. Each has an exit status, a cause and, where known, a cure."""
 
+from collections.abc import Mapping
 from typing import ClassVar
 
 
@@ -14,13 +15,21 @@ class DiceproofError(Exception):
     exit_status: ClassVar[int]
 
     def __init__(
-        self, cause: str, cure: str = "", *, file: str | None = None, line: int | None = None
+        self,
+        cause: str,
+        cure: str = "",
+        *,
+        file: str | None = None,
+        line: int | None = None,
+        reasons: Mapping[str, str] | None = None,
     ) -> None:
         super().__init__(cause)
         self.cause = cause
         self.cure = cure
         self.file = file
         self.line = line
+        self.reasons = dict(reasons or {})
+        """Why each method that was tried did not apply, by its name."""
 
     def __str__(self) -> str:
         place = ", ".join(filter(None, [self.file, f"line {self.line}" if self.line else None]))

@@ -24,3 +24,16 @@ class Chain:
     lead: str
     left: sympy.Basic
     steps: tuple[Step, ...]
+
+
+MEAN = sympy.Function("E")
+VARIANCE = sympy.Function("Var")
+
+
+def chain(lead: str, left: sympy.Basic, *lines: tuple[sympy.Basic, str]) -> Chain:
+    """A chain of equalities, without the lines that only repeat the one before."""
+    steps: list[Step] = []
+    for expr, reason in lines:
+        if expr != (steps[-1].expr if steps else left):
+            steps.append(Step(sympy.S(expr), reason))
+    return Chain(lead, left, tuple(steps))

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from fractions import Fraction
+from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 
 import sympy
 from sympy import Expr
@@ -12,6 +12,7 @@ from symbolic.algebra.polyhedra import Inequality, Region, floor, signed_factors
 from symbolic.algebra.rational_functions import replaced
 from symbolic.core.errors import BadInput, Declined
 from symbolic.core.ir import Program, Value
+from symbolic.equations.values import is_number
 
 MOST_RESIDUES = 12
 
@@ -36,6 +37,15 @@ class Setting:
         self.witness = {symbol: sympy.S(values[name]) for name, symbol in self.symbols.items()}
         self.parameters = {**values, **self.symbols}
         self.facts = Region()
+
+    def fork(self) -> Setting:
+        """A copy, so that what one attempt assumes does not bind the next."""
+        return copy(self)
+
+    @property
+    def payoff(self) -> sympy.Symbol:
+        """What the working calls the game's payoff."""
+        return sympy.Symbol(self.unused("G", "X"))
 
     @property
     def conditions(self) -> tuple[sympy.Basic, ...]:
@@ -98,6 +108,11 @@ class Setting:
         self.facts = self.facts.where(simplest.negated)
 
 
+def whole(setting: Setting) -> Iterator[Setting]:
+    """The shape that every game has."""
+    yield setting
+
+
 def _as_condition(guard: Inequality) -> sympy.Basic:
     """A guard that only asks for one remainder of a symbol says so."""
     floors, symbols = guard.expr.atoms(sympy.floor), guard.expr.free_symbols
@@ -109,10 +124,6 @@ def _as_condition(guard: Inequality) -> sympy.Basic:
             if len(met) == 1 and later == guard.expr:
                 return sympy.Eq(sympy.Mod(symbol, period), met[0])
     return guard.relation()
-
-
-def is_number(value: Value) -> bool:
-    return isinstance(value, int | Fraction | Expr) and not isinstance(value, bool)
 
 
 def symbol_like(name: str, value: Value) -> sympy.Symbol:

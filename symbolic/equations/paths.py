@@ -13,10 +13,11 @@ from symbolic.core import ir
 from symbolic.core.errors import Declined
 from symbolic.core.ir import Value
 from symbolic.core.values import Row, Unset
-from symbolic.equations.assumptions import Setting, is_number
+from symbolic.equations.assumptions import Setting
 from symbolic.equations.draws import Dealer
 from symbolic.equations.operators import FAULT, Cases, apply, each, fold, lifted, listed, truth
 from symbolic.equations.piecewise import Piece, merged, sum_out
+from symbolic.equations.values import is_number
 
 MOST_STEPS = 60_000
 MOST_FACES = 8

@@ -55,6 +55,10 @@ def _sum_over(piece: Piece, face: Symbol) -> Iterator[Piece]:
             yield from _sum_over(piece.replace({face: modulus * face + residue}), face)
         return
     lows, highs, others = _bounds(piece.region.pruned(), face)
+    if (only := next((low for low in lows if low in highs), None)) is not None:
+        if not (there := piece.replace({face: only})).region.empty:
+            yield there
+        return
     for i, j in product(range(len(lows)), range(len(highs))):
         region = others.where(
             *(Inequality.of(lows[i] - low, strict=at < i) for at, low in enumerate(lows)),
@@ -62,14 +66,11 @@ def _sum_over(piece: Piece, face: Symbol) -> Iterator[Piece]:
         ).at_least(highs[j], lows[i])
         if region.empty:
             continue
-        if lows[i] == highs[j]:
-            yield Piece(region, piece.amounts).replace({face: lows[i]})
-        else:
-            sums = {
-                key: closed_sum(amount, face, lows[i], highs[j], region)
-                for key, amount in piece.amounts.items()
-            }
-            yield Piece(region, sums)
+        sums = {
+            key: closed_sum(amount, face, lows[i], highs[j], region)
+            for key, amount in piece.amounts.items()
+        }
+        yield Piece(region, sums)
 
 
 def _period(piece: Piece, face: Symbol) -> int:

@@ -1,71 +1,76 @@
-"""The chance of an event with the first two moments of what is earned on it, as an algebra."""
+"""The weight of an event: its chance times a series in what is earned on it, to any order."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any
+from math import comb
 
 import sympy
 from sympy import Expr
 
 from symbolic.algebra.rational_functions import tidy
-from symbolic.equations.paths import Path
 from symbolic.equations.piecewise import Piece
 
 END = "end"
+ORDER = 2
+"""The highest moment that the methods carry."""
 
 
 @dataclass(frozen=True)
-class Moments:
-    """P(A), E[X; A] and E[X**2; A], in any field. `+` is either event, `*` one after the other."""
+class Weight:
+    """`moments[j]` is E[X**j; A]. `+` is either event, and `*` is one after the other."""
 
-    chance: Any
-    first: Any
-    second: Any
+    moments: tuple[Expr, ...]
 
     @staticmethod
-    def of(piece: Piece, move: Hashable) -> Moments:
-        return Moments(*(piece[move, order] for order in range(3)))
+    def earning(reward: Expr, order: int = ORDER) -> Weight:
+        return Weight(tuple(reward**power for power in range(order + 1)))
 
-    def __iter__(self) -> Iterator[Any]:
-        return iter((self.chance, self.first, self.second))
-
-    def __add__(self, other: Moments) -> Moments:
-        return Moments(*(a + b for a, b in zip(self, other, strict=True)))
-
-    def __mul__(self, other: Moments) -> Moments:
-        return Moments(
-            self.chance * other.chance,
-            self.chance * other.first + self.first * other.chance,
-            self.chance * other.second + 2 * self.first * other.first + self.second * other.chance,
-        )
-
-    def repeated(self) -> Moments:
-        """The event any number of times over, none included. Its chance must be below 1."""
-        times = 1 / (1 - self.chance)
-        first = self.first * times**2
-        return Moments(times, first, self.second * times**2 + 2 * self.first * first * times)
-
-    def map(self, function: Callable[[Any], Any]) -> Moments:
-        return Moments(*map(function, self))
+    @staticmethod
+    def of(piece: Piece, move: Hashable, order: int = ORDER) -> Weight:
+        """Read back what `amounts` wrote."""
+        return Weight(tuple(piece[move, power] for power in range(order + 1)))
 
     def amounts(self, move: Hashable) -> dict[Hashable, Expr]:
-        return {(move, order): value for order, value in enumerate(self)}
+        return {(move, power): value for power, value in enumerate(self.moments)}
+
+    def __add__(self, other: Weight) -> Weight:
+        return Weight(tuple(a + b for a, b in zip(self.moments, other.moments, strict=True)))
+
+    def __mul__(self, other: Weight) -> Weight:
+        orders = range(len(self.moments))
+        return Weight(
+            tuple(self.carried(other.moments, j) + self.chance * other.moments[j] for j in orders)
+        )
+
+    def carried(self, later: tuple[Expr, ...], order: int) -> Expr:
+        """The part of a product's moment that needs only lower moments of what comes later."""
+        terms = (comb(order, i) * self.moments[i] * later[order - i] for i in range(1, order + 1))
+        return sympy.Add(*terms)
+
+    def repeated(self) -> Weight:
+        """The event any number of times over, none included. Its chance must be below 1."""
+        found = (1 / (1 - self.chance),)
+        for order in range(1, len(self.moments)):
+            found += (self.carried(found, order) * found[0],)  # type: ignore[assignment]
+        return Weight(found)
+
+    def map(self, function: Callable[[Expr], Expr]) -> Weight:
+        return Weight(tuple(map(function, self.moments)))
+
+    @property
+    def chance(self) -> Expr:
+        return self.moments[0]
 
     @property
     def mean(self) -> Expr:
         """Of what is earned, given the event."""
-        return tidy(self.first / self.chance)
+        return tidy(self.moments[1] / self.chance)
 
     @property
     def variance(self) -> Expr:
-        return tidy(self.second / self.chance - self.mean**2)
-
-
-def earning(path: Path) -> Moments:
-    reward = path.reward
-    return Moments(sympy.S.One, reward, reward**2)
+        return tidy(self.moments[2] / self.chance - self.mean**2)
 
 
 def moves_of(piece: Piece) -> set[Hashable]:

@@ -12,7 +12,7 @@ from symbolic.core.errors import NoAnswer
 from symbolic.core.ir import Program, Value
 from symbolic.engine.solved import Infinite, Law, Solved
 from symbolic.equations.operators import lowered
-from symbolic.methods.derivation import derive_formulas
+from symbolic.methods.formulas import derive_formulas
 from symbolic.methods.hazard.counter import Counter
 from symbolic.methods.reference import evaluate
 from symbolic.model.machine import State
@@ -30,9 +30,9 @@ class Boundless(Solved):
             derivation = derive_formulas(program, values)
         except NoAnswer:
             raise reason from None
-        if not isinstance(derivation.structure, Counter) or "pmf" not in derivation.formulas:
+        if not isinstance(derivation.witness, Counter) or "pmf" not in derivation.facts:
             raise reason
-        self.counter, self.formulas, self.reason = derivation.structure, derivation.formulas, reason
+        self.counter, self.formulas, self.reason = derivation.witness, derivation.facts, reason
 
     @property
     def value(self) -> Amount:  # type: ignore[override]
@@ -59,5 +59,5 @@ class Boundless(Solved):
 
     def at(self, x: Fraction) -> tuple[Amount, Amount]:
         point = {self.counter.setting.argument: sympy.S(x)}
-        pmf, cdf = (lowered(evaluate(self.formulas[key].expr, point)) for key in ("pmf", "cdf"))
+        pmf, cdf = (lowered(evaluate(self.formulas[key].value, point)) for key in ("pmf", "cdf"))
         return Fraction(pmf), Fraction(cdf)

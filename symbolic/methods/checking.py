@@ -17,9 +17,9 @@ from symbolic.algebra.bounds import Amount
 from symbolic.core.budget import attempting
 from symbolic.core.errors import BadInput, Declined, InternalError, NoAnswer
 from symbolic.engine import allowances
-from symbolic.engine.formula import Derivation, Formula
+from symbolic.engine.facts import Answer, Fact
 from symbolic.equations.assumptions import Setting
-from symbolic.equations.operators import lowered
+from symbolic.equations.values import lowered
 from symbolic.methods.hazard.counter import Counter
 from symbolic.methods.luck import Luck
 from symbolic.methods.reference import (
@@ -41,28 +41,28 @@ MOST_ROUNDS = 400
 FRACTIONS = tuple(sympy.Rational(*pair) for pair in ((1, 5), (1, 2), (2, 3), (5, 2)))
 
 
-def checked(derivation: Derivation) -> Derivation:
+def checked(derivation: Answer) -> Answer:
     """The derivation with the sizes that were checked. A mismatch is a bug, unless of a guess."""
-    setting, formulas = derivation.setting, derivation.formulas.values()
-    conditions = list(dict.fromkeys(formula.conditions for formula in formulas))
+    setting, formulas = derivation.setting, derivation.facts.values()
+    conditions = list(dict.fromkeys(formula.where for formula in formulas))
     points = {tuple(p.items()): p for each in conditions for p in _points(setting, each)}
     checks = []
-    use_solver = not _outruns_the_solver(derivation.structure)
+    use_solver = not _outruns_the_solver(derivation.witness)
     for point in points.values():
         trial = Trial(derivation, point, use_solver)
         use_solver = trial.solved is not None
-        verdicts = {f.name: trial.verdict(f) for f in formulas if holds(f.conditions, point)}
+        verdicts = {f.quantity: trial.verdict(f) for f in formulas if holds(f.where, point)}
         size = ", ".join(f"{symbol} = {value}" for symbol, value in point.items())
         size = size or "the given values"
         if wrong := [name for name, verdict in verdicts.items() if verdict is False]:
-            failure = Declined if derivation.formulas[wrong[0]].guessed else InternalError
+            failure = Declined if derivation.facts[wrong[0]].guessed else InternalError
             raise failure(f"the formula found for the {wrong[0]} is wrong at {size}")
         if any(verdicts.values()):
             checks.append(size)
     return replace(derivation, checks=tuple(checks))
 
 
-def _outruns_the_solver(structure: Counter | Luck | None) -> bool:
+def _outruns_the_solver(structure: object) -> bool:
     """Every round of such a game is a new state, with no end to them."""
     if not isinstance(structure, Counter):
         return False
@@ -94,7 +94,7 @@ def _points(setting: Setting, conditions: tuple[sympy.Basic, ...]) -> Sequence[P
 class Trial:
     """The game at one size. A verdict is None where the solver has nothing to compare with."""
 
-    def __init__(self, derivation: Derivation, point: Point, use_solver: bool = True) -> None:
+    def __init__(self, derivation: Answer, point: Point, use_solver: bool = True) -> None:
         self.derivation, self.setting, self.point = derivation, derivation.setting, point
         self.values = self.setting.values | {s.name: lowered(v) for s, v in point.items()}
         self.solved = solved_small(self.setting.program, self.values) if use_solver else None
@@ -113,16 +113,16 @@ class Trial:
             return settled_moments(self.machine)
         return None
 
-    def verdict(self, formula: Formula) -> bool | None:
+    def verdict(self, formula: Fact) -> bool | None:
         try:
             with attempting(allowances.COMPARISON):
-                results = list(self._comparisons(formula.name, formula.everywhere))
+                results = list(self._comparisons(formula.quantity, formula.everywhere))
         except (BadInput, NoAnswer):
             return None
         return all(results) if results else None
 
     def _comparisons(self, name: str, expr: sympy.Basic) -> Iterator[bool]:
-        structure = self.derivation.structure
+        structure = self.derivation.witness
         if isinstance(structure, Luck):
             yield from self._luck(structure, name, expr)
         elif name in ("mean", "mean_sum"):
@@ -134,7 +134,7 @@ class Trial:
             if self.moments:
                 mean, variance = self.moments
                 exact = isinstance(mean, Fraction)
-                known = sympy.S(mean) if exact else self.derivation.formulas["mean"].everywhere
+                known = sympy.S(mean) if exact else self.derivation.facts["mean"].everywhere
                 yield matches(evaluate(expr.xreplace({named: known}), self.point), variance)
         elif isinstance(structure, Counter):
             yield from self._law(structure, name, expr)
@@ -147,7 +147,7 @@ class Trial:
 
     @property
     def is_bounded(self) -> bool:
-        structure = self.derivation.structure
+        structure = self.derivation.witness
         return isinstance(structure, Counter) and structure.last is not None
 
     def _law(self, counter: Counter, name: str, expr: sympy.Basic) -> Iterator[bool]:

@@ -16,8 +16,10 @@ from symbolic.core import ir
 from symbolic.core.budget import attempting
 from symbolic.core.errors import Declined, NoAnswer
 from symbolic.engine import allowances
-from symbolic.engine.formula import MEAN, VARIANCE, Derivation, Formula, chain, payoff_symbol
+from symbolic.engine.facts import Answer, Fact
+from symbolic.engine.planner import Problem
 from symbolic.engine.solved import Solved
+from symbolic.engine.working import MEAN, VARIANCE, chain
 from symbolic.equations.assumptions import Setting
 from symbolic.methods.reference import evaluate, matches, solved_small
 from symbolic.model import progress
@@ -30,7 +32,8 @@ NO_FIT = "no formula fits the exact values"
 Solver = Callable[[int], Solved | None]
 
 
-def derive_fit(setting: Setting) -> Derivation:
+def derive_fit(problem: Problem) -> Answer:
+    setting = problem.setting()
     if [symbol.is_integer for symbol in setting.witness] != [True]:
         raise Declined("a formula is only guessed in one whole-numbered parameter")
     choices = any(isinstance(here, ir.Choose) for here in setting.program.code)
@@ -45,7 +48,7 @@ def derive_fit(setting: Setting) -> Derivation:
             continue
         with suppress(Declined):
             found += [] if choices else [_fitted("variance", games, setting, solved)]
-        return Derivation.of(setting, METHOD, found)
+        return Answer.of(setting, METHOD, found)
     raise Declined(reason)
 
 
@@ -101,7 +104,7 @@ def _reach(name: str, formula: Expr, last: int, setting: Setting, solved: Solver
     return n <= last
 
 
-def _fitted(name: str, games: dict[int, Solved], setting: Setting, solved: Solver) -> Formula:
+def _fitted(name: str, games: dict[int, Solved], setting: Setting, solved: Solver) -> Fact:
     (n,) = setting.witness
     values = {size: _quantity(name, game) for size, game in games.items()}
     terms = {size: value for size, value in values.items() if isinstance(value, Fraction)}
@@ -111,9 +114,9 @@ def _fitted(name: str, games: dict[int, Solved], setting: Setting, solved: Solve
             reach = _reach(name, found, max(tail), setting, solved)
             where = (n >= min(tail),) if reach is S.true else (n >= min(tail), reach)
             sizes = f"{n} = {min(tail)}, …, {max(tail)}"
-            left = (MEAN if name == "mean" else VARIANCE)(payoff_symbol(setting))
+            left = (MEAN if name == "mean" else VARIANCE)(setting.payoff)
             lead = f"This formula matches the exact values at {sizes}. It has not been proved."
             working = chain(lead, left, (found, "a guess"))
             meaning = f"the {name}, fitted to the exact values at {sizes}"
-            return Formula(name, found, where, meaning, (working,), guessed=True)
+            return Fact(name, found, where, meaning, (working,), guessed=True)
     raise Declined(NO_FIT)

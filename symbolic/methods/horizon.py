@@ -20,17 +20,18 @@ from symbolic.algebra.summation import geometric_parts
 from symbolic.core import ir
 from symbolic.core.errors import Declined
 from symbolic.core.ir import loop_heads
-from symbolic.engine.formula import Derivation, Formula, chain
+from symbolic.engine.facts import Answer, Fact
+from symbolic.engine.working import chain
 from symbolic.equations.assumptions import Setting
 from symbolic.equations.operators import is_symbolic, lifted, lowered
 from symbolic.equations.paths import Path, Walker
-from symbolic.methods.parametric_states import Node, node_of
 
 METHOD = "A formula was fitted to backward induction, and shown to solve Bellman's equation."
 MOST_NODES = 400
 MOST_EXCEPTIONS = 60
 WINDOWS = ((12, 24), (30, 60), (90, 60), (400, 60))
 """Where the fitted values begin, and how many there are."""
+Node = tuple[int, tuple[ir.Value, ...]]
 START: Node = (0, ())
 _GONE = sympy.Symbol("rounds#", integer=True)
 
@@ -49,7 +50,14 @@ class Move:
         return all(slope * left + offset >= 0 for slope, offset in self.guards)
 
 
-def derive_horizon(setting: Setting) -> Derivation:
+def node_of(walker: Walker, path: Path) -> Node:
+    values = walker.state(path).values()
+    plain = (lowered(sympy.expand(v)) if isinstance(v, Expr) else v for v in values)
+    return path.point or 0, tuple(plain)
+
+
+def derive_horizon(setting: Setting) -> Answer:
+    setting = setting.fork()
     if [symbol.is_integer for symbol in setting.witness] != [True]:
         raise Declined("the number of rounds is not the one symbol")
     for name, step in _clocks(setting.program):
@@ -145,7 +153,7 @@ class _Horizon:
         then = 0 if move.target is None else self.value(move.target, left - move.elapsed)
         return move.chance * (move.reward + then)
 
-    def derivation(self) -> Derivation:
+    def derivation(self) -> Answer:
         every = [move for options in self.options.values() for moves in options for move in moves]
         steady = int(max((abs(offset) for m in every for _, offset in m.guards), default=0)) + 1
         if steady > MOST_EXCEPTIONS:
@@ -161,7 +169,7 @@ class _Horizon:
             }
             known = {node: fit for node, fit in fits.items() if fit is not None}
             if len(known) == len(fits) and all(self.solves(n, known, sizes[-1]) for n in known):
-                return Derivation.of(self.setting, METHOD, [self.formula(known[START], sizes[-1])])
+                return Answer.of(self.setting, METHOD, [self.formula(known[START], sizes[-1])])
         raise Declined("the values settle into no sum of powers")
 
     def solves(self, node: Node, fits: dict[Node, Expr], start: int) -> bool:
@@ -177,7 +185,7 @@ class _Horizon:
             margins.append({b: p for b, f in parts.items() if (p := sympy.expand(f)) != 0})
         return {} in margins and all(_never_negative(margin, n) for margin in margins)
 
-    def formula(self, fit: Expr, proved_from: int) -> Formula:
+    def formula(self, fit: Expr, proved_from: int) -> Fact:
         n, known = self.size, {}
         for size in range(proved_from, 0, -1):
             try:
@@ -197,10 +205,10 @@ class _Horizon:
         )
         value = sympy.Function(self.setting.unused("V", "W"))
         working = chain(lead, value(n), (fit, "by induction on the rounds left"))
-        exceptions = tuple((sympy.Eq(n, size), known[size]) for size in early)
         conditions = (n >= min(early, default=holds_from),)
         meaning = "the mean payoff" + (", under best play" if self.has_choices else "")
-        return Formula("mean", fit, conditions, meaning, (working,), exceptions=exceptions)
+        exceptions = tuple((sympy.Eq(n, size), known[size]) for size in early)
+        return Fact("mean", fit, conditions, meaning, (working,), exceptions=exceptions)
 
     @property
     def has_choices(self) -> bool:

@@ -11,40 +11,42 @@ import sympy
 from sympy import Expr
 
 from symbolic.core.errors import DiceproofError
-from symbolic.engine.formula import Derivation, Formula
+from symbolic.engine.facts import Answer, Fact
 from symbolic.methods.checking import Trial
 
 MOST_SIZES = 12
 
 
-def widened(derivation: Derivation) -> Derivation:
+def widened(derivation: Answer) -> Answer:
     """Each smaller size is solved exactly, and becomes an exception if the formula misses it."""
     witness = derivation.setting.witness
     if [symbol.is_integer for symbol in witness] != [True]:
         return derivation
     (n,) = witness
     trials = cache(lambda size: Trial(derivation, {n: sympy.S(size)}))
-    formulas = {name: _widened(f, n, trials) for name, f in derivation.formulas.items()}
-    return replace(derivation, formulas=formulas)
+    formulas = {name: _widened(f, n, trials) for name, f in derivation.facts.items()}
+    return replace(derivation, facts=formulas)
 
 
-def _widened(formula: Formula, n: sympy.Symbol, trials: Callable[[int], Trial]) -> Formula:
-    start = next((size for size in range(MOST_SIZES) if formula.conditions == (n >= size,)), 1)
+def _widened(formula: Fact, n: sympy.Symbol, trials: Callable[[int], Trial]) -> Fact:
+    start = next((size for size in range(MOST_SIZES) if formula.where == (n >= size,)), 1)
     for size in range(start - 1, 0, -1):
         trial, exceptions = trials(size), formula.exceptions
         if trial.solved is None or not isinstance(trial.solved.value, Fraction):
             break
         if not _is_exactly_right(formula, trial):
-            if (truth := _truth(formula.name, trial)) is None:
+            if (truth := _truth(formula.quantity, trial)) is None:
                 break
             exceptions = ((sympy.Eq(n, size), truth), *exceptions)
-        formula = replace(formula, conditions=(n >= size,), exceptions=exceptions)
+        formula = replace(formula, where=(n >= size,), exceptions=exceptions)
     return formula
 
 
-def _is_exactly_right(formula: Formula, trial: Trial) -> bool:
+def _is_exactly_right(formula: Fact, trial: Trial) -> bool:
     """A law is checked at a few points only, which is not enough to extend it."""
-    is_moment = formula.name.startswith(("mean", "variance")) and not formula.expr.has(sympy.Sum)
+    is_moment = formula.quantity.startswith(("mean", "variance")) and not formula.value.has(
+        sympy.Sum
+    )
     return is_moment and bool(trial.verdict(formula))
 
 

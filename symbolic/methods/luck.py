@@ -13,11 +13,12 @@ from symbolic.algebra.rational_functions import tidy
 from symbolic.core import ir
 from symbolic.core.errors import Declined
 from symbolic.core.ir import Value, loop_heads
-from symbolic.equations.assumptions import Setting, is_number
+from symbolic.equations.assumptions import Setting
+from symbolic.equations.boundary import first_position
 from symbolic.equations.operators import FAULT, lifted
 from symbolic.equations.paths import Path, Walker, tabulate
 from symbolic.equations.piecewise import Piece, agrees, cells
-from symbolic.methods.boundary import first_position
+from symbolic.equations.values import is_number
 
 SURVIVAL, CARRIED, BANKED = "survival", "carried", "banked"
 
@@ -44,6 +45,7 @@ class Luck:
     minimum: Expr | None
     rising: bool
     conditions: tuple[sympy.Basic, ...]
+    rule = "value_bounds"
 
     def after(self, worth: Expr) -> Expr:
         """The mean of one more roll, if a total is then worth this affine function of it."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
 from itertools import product
 
 import sympy
@@ -10,8 +11,8 @@ from sympy import Expr
 
 from symbolic.algebra.rational_functions import tidy
 from symbolic.core.errors import Declined
-from symbolic.engine.formula import Derivation, Formula, chain
-from symbolic.engine.working import Chain, Step
+from symbolic.engine.facts import Answer, Fact
+from symbolic.engine.working import Chain, Step, chain
 from symbolic.equations.assumptions import Setting
 from symbolic.methods.luck import Luck, affine, collected, luck_of
 from symbolic.methods.reference import solved_small, stops_at
@@ -20,15 +21,15 @@ METHOD = "One more roll is affine in the total, so it is compared with stopping 
 MOST_TOTALS = 10_000
 
 
-def derive_luck(setting: Setting) -> Derivation:
-    luck = luck_of(setting)
+def derive_luck(setting: Setting) -> Answer:
+    luck = luck_of(setting := setting.fork())
     formulas = _step_and_gain(luck)
     for find in (_random_value, _threshold):
         facts = setting.facts
         with suppress(Declined):
             formulas.insert(2, find(luck))
         setting.facts = facts
-    return Derivation.of(setting, METHOD, formulas, luck)
+    return Answer.of(setting, METHOD, (replace(fact, witness=luck) for fact in formulas))
 
 
 def _offered(luck: Luck) -> str:
@@ -39,7 +40,7 @@ def _named(luck: Luck, *wishes: str) -> Expr:
     return sympy.Function(luck.setting.unused(*wishes))(luck.total)
 
 
-def _step_and_gain(luck: Luck) -> list[Formula]:
+def _step_and_gain(luck: Luck) -> list[Fact]:
     total, conditions, step = luck.total, luck.conditions, _named(luck, "E", "R")
     slope, offset = affine(luck.payoff, total)
     then = collected(slope * luck.carried / luck.survival + offset, total)
@@ -61,14 +62,12 @@ def _step_and_gain(luck: Luck) -> list[Formula]:
     )
     meaning = "the mean payoff of rolling once more and stopping"
     return [
-        Formula("step", luck.step, conditions, meaning, (stepping,), _offered(luck)),
-        Formula(
-            "gain", luck.gain, conditions, "step, less stopping now", (gaining,), _offered(luck)
-        ),
+        Fact("step", luck.step, conditions, meaning, (stepping,), _offered(luck)),
+        Fact("gain", luck.gain, conditions, "step, less stopping now", (gaining,), _offered(luck)),
     ]
 
 
-def _threshold(luck: Luck) -> Formula:
+def _threshold(luck: Luck) -> Fact:
     """Below the gain's root, rolling is better. From it on, no run of rolls is, if totals rise."""
     setting, total = luck.setting, luck.total
     sense = 1 if setting.program.goal == "max" else -1
@@ -95,7 +94,7 @@ def _threshold(luck: Luck) -> Formula:
         chain(argument, sympy.Symbol("threshold"), (threshold, reason)),
     )
     meaning = "the least total at which stopping is optimal"
-    return Formula("threshold", threshold, setting.conditions, meaning, chains)
+    return Fact("threshold", threshold, setting.conditions, meaning, chains)
 
 
 def _is_whole(expr: Expr) -> bool:
@@ -117,7 +116,7 @@ def _by_solver(luck: Luck, lowest: Expr) -> Expr:
     raise Declined("the total can fall, so looking one roll ahead does not give the threshold")
 
 
-def _random_value(luck: Luck) -> Formula:
+def _random_value(luck: Luck) -> Fact:
     """The affine solution of V = (stop + one more roll, then V) / 2. The others blow up."""
     setting, total = luck.setting, luck.total
     (growth, added), (paid, fixed) = (
@@ -140,4 +139,4 @@ def _random_value(luck: Luck) -> Formula:
         (value, f"matching the coefficients of {total}"),
     )
     meaning = "the mean payoff from a choice on, if each choice is made by a fair coin"
-    return Formula("random_value", value, setting.conditions, meaning, (working,), _offered(luck))
+    return Fact("random_value", value, setting.conditions, meaning, (working,), _offered(luck))

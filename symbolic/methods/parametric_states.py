@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
-from dataclasses import replace
+from collections.abc import Hashable, Iterable, Iterator
 
 import sympy
 from sympy import Expr, Symbol
@@ -11,110 +10,91 @@ from sympy import Expr, Symbol
 from symbolic.algebra.polyhedra import Inequality, Region
 from symbolic.algebra.rational_functions import tidy
 from symbolic.core.errors import Declined
-from symbolic.core.ir import Value
-from symbolic.engine.formula import chain
-from symbolic.engine.working import Chain
-from symbolic.equations.operators import FAULT, is_symbolic, lowered
-from symbolic.equations.paths import Path, Walker, tabulate
+from symbolic.engine.working import Chain, chain
+from symbolic.equations.assumptions import Setting
 from symbolic.equations.piecewise import Piece, agrees, cells, sum_out
-from symbolic.equations.weights import END, Moments, earning
+from symbolic.equations.system import Equations, symbols_of, user_name
+from symbolic.equations.transitions import FAULT, State, Transition, tabulate
+from symbolic.equations.weights import END, Weight
 
-Node = tuple[int, tuple[Value, ...]]
 STAY, ENTER = "stay", "enter"
 MOST_FAMILIES = 40
-
-
-def node_of(walker: Walker, path: Path) -> Node:
-    values = walker.state(path).values()
-    plain = (lowered(sympy.expand(v)) if isinstance(v, Expr) else v for v in values)
-    return path.point or 0, tuple(plain)
 
 
 class Families:
     """A family may repeat itself or lead on to others, but no longer cycle may pass through it."""
 
-    def __init__(self, walker: Walker) -> None:
-        self.walker = walker
-        self._worth: dict[Node, list[Piece] | None] = {}
+    def __init__(self, equations: Equations, setting: Setting) -> None:
+        self.equations, self.setting = equations, setting
+        self._worth: dict[State, list[Piece] | None] = {}
 
-    def remembers(self, path: Path) -> bool:
-        """Whether the state at the end of the path depends on more than the parameters."""
-        return path.point is not None and any(map(self._varies, self.walker.state(path).values()))
+    @property
+    def any(self) -> bool:
+        return bool(self._worth)
 
-    def _varies(self, value: Value) -> bool:
-        if isinstance(value, tuple) and is_symbolic(value):
-            raise Declined("a collection of symbolic faces is remembered")
-        return isinstance(value, Expr) and not self.walker.setting.is_constant(value)
-
-    def ended(self, paths: list[Path]) -> Iterator[Piece]:
-        """The moments of these paths, each played on to the end of the game."""
-        by_family: dict[Node, list[Path]] = {}
-        for path in paths:
-            family, tied = self._entering(path)
-            by_family.setdefault(family, []).append(tied)
+    def ended(self, transitions: Iterable[Transition]) -> Iterator[Piece]:
+        """The weights of these transitions, each played on to the end of the game."""
+        by_family: dict[State, list[Transition]] = {}
+        for each in transitions:
+            tied = Region()
+            for held, value in each.update.items():
+                if not held.is_integer:
+                    raise Declined(f"`{user_name(held)}` remembers a fraction made from a face")
+                tied = tied.equal(_arriving(held), value)
+            if each.target is not None:
+                by_family.setdefault(each.target, []).append(each.within(tied))
         for family, entering in by_family.items():
-            held = [value for value in family[1] if self._varies(value)]
-            fresh = {symbol: _arriving(symbol) for symbol in held}
+            fresh = {symbol: _arriving(symbol) for symbol in symbols_of(family)}
             worth = [piece.replace(fresh) for piece in self._value(family)]
-            arrivals = tabulate(entering, lambda path: earning(path).amounts(ENTER))
-            for arrival in cells(arrivals, self.walker.setting.facts):
+            arrivals = tabulate(entering, lambda each: Weight.earning(each.reward).amounts(ENTER))
+            for arrival in cells(arrivals, self.setting.facts):
                 for rest in worth if arrival[ENTER, 0] != 0 else ():
                     if not (both := arrival.region & rest.region).empty:
-                        whole = Moments.of(arrival, ENTER) * Moments.of(rest, END)
+                        whole = Weight.of(arrival, ENTER) * Weight.of(rest, END)
                         amounts = {**whole.amounts(END), FAULT: arrival[ENTER, 0] * rest[FAULT]}
                         yield from sum_out(Piece(both, amounts), fresh.values())
 
-    def _entering(self, path: Path) -> tuple[Node, Path]:
-        """The family that a path enters, and the path with the remembered values tied to it."""
-        region, values = path.region, []
-        for name, value in zip(self.walker.state(path), node_of(self.walker, path)[1], strict=True):
-            if self._varies(value):
-                if not value.is_integer:
-                    raise Declined("a fraction made from a face is remembered")
-                held = Symbol(f"{name}#held", integer=True)
-                region, value = region.equal(_arriving(held), value), held
-            values.append(value)
-        return (path.point or 0, tuple(values)), replace(path, region=region)
-
-    def _value(self, family: Node) -> list[Piece]:
+    def _value(self, family: State) -> list[Piece]:
         if family not in self._worth:
             if len(self._worth) >= MOST_FAMILIES:
                 raise Declined("too many states remember a face")
             self._worth[family] = None
             self._worth[family] = list(self._solved(family))
         if (worth := self._worth[family]) is None:
-            raise Declined("a cycle passes through a state that remembers a face")
+            names = " and ".join(f"`{user_name(held)}`" for held in symbols_of(family))
+            raise Declined(f"{names or 'a state'} remembers a face that later rounds change")
         return worth
 
-    def _solved(self, family: Node) -> Iterator[Piece]:
-        walker, (point, values) = self.walker, family
-        paths = walker.paths(
-            point, dict(zip(walker.program.live[point], values, strict=True)), Region()
+    def _solved(self, family: State) -> Iterator[Piece]:
+        def is_near(each: Transition) -> bool:
+            unchanged = all(held == value for held, value in each.update.items())
+            return each.target is None or (each.target == family and unchanged)
+
+        transitions = self.equations.transitions(family)
+        near = filter(is_near, transitions)
+        pieces = tabulate(
+            near, lambda t: Weight.earning(t.reward).amounts(STAY if t.target else END)
         )
-        here = [p.point is None or node_of(walker, p) == family for p in paths]
-        near = (path for path, stays in zip(paths, here, strict=True) if stays)
-        onward = [path for path, stays in zip(paths, here, strict=True) if not stays]
-        pieces = tabulate(near, lambda p: earning(p).amounts(END if p.point is None else STAY))
-        for cell in cells([*pieces, *self.ended(onward)], walker.setting.facts):
-            stay = Moments.of(cell, STAY)
+        onward = self.ended(each for each in transitions if not is_near(each))
+        for cell in cells([*pieces, *onward], self.setting.facts):
+            stay = Weight.of(cell, STAY)
             for part, leaves in cell.region.split(1 - stay.chance, strict=True):
                 amounts: dict[Hashable, Expr] = {FAULT: sympy.S.One}
                 if leaves and cell[FAULT] == 0:
-                    amounts = (stay.repeated() * Moments.of(cell, END)).map(tidy).amounts(END)
-                yield Piece(part.pruned(walker.setting.facts), amounts)
+                    amounts = (stay.repeated() * Weight.of(cell, END)).map(tidy).amounts(END)
+                yield Piece(part.pruned(self.setting.facts), amounts)
 
     def chains(self) -> Iterator[Chain]:
         """The mean of the first family that play enters, by cases."""
-        setting = self.walker.setting
-        for (point, values), worth in list(self._worth.items())[:1]:
-            held = {v: Symbol(v.name.partition("#")[0]) for v in values if self._varies(v)}
+        setting = self.setting
+        for family, worth in list(self._worth.items())[:1]:
+            held = {symbol: Symbol(user_name(symbol)) for symbol in symbols_of(family)}
             parts = [cell for cell in worth or () if cell[FAULT] == 0]
             cases = _joined(
                 [Piece(c.region & setting.facts, {0: c[END, 1]}) for c in parts], setting.facts
             )
             value = sympy.Function(setting.unused("U", "Z"))(*held.values())
-            line = setting.program.code[point].line
-            lead = f"Let {value} be the mean still to be earned from line {line}."
+            lead = f"Let {value} be the mean still to be earned {self.equations.describe(family)}."
             by_cases = sympy.Piecewise(*cases).xreplace(held)
             yield chain(lead, value, (by_cases, "leaving out the rounds that change nothing"))
 

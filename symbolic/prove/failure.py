@@ -1,6 +1,5 @@
 """How a tactic fails: with the goal that is left and, where one is found, a counterexample."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from fractions import Fraction
@@ -9,10 +8,9 @@ from random import Random
 from symbolic.core.budget import attempting
 from symbolic.core.errors import InternalError, NoAnswer
 from symbolic.engine import allowances
+from symbolic.engine.term_text import shown
 from symbolic.kernel import algebra
-from symbolic.kernel.games import Play
-from symbolic.kernel.printing import text, variable_names
-from symbolic.kernel.terms import FALSE, INTEGER, IllFormed, Term, all_of, nonzero, subterms, term
+from symbolic.kernel.terms import FALSE, INTEGER, IllFormed, Term, all_of, nonzero, term
 from symbolic.kernel.theorem import Rejected
 from symbolic.prove.arithmetic.definitions import atoms
 from symbolic.prove.evaluation import NoValue, evaluate
@@ -20,24 +18,6 @@ from symbolic.prove.logic.tableau import OpenCase
 
 TRIALS = 300
 Point = dict[Term, Fraction]
-
-
-def game_names(whole: Term) -> dict[str, str]:
-    """A name for each game's source: its own, and `g (2)` for a second game that is called `g`."""
-    plays = (Play.of(part) for part in subterms(whole) if part.op == "game")
-    own = {play.program.source: play.program.name for play in plays}
-    names, seen = {}, Counter[str]()
-    for source, name in own.items():
-        seen[name] += 1
-        names[source] = name if seen[name] == 1 else f"{name} ({seen[name]})"
-    return names
-
-
-def shown(whole: Term, within: Term | None = None) -> str:
-    """The term as text, with games and variables named as in the statement `within`."""
-    if within is None:
-        return text(whole, games=game_names(whole))
-    return text(whole, games=game_names(within), names=variable_names(within))
 
 
 class Unproved(NoAnswer):

@@ -12,7 +12,7 @@ from symbolic import BadInput, NoAnswer, derive
 from symbolic.algebra.polyhedra import Inequality, Region
 from symbolic.algebra.rational_functions import gathered, tidy
 from symbolic.algebra.summation import closed_sum
-from symbolic.core.errors import Declined
+from symbolic.core.errors import InternalError
 from symbolic.engine.effort import within
 from symbolic.equations.piecewise import Piece, sum_out
 from symbolic.methods.checking import checked
@@ -96,18 +96,18 @@ def test_only_a_number_can_be_a_symbol():
 @pytest.mark.parametrize(("game", "symbol"), [("mlynar", "n"), ("push_your_luck", "faces")])
 def test_the_check_catches_any_formula_that_is_slightly_wrong(game, symbol):
     derivation = derive(game, symbol, prove=False).derivation
-    for name, formula in derivation.formulas.items():
-        expr = formula.expr
+    for name, formula in derivation.facts.items():
+        expr = formula.value
         slip = 1 if name in ("mode", "threshold") else Rational(1, 10**25)
-        wrong = replace(formula, expr=expr + slip if isinstance(expr, sympy.Expr) else ~expr)
-        formulas = {"mean": derivation.formulas.get("mean", wrong), name: wrong}
-        with pytest.raises(Declined, match="is wrong"):
-            checked(replace(derivation, formulas=formulas))
+        wrong = replace(formula, value=expr + slip if isinstance(expr, sympy.Expr) else ~expr)
+        formulas = {"mean": derivation.facts.get("mean", wrong), name: wrong}
+        with pytest.raises(InternalError, match="is wrong"):
+            checked(replace(derivation, facts=formulas))
 
 
 def test_each_line_of_the_working_is_true():
     derivation = derive("mlynar", "n", prove=False).derivation
-    size, k = derivation.setting.symbols["n"], derivation.structure.round
+    size, k = derivation.setting.symbols["n"], derivation.witness.round
 
     def reach(at):
         return sympy.prod(1 - Rational(j, 7) for j in range(1, at))
@@ -124,20 +124,20 @@ def test_each_line_of_the_working_is_true():
         return sum(at**power * reach(at) * Rational(at, 7) for at in range(1, 8))
 
     names = ("pmf", "cdf", "mean", "variance")
-    chains = [chain for name in names for chain in derivation.formulas[name].chains]
+    chains = [chain for name in names for chain in derivation.facts[name].working]
     assert len(chains) >= 9
     for chain in chains:
         assert {meaning(step.expr) for step in chain.steps} == {meaning(chain.left)}
 
 
 def test_slow_algebra_is_given_up():
-    with pytest.raises(Declined, match="took more than"), within(0.1):
+    with pytest.raises(InternalError, match="took more than"), within(0.1):
         while True:
             sympy.sympify(1)
 
 
 def test_a_sum_across_a_pole_is_refused():
-    with pytest.raises(Declined, match="pole"):
+    with pytest.raises(InternalError, match="pole"):
         closed_sum(1 / (a * (a + 1)), a, sympy.S(-3), n, Region().at_least(n, 5))
 
 

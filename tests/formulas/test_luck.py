@@ -106,5 +106,7 @@ def test_a_step_that_is_not_affine_gets_no_step_formula(body):
 
 
 def test_a_game_with_no_structure_is_refused_with_the_reasons():
-    with pytest.raises(NoAnswer, match=r"no closed form was found in p .*push-your-luck"):
+    with pytest.raises(NoAnswer, match="no closed form was found in p: ") as refusal:
         derive("gambler", "p", target=5)
+    assert sum(reason in refusal.value.cause for reason in set(refusal.value.reasons.values())) == 1
+    assert refusal.value.reasons["a finite system"] == "the game has choices"

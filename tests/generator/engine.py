@@ -8,22 +8,23 @@ from functools import partial
 from unittest.mock import patch
 
 from symbolic.algebra import rationals
-from symbolic.api.methods import solve_program
 from symbolic.core.errors import BadInput
 from symbolic.core.ir import Choose
+from symbolic.engine.planner import Problem, answer
 from symbolic.engine.solved import Infinite
-from symbolic.methods import derivation
 from symbolic.methods.finite.graph import explore
 from symbolic.methods.finite.solver import FiniteSolved
 from symbolic.methods.hazard.solver import counter_law
 from symbolic.methods.initial_values import widened
 from symbolic.methods.pools import solver as pools
+from symbolic.methods.table import METHODS
 from symbolic.methods.tail import attempt as tail
 from symbolic.methods.tail.enclosed import enclose
 from symbolic.methods.tail.tail_domain import Stepper
 from symbolic.methods.tail.unbounded_variables import unbounded_sides
 from symbolic.methods.transform.change_of_variables import Translated, simplified
 from symbolic.methods.transform.list_summaries import summarised
+from symbolic.methods.values import solve_program
 from symbolic.model.fast_machine import QuickMachine
 from symbolic.model.machine import Machine
 
@@ -70,7 +71,7 @@ def _tail_bounds(program, values):
 
 
 def _derived(method, program, values, symbols):
-    return widened(derivation._general(method, program, values, symbols)).formulas
+    return widened(answer(Problem(program, values, tuple(symbols)), "formulas", [method])).facts
 
 
 SOLVERS = {
@@ -85,8 +86,6 @@ SOLVERS = {
     "tail": lambda program, values: tail.attempt(program, values, None),
     "tail bounds": _tail_bounds,
 }
-_NAMES = ("luck", "counter", "ladder", "walk", "horizon", "markov", "guess")
-DERIVERS = {
-    name: partial(_derived, method)
-    for name, (_, method) in zip(_NAMES, derivation.METHODS, strict=True)
-}
+_NAMES = ("luck", "counter", "walk", "ladder", "horizon", "markov", "guess")
+_FORMULAS = [method for method in METHODS if method.gives == "formulas"]
+DERIVERS = {name: partial(_derived, each) for name, each in zip(_NAMES, _FORMULAS, strict=True)}

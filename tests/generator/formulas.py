@@ -118,7 +118,7 @@ def _at_choices(name, formula, point, oracle):
 
     for node, choice in list(oracle.choices.items())[: 24 if name == "threshold" else 3]:
         here = {k: v for k, v in choice.variables.items() if isinstance(v, int | Fraction)}
-        if set(choice.options) != {"roll", "stop"} or not holds(formula.conditions, here):
+        if set(choice.options) != {"roll", "stop"} or not holds(formula.where, here):
             continue
         said = enclosed(formula.everywhere, here)
         if name == "random_value":

@@ -261,9 +261,9 @@ class Trial:
             found = deriver(self.game.compile(), values, symbols)
         self.counts["applied"] += 1
         first = next(iter(found.values()))
-        for point in formulas.points(self.sample, symbols, first.conditions, self.rng):
+        for point in formulas.points(self.sample, symbols, first.where, self.rng):
             for name, formula in found.items():
-                if formulas.holds(formula.conditions, point):
+                if formulas.holds(formula.where, point):
                     with self.answering(point), suppress(formulas.Unsettled):
                         self.compare_formula(name, formula, point)
 
@@ -271,7 +271,7 @@ class Trial:
         claims = formulas.claims(name, formula, point, self.oracle_at, self.sample.has_fee)
         for where, said, truth in claims:
             if said is None or not said.meets(truth):
-                where = f": {name} = {formula.everywhere} if {formula.conditions}, at {where}"
+                where = f": {name} = {formula.everywhere} if {formula.where}, at {where}"
             self.compare("formulas", said, truth, where)
 
     def expand(self):

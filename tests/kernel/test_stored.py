@@ -13,12 +13,12 @@ from pathlib import Path
 import pytest
 
 from symbolic import Game, check, solve
-from symbolic.api.methods import solve_program
 from symbolic.core import ir
 from symbolic.core.errors import DiceproofError
 from symbolic.kernel import certificate
 from symbolic.kernel.terms import implies
 from symbolic.kernel.theorem import RULES
+from symbolic.methods.values import solve_program
 from tests.kernel.meaning import meaning
 from tests.kernel.mutation import mutant
 

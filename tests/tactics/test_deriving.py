@@ -9,9 +9,10 @@ import sympy
 
 from symbolic import load_game
 from symbolic.core.errors import NoAnswer
-from symbolic.methods.derivation import derive_formulas
-from symbolic.prove.games.deriving import prove_claim, prove_formulas, prover_of
-from symbolic.prove.translate import from_sympy
+from symbolic.engine.translate import from_sympy
+from symbolic.methods.formulas import derive_formulas
+from symbolic.prove.certify import Certifier
+from symbolic.prove.claims import prove_claim
 from tests.formulas.variants import COUNTERS, OTHERS
 from tests.tactics.oracle import check_instances
 
@@ -34,9 +35,13 @@ def derived(name):
     return derive_formulas(game.compile(), game.bind({}), symbols)
 
 
+def prove_formulas(derivation):
+    return Certifier(derivation).all()[0]
+
+
 def check(proof, formula):
-    assert set(proof.hypotheses) <= set(map(from_sympy, formula.conditions))
-    if not (formula.expr.has(sympy.uppergamma) or proof.conclusion.op == "tends_to"):
+    assert set(proof.hypotheses) <= set(map(from_sympy, formula.where))
+    if not (formula.value.has(sympy.uppergamma) or proof.conclusion.op == "tends_to"):
         check_instances(proof, **RANGES)
 
 
@@ -44,9 +49,9 @@ def check(proof, formula):
 def test_every_formula_of_a_counter_game_is_proved(name):
     derivation = derived(name)
     proved = prove_formulas(derivation)
-    assert proved.keys() == derivation.formulas.keys()
+    assert proved.keys() == derivation.facts.keys()
     for key, proof in proved.items():
-        check(proof, derivation.formulas[key])
+        check(proof, derivation.facts[key])
 
 
 @pytest.mark.parametrize(
@@ -69,7 +74,8 @@ def test_every_formula_of_a_counter_game_is_proved(name):
     ],
 )
 def test_formulas_of_other_shapes_are_proved(name, key):
-    check(prover_of(derived(name))(key), derived(name).formulas[key])
+    fact = derived(name).facts[key]
+    check(Certifier(derived(name)).certify(fact), fact)
 
 
 @pytest.mark.parametrize(
@@ -78,8 +84,8 @@ def test_formulas_of_other_shapes_are_proved(name, key):
 )
 def test_a_wrong_formula_is_left_unproved(name, key):
     derivation = derived(name)
-    wrong = replace(derivation.formulas[key], expr=derivation.formulas[key].expr + 1)
-    assert prove_formulas(replace(derivation, formulas={key: wrong})) == {}
+    wrong = replace(derivation.facts[key], value=derivation.facts[key].value + 1)
+    assert prove_formulas(replace(derivation, facts={key: wrong})) == {}
 
 
 def test_a_game_that_the_kernel_cannot_follow_is_left_unproved():

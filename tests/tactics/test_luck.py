@@ -9,10 +9,10 @@ from symbolic.core.errors import NoAnswer
 from symbolic.frontend.game import Game
 from symbolic.kernel import games
 from symbolic.kernel.terms import subterms
-from symbolic.methods.derivation import derive_formulas
+from symbolic.methods.formulas import derive_formulas
+from symbolic.prove.certify import Certifier
 from symbolic.prove.evaluation import evaluate
 from symbolic.prove.failure import Unproved
-from symbolic.prove.games.luck_formulas import LuckProver, prove_luck
 from symbolic.prove.logic.steps import guards
 from tests.formulas.variants import LUCK, pushing
 from tests.tactics.solver_oracle import by_solver
@@ -47,35 +47,35 @@ def holds_by_the_solver(theorem, total):
 )
 def test_formulas_are_proved_and_agree_with_the_solver(name, formulas):
     derivation = derived(*LUCK[name])
-    prover = LuckProver(derivation.structure)
+    prover = Certifier(derivation)
     for formula in formulas.split():
-        theorem = prover.prove(derivation.formulas[formula])
+        theorem = prover.certify(derivation.facts[formula])
         assert not theorem.hypotheses
         assert holds_by_the_solver(theorem, 13) and holds_by_the_solver(theorem, 40)
 
 
 def test_a_wrong_formula_is_not_proved():
     derivation = derived(*LUCK["loaded"])
-    prover = LuckProver(derivation.structure)
-    assert prove_luck(derivation).keys() == derivation.formulas.keys()
+    prover = Certifier(derivation)
+    assert prover.all()[0].keys() == derivation.facts.keys()
     for name in ("step", "gain", "threshold", "random_value"):
         for error in (-1, 1):
-            formula = derivation.formulas[name]
+            formula = derivation.facts[name]
             with pytest.raises(Unproved):
-                prover.prove(replace(formula, expr=formula.expr + error))
+                prover.certify(replace(formula, value=formula.value + error))
 
 
 def test_a_threshold_below_the_minimum_is_not_proved():
     body = "if flip(1 / 2):\n    return 0\ntotal += 3"
     derivation = derived(*pushing("", body, "", "total < 9 or choose([0, 1])"))
-    prover, formula = LuckProver(derivation.structure), derivation.formulas["threshold"]
-    assert formula.expr == 9
-    assert holds_by_the_solver(prover.prove(formula), 9)
+    prover, formula = Certifier(derivation), derivation.facts["threshold"]
+    assert formula.value == 9
+    assert holds_by_the_solver(prover.certify(formula), 9)
     with pytest.raises(Unproved):
-        prover.prove(replace(formula, expr=formula.expr - 6))
+        prover.certify(replace(formula, value=formula.value - 6))
 
 
 def test_a_sum_without_a_closed_form_is_left_unproved():
     derivation = derived(*LUCK["odd_faces"])
     with pytest.raises(NoAnswer, match="no closed form"):
-        LuckProver(derivation.structure).prove(derivation.formulas["step"])
+        Certifier(derivation).certify(derivation.facts["step"])

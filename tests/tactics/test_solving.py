@@ -7,8 +7,10 @@ import pytest
 
 from symbolic import solve
 from symbolic.core.errors import NoAnswer
+from symbolic.engine.planner import Problem
 from symbolic.kernel import certificate, games, writing
 from symbolic.kernel.terms import ZERO, equal, if_else, integer, sum_over
+from symbolic.prove.certify import game_term
 from symbolic.prove.failure import Unproved
 from symbolic.prove.games.rounds import discharge_obligations, holds, settle
 from symbolic.prove.games.solving import prove_solved
@@ -224,12 +226,12 @@ def test_a_solver_that_is_wrong_gets_no_proof(name):
     extras = {"witness": right.witness} if hasattr(right, "witness") else {}
     wrong_value = SimpleNamespace(value=right.value + 1, value_at=right.value_at, **extras)
     with pytest.raises(NoAnswer, match="proved something else"):
-        prove_solved(program, program.defaults, wrong_value)
+        prove_solved(game_term(Problem(program, program.defaults)), wrong_value)
     doubled = SimpleNamespace(
         value=2 * right.value, value_at=lambda s: 2 * right.value_at(s), **extras
     )
     with pytest.raises(NoAnswer):
-        prove_solved(program, program.defaults, doubled)
+        prove_solved(game_term(Problem(program, program.defaults)), doubled)
 
 
 def test_a_failed_obligation_comes_with_a_counterexample():

@@ -10,10 +10,10 @@ import sympy
 from symbolic.api.results import Result, Status
 from symbolic.api.theorem import Theorem, hypotheses_latex
 from symbolic.core.numbers import number_text
+from symbolic.engine.translate import to_sympy
 from symbolic.engine.working import Chain
 from symbolic.kernel.terms import Term
 from symbolic.prove.logic.steps import guards
-from symbolic.prove.translate import to_sympy
 from symbolic.render import document as doc
 from symbolic.render.decimals import agreeing_digits, decimal_text, rounded
 from symbolic.render.formula import RELATIONS, decimal_latex, latex, whole_latex

@@ -97,7 +97,7 @@ def threshold_policy(luck: Luck, threshold: int | Fraction) -> str:
 
 def _threshold_rows(study: Study) -> Iterator[Row]:
     found = study.formulas
-    luck = found.derivation.structure if found and found.derivation else None
+    luck = found.derivation.witness if found and found.derivation else None
     if found and isinstance(luck, Luck) and "threshold" in found:
         for at in _sizes(study):
             with suppress(NoAnswer, BadInput):

@@ -9,7 +9,7 @@ from symbolic.api.reporting.blocks import chain_blocks, claim_rows, number_block
 from symbolic.api.reporting.playing import payoff_name
 from symbolic.api.reporting.study import Study
 from symbolic.api.results import Result
-from symbolic.engine.formula import Formula
+from symbolic.engine.facts import Fact
 from symbolic.render import document as doc
 from symbolic.render.formula import conditions_latex, integers_latex, latex, name_latex, text_latex
 
@@ -34,15 +34,17 @@ def closed_forms(study: Study) -> doc.Section | None:
         lead += [" Throughout, ", doc.Math(integers_latex(whole)), "."]
     body: list[doc.Block] = [doc.paragraph(*lead)]
     for family in _families(found.stated):
-        body += chain_blocks((c for formula in family for c in formula.chains), study.prose)
-        shown = [f for f in family if f.name != "pmf" or "pmf_factorial" not in found]
-        body += [_statement(study, f, derivation.setting.argument, found[f.name]) for f in shown]
+        body += chain_blocks((c for formula in family for c in formula.working), study.prose)
+        shown = [f for f in family if f.quantity != "pmf" or "pmf_factorial" not in found]
+        body += [
+            _statement(study, f, derivation.setting.argument, found[f.quantity]) for f in shown
+        ]
     return doc.Section("formulas", "Closed forms", body)
 
 
-def _families(formulas: Mapping[str, Formula]) -> list[list[Formula]]:
+def _families(formulas: Mapping[str, Fact]) -> list[list[Fact]]:
     """The formulas in their order, with the forms of one quantity together."""
-    families: dict[str, list[Formula]] = {}
+    families: dict[str, list[Fact]] = {}
     for name, formula in formulas.items():
         families.setdefault("mode" if "mode" in name else name.partition("_")[0], []).append(
             formula
@@ -50,7 +52,7 @@ def _families(formulas: Mapping[str, Formula]) -> list[list[Formula]]:
     return list(families.values())
 
 
-def _statement(study: Study, formula: Formula, x: sympy.Symbol, result: Result) -> doc.Statement:
+def _statement(study: Study, formula: Fact, x: sympy.Symbol, result: Result) -> doc.Statement:
     payoff = sympy.Symbol(payoff_name(study))
     mean, chance = sympy.Function("E")(payoff), sympy.Function("P")
     lefts = {
@@ -59,12 +61,16 @@ def _statement(study: Study, formula: Formula, x: sympy.Symbol, result: Result) 
         "mean": mean,
         "variance": sympy.Function("Var")(payoff),
     }
-    known = None if formula.name == "pmf_ratio" else lefts.get(formula.name.partition("_")[0])
-    words = formula.name.removeprefix("pmf_").replace("_", " ")
+    known = (
+        None if formula.quantity == "pmf_ratio" else lefts.get(formula.quantity.partition("_")[0])
+    )
+    words = formula.quantity.removeprefix("pmf_").replace("_", " ")
     left = text_latex(words) if known is None else latex(known)
     lead = [*study.prose(f"This is {formula.meaning}. ")] if known is None else []
     lead += _reach(study, formula)
-    expr = result.exact.subs("mean", mean) if formula.name == "variance_by_mean" else result.exact
+    expr = (
+        result.exact.subs("mean", mean) if formula.quantity == "variance_by_mean" else result.exact
+    )
     display: list[doc.Block]
     if result.is_condition:
         lead, display = _criterion(study, formula, expr)
@@ -72,14 +78,14 @@ def _statement(study: Study, formula: Formula, x: sympy.Symbol, result: Result) 
         display = number_blocks(left, result)
     else:
         display = [doc.Equations([doc.Row(left, "=", latex(expr))])]
-    title = _TITLES.get(formula.name, f"The {formula.name.replace('_', ' ')}")
+    title = _TITLES.get(formula.quantity, f"The {formula.quantity.replace('_', ' ')}")
     return doc.Statement(
-        slug(formula.name), title, result.status, [doc.paragraph(*lead), *display], result.cites
+        slug(formula.quantity), title, result.status, [doc.paragraph(*lead), *display], result.cites
     )
 
 
 def _criterion(
-    study: Study, formula: Formula, condition: sympy.Basic
+    study: Study, formula: Fact, condition: sympy.Basic
 ) -> tuple[list[doc.Span], list[doc.Block]]:
     """A result that is a condition says just when something is so. It is not itself asserted."""
     reach, event = _reach(study, formula), formula.meaning.removeprefix("whether ")
@@ -89,11 +95,11 @@ def _criterion(
     return lead, [] if verdict else [doc.Equations(claim_rows(condition))]
 
 
-def _reach(study: Study, formula: Formula) -> list[doc.Span]:
+def _reach(study: Study, formula: Fact) -> list[doc.Span]:
     """Such as "For n ≥ 1 and x = 1, 2, …, n,"."""
     spans: list[doc.Span] = []
-    if formula.conditions:
-        spans += [" and ", doc.Math(conditions_latex(formula.conditions))]
+    if formula.where:
+        spans += [" and ", doc.Math(conditions_latex(formula.where))]
     if formula.valid:
         spans += [" and ", *study.prose(formula.valid)]
     return ["For ", *spans[1:], ","] if spans else []

@@ -15,21 +15,20 @@ from symbolic.algebra.rational_functions import is_zero, tidy
 from symbolic.algebra.summation import closed_sum
 from symbolic.core import ir
 from symbolic.core.budget import attempting
-from symbolic.core.errors import Declined
+from symbolic.core.errors import Declined, NoAnswer
 from symbolic.core.ir import Value, loop_heads
 from symbolic.engine import allowances
 from symbolic.equations.assumptions import Setting
-from symbolic.equations.operators import FAULT
-from symbolic.equations.paths import Path, tabulate
+from symbolic.equations.boundary import Edge, Stretch, at_edge, rekeyed, rules, stretch
 from symbolic.equations.piecewise import Piece, cells, substitute, vanishes
-from symbolic.methods.boundary import Edge, Stretch, at_edge, rekeyed, rules, stretch
+from symbolic.equations.recurrence import Recurrence, recurrences
+from symbolic.equations.transitions import FAULT, Transition, tabulate
 from symbolic.methods.hazard.survival import Survival
-from symbolic.methods.induction_variable import Track, tracks
 
 ON, STOP = "on", "stop"
 
 
-class Endless(Declined):
+class Endless(NoAnswer):
     """The game is a counter that may never stop, so no other method need be tried."""
 
 
@@ -66,6 +65,7 @@ class Counter:
     endings: tuple[Ending, ...]
     conditions: tuple[sympy.Basic, ...]
     certain: tuple[Expr, ...] = ()
+    rule = "stopping_law"
 
     @cached_property
     def last(self) -> Expr | None:
@@ -113,40 +113,24 @@ def recognise_counter(
     program: ir.Program, values: Mapping[str, Value], symbols: Iterable[str] = ()
 ) -> Counter | None:
     """The game as a counter game, if it is one. No die is ever written out, however large."""
-    with suppress(Declined), attempting(allowances.RECOGNITION):
-        return counter_of(Setting(program, values, symbols))
+    with suppress(Declined, Endless), attempting(allowances.RECOGNITION):
+        for reading in recurrences(Setting(program, values, symbols)):
+            with suppress(Declined):
+                return counter_of(reading)
     return None
 
 
-def counter_of(setting: Setting) -> Counter | None:
-    if any(isinstance(here, ir.Choose) for here in setting.program.code):
-        return None
-    for track in tracks(setting):
-        try:
-            return _counter(track)
-        except Endless:
-            raise
-        except Declined:
-            continue
-    return None
-
-
-def _counter(track: Track) -> Counter:
-    setting, k = track.setting, track.position
-    pieces = _pieces(track)
-    _assume_paces(pieces, k, setting)
+def counter_of(reading: Recurrence) -> Counter:
+    recurrence, k = reading.fork(), reading.position
+    pieces = _pieces(recurrence)
+    _assume_paces(pieces, k, recurrence.setting)
     coarse = rekeyed(pieces, lambda key: key if key in (ON, FAULT) else STOP)
-    parts, facts = cells(coarse, setting.facts.at_least(k, sympy.S.One)), setting.facts
-    for rule in rules(parts, k, setting):
-        setting.facts, onward = facts, rule.get(ON, sympy.S.Zero)
-        if FAULT in rule or onward == 0 or not onward.is_rational_function(k):
-            continue
-        try:
-            return _assembled(track, pieces, stretch(parts, rule, k, setting, onward))
-        except Endless:
-            raise
-        except Declined:
-            continue
+    parts = cells(coarse, recurrence.setting.facts.at_least(k, sympy.S.One))
+    for rule in rules(parts, k, recurrence.setting):
+        attempt, onward = recurrence.fork(), rule.get(ON, sympy.S.Zero)
+        if FAULT not in rule and onward != 0 and onward.is_rational_function(k):
+            with suppress(Declined):
+                return _assembled(attempt, pieces, stretch(parts, rule, k, attempt.setting, onward))
     raise Declined("the chance of stopping is not one rational function of the round")
 
 
@@ -157,48 +141,48 @@ def _assume_paces(pieces: list[Piece], k: Symbol, setting: Setting) -> None:
             setting.assume_sign(pace)
 
 
-def _pieces(track: Track) -> list[Piece]:
+def _pieces(recurrence: Recurrence) -> list[Piece]:
     """The chance of going on, and that of each whole payoff, in a round."""
-    k, setting = track.position, track.setting
-    first = sympy.S(2 if track.peeled else 1)
-    paths = track.paths(Region().at_least(k, first))
-    going = [path for path in paths if path.point is not None]
-    if not going or any(track.target(path) != k + 1 for path in going):
-        raise Declined("the counter does not always move on")
-    arriving = [path for path in track.entry if path.point is not None]
+    k, setting = recurrence.position, recurrence.setting
+    first = sympy.S(2 if recurrence.peeled else 1)
+    paths = recurrence.transitions(Region().at_least(k, first))
+    going = [path for path in paths if path.target is not None]
+    if not going or any(path.update[k] != k + 1 for path in going):
+        raise Declined("the state does not move on in every round")
+    arriving = [path for path in recurrence.entry if path.target is not None]
     j = sympy.Dummy(integer=True)
     earned = closed_sum(_same_reward(going).subs(k, j), j, first, k - 1, setting.facts)
     held = _same_reward(arriving) + earned
     pieces = tabulate(paths, lambda path: _outcome(path, held))
-    if track.peeled:
-        opening = tabulate(track.entry, lambda path: _outcome(path, sympy.S.Zero))
+    if recurrence.peeled:
+        opening = tabulate(recurrence.entry, lambda path: _outcome(path, sympy.S.Zero))
         pieces += [Piece(one.region.equal(k, sympy.S.One), one.amounts) for one in opening]
     return pieces
 
 
-def _same_reward(paths: list[Path]) -> Expr:
+def _same_reward(paths: list[Transition]) -> Expr:
     reward = paths[0].reward
     if not all(path.is_settled(reward) and is_zero(path.reward - reward) for path in paths):
         raise Declined("the payoff is not a function of the round")
     return reward
 
 
-def _outcome(path: Path, held: Expr) -> dict[Hashable, Expr]:
-    if path.point is not None:
+def _outcome(path: Transition, held: Expr) -> dict[Hashable, Expr]:
+    if path.target is not None:
         return {ON: sympy.S.One}
     if not path.is_settled(path.reward):
         raise Declined("the payoff is not a function of the round")
     return {sympy.expand(held + path.reward, power_exp=False): sympy.S.One}
 
 
-def _assembled(track: Track, pieces: list[Piece], run: Stretch) -> Counter:
-    setting, k = track.setting, track.position
+def _assembled(recurrence: Recurrence, pieces: list[Piece], run: Stretch) -> Counter:
+    setting, k = recurrence.setting, recurrence.position
     chance = tidy(1 - run.rule[ON])
     payoff = _payoff(cells(pieces, run.region & setting.facts), k, run.region)
     endings: list[Ending] = []
     for edge in run.edges:
         try:
-            end = _ending(at_edge(pieces, edge, k, setting), edge, chance, payoff, track)
+            end = _ending(at_edge(pieces, edge, k, setting), edge, chance, payoff, recurrence)
             endings.insert(0 if end.round == edge.at + 1 else len(endings), end)
         except Declined:
             setting.exclude(edge.region)
@@ -206,14 +190,23 @@ def _assembled(track: Track, pieces: list[Piece], run: Stretch) -> Counter:
         margin = Survival(setting, k, 1 - chance, None).margin(-1)
         if chance != 0 and not run.edges and setting.at_witness(margin) == 0:
             raise Endless(
-                f"it stops in round {k} with chance {chance}, and these have a finite sum"
+                f"the game may go on for ever: it stops in round {k} with chance {chance}, and "
+                "these have a finite sum",
+                "Give the loop a last round, or a chance of stopping that falls more slowly.",
             )
         setting.assume(margin, strict=True)
-    name, start, direction = track.counter or (None, None, 0)
-    plain = track.point in loop_heads(setting.program) and not track.peeled
-    variables = {name: value for name, value in track.numbers.items() if name in track.shape}
+    name, start, direction = recurrence.counter or (None, None, 0)
+    plain = recurrence.location.point in loop_heads(setting.program) and not recurrence.peeled
     return Counter(
-        *(setting, track.point if plain else None, k, variables, name, start, direction),
+        *(
+            setting,
+            recurrence.location.point if plain else None,
+            k,
+            recurrence.variables,
+            name,
+            start,
+            direction,
+        ),
         *(chance, sympy.S.Zero if payoff is None else payoff, tuple(endings), setting.conditions),
     )
 
@@ -244,10 +237,10 @@ def _payoff(parts: list[Piece], k: Symbol, whole: Region) -> Expr | None:
 
 
 def _ending(
-    parts: list[Piece], edge: Edge, chance: Expr, payoff: Expr | None, track: Track
+    parts: list[Piece], edge: Edge, chance: Expr, payoff: Expr | None, recurrence: Recurrence
 ) -> Ending:
     """What happens at an edge: the same in each of its cells, or the cell is assumed away."""
-    k = track.position
+    k = recurrence.position
     if not parts:
         raise Declined("the edge is never reached")
     for late, final in _readings(parts[0], chance, payoff):
@@ -255,10 +248,14 @@ def _ending(
             continue
         for cell in parts[1:]:
             if not _fits(cell, chance, payoff, late, final):
-                track.setting.exclude(cell.region)
+                recurrence.setting.exclude(cell.region)
         usual = payoff is not None and not late and vanishes(final - payoff, edge.region)
         regular = usual and vanishes(chance - 1, edge.region)
-        if not (late or usual) and payoff is not None and _only_pays(edge, final, payoff, track):
+        if (
+            not (late or usual)
+            and payoff is not None
+            and _only_pays(edge, final, payoff, recurrence)
+        ):
             earlier = substitute(chance, {k: edge.at - 1})
             return Ending(edge.at - 1, tidy(substitute(final, {k: edge.at})), is_zero(earlier - 1))
         clipped = usual and edge.region.shows(chance - 1)
@@ -266,12 +263,12 @@ def _ending(
     raise Declined("the last round does not end the game with one payoff")
 
 
-def _only_pays(edge: Edge, final: Expr, payoff: Expr, track: Track) -> bool:
+def _only_pays(edge: Edge, final: Expr, payoff: Expr, recurrence: Recurrence) -> bool:
     """Whether the last round just pays what stopping in the round before would have."""
-    k = track.position
+    k = recurrence.position
     same = vanishes(final - payoff.subs(k, k - 1), edge.region)
-    if same and track.setting.at_witness(edge.at) > 1:
-        track.setting.assume(edge.at - 2)
+    if same and recurrence.setting.at_witness(edge.at) > 1:
+        recurrence.setting.assume(edge.at - 2)
         return True
     return False
 

@@ -12,8 +12,8 @@ from symbolic.algebra.rational_functions import tidy
 from symbolic.algebra.sizes import expand
 from symbolic.algebra.summation import geometric_parts
 from symbolic.core.errors import Declined
-from symbolic.engine.formula import Formula, chain
-from symbolic.engine.working import Chain
+from symbolic.engine.facts import Fact
+from symbolic.engine.working import Chain, chain
 from symbolic.methods.hazard.counter import Counter
 
 
@@ -71,7 +71,7 @@ def _powers(f: Expr, k: sympy.Symbol) -> dict[Expr, Expr]:
         return {}
 
 
-def counter_law(counter: Counter) -> list[Formula]:
+def counter_law(counter: Counter) -> list[Fact]:
     undo = inverse(counter)
     if undo is None and counter.last is None and not _outgrows_the_round(counter):
         return []
@@ -83,9 +83,9 @@ def counter_law(counter: Counter) -> list[Formula]:
     x, conditions = counter.setting.argument, counter.setting.conditions
     everywhere = f"every real {x}"
     return [
-        Formula("pmf", pmf, conditions, f"P(payoff = {x})", _pmf_chains(counter), everywhere),
+        Fact("pmf", pmf, conditions, f"P(payoff = {x})", _pmf_chains(counter), everywhere),
         *(_forms(counter, undo) if undo and undo.affine else ()),
-        Formula("cdf", cdf, conditions, f"P(payoff ≤ {x})", (_cdf_chain(counter),), everywhere),
+        Fact("cdf", cdf, conditions, f"P(payoff ≤ {x})", (_cdf_chain(counter),), everywhere),
     ]
 
 
@@ -150,7 +150,7 @@ def _by_sums(counter: Counter) -> tuple[Expr, Expr]:
     return chance_that(Eq(counter.payoff, x)), chance_that(counter.payoff <= x)
 
 
-def _forms(counter: Counter, undo: Inverse) -> list[Formula]:
+def _forms(counter: Counter, undo: Inverse) -> list[Fact]:
     """The pmf on its support, for a payoff that is affine in the round."""
     k, x, final, at = counter.round, counter.setting.argument, _final(counter), undo.round
     chance, f = counter.chance, counter.payoff
@@ -161,15 +161,15 @@ def _forms(counter: Counter, undo: Inverse) -> list[Formula]:
         valid += f"; the last round adds its chance at {x} = {counter.last_payoff}"
     conditions = counter.setting.conditions
     product = chance.subs(k, at) * counter.term.product(at, 1 - chance)
-    forms = [Formula("pmf_product", product, conditions, "the pmf as a product", valid=valid)]
+    forms = [Fact("pmf_product", product, conditions, "the pmf as a product", valid=valid)]
     if chance != 0:
         ratio = tidy(step_ratio(counter).subs(k, at - 1))
         meaning = f"pmf({x}) / pmf({x - stride})"
         where = f"{valid}, wherever pmf({x - stride}) is not zero"
-        forms.append(Formula("pmf_ratio", ratio, conditions, meaning, valid=where))
+        forms.append(Fact("pmf_ratio", ratio, conditions, meaning, valid=where))
     closed = ending(counter, at)
     if not closed.has(sympy.Product):
-        forms.append(Formula("pmf_factorial", closed, conditions, "the pmf, closed", valid=valid))
+        forms.append(Fact("pmf_factorial", closed, conditions, "the pmf, closed", valid=valid))
     return forms
 
 

@@ -8,7 +8,7 @@ from sympy import Expr, Piecewise
 from symbolic.algebra.polyhedra import Region, floor, signed_factors
 from symbolic.algebra.rational_functions import tidy
 from symbolic.algebra.sizes import expand
-from symbolic.engine.formula import Formula
+from symbolic.engine.facts import Fact
 from symbolic.engine.working import Chain, Step
 from symbolic.methods.hazard.counter import Counter
 from symbolic.methods.hazard.law import ending, inverse, names_for
@@ -17,12 +17,12 @@ MOST_ROUNDS_TRIED = 10_000
 MEANING = "the likeliest payoff; of two that tie, that of the later round"
 
 
-def counter_mode(counter: Counter) -> list[Formula]:
+def counter_mode(counter: Counter) -> list[Fact]:
     """If two payoffs tie, the mode is that of the later round."""
     return _by_single_peak(counter) or _by_search(counter)
 
 
-def _by_search(counter: Counter) -> list[Formula]:
+def _by_search(counter: Counter) -> list[Fact]:
     """With no symbols and a last round, the chances can simply be compared."""
     k, last = counter.round, counter.last
     if counter.setting.symbols or last is None:
@@ -33,10 +33,10 @@ def _by_search(counter: Counter) -> list[Formula]:
         payoff = counter.payoff.subs(k, i) if i < last else counter.last_payoff
         mass = playing * (counter.chance.subs(k, i) if i < last else 1)
         law[payoff], playing = law.pop(payoff, 0) + mass, playing - mass
-    return [Formula("mode", max(reversed(law), key=law.__getitem__), (), MEANING)]
+    return [Fact("mode", max(reversed(law), key=law.__getitem__), (), MEANING)]
 
 
-def _by_single_peak(counter: Counter) -> list[Formula]:
+def _by_single_peak(counter: Counter) -> list[Fact]:
     k, setting = counter.round, counter.setting
     if counter.chance == 0 or not _payoffs_differ(counter):
         return []
@@ -52,13 +52,13 @@ def _by_single_peak(counter: Counter) -> list[Formula]:
         if (wins := _last_wins(counter, peak)) is None:
             return []
         mode = Piecewise((counter.last_payoff, wins), (mode, True))
-    found = [Formula("mode", mode, setting.conditions, MEANING, _chains(counter, rise, mode))]
+    found = [Fact("mode", mode, setting.conditions, MEANING, _chains(counter, rise, mode))]
     if counter.regular and rise.has(k) and not (_never_rises(counter, rise) or peak.has(sympy.Sum)):
         tie = sympy.Eq(*(side.xreplace({k: peak}) for side in _sides(rise.subs(k, k - 1), k)))
         if not setting.facts.shows(rise.subs(k, 0), strict=True):
             tie &= peak > 1
         meaning = "whether the round before the mode's is just as likely"
-        found.append(Formula("two_modes", tie, setting.conditions, meaning))
+        found.append(Fact("two_modes", tie, setting.conditions, meaning))
     return found
 
 

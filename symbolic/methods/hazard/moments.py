@@ -11,8 +11,8 @@ from symbolic.algebra.polyhedra import signed_factors
 from symbolic.algebra.rational_functions import gathered, tidy
 from symbolic.algebra.sizes import expand
 from symbolic.core.errors import Declined
-from symbolic.engine.formula import MEAN, VARIANCE, Formula, chain, payoff_symbol
-from symbolic.engine.working import Chain
+from symbolic.engine.facts import Fact
+from symbolic.engine.working import MEAN, VARIANCE, Chain, chain
 from symbolic.methods.hazard.counter import Counter
 from symbolic.methods.hazard.law import names_for
 from symbolic.methods.hazard.survival import Telescoped, close
@@ -37,7 +37,7 @@ class Moment:
         return value if value.has(sympy.Sum, sympy.oo, -sympy.oo) else gathered(value)
 
 
-def counter_moments(counter: Counter) -> list[Formula]:
+def counter_moments(counter: Counter) -> list[Fact]:
     try:
         first = _moment(counter, 1)
     except Declined:
@@ -49,14 +49,14 @@ def counter_moments(counter: Counter) -> list[Formula]:
     working, reason = (*first.chains, *closing), "by the last result" if closing else reason
     if reason:
         lead = "With the sum in closed form, the mean is"
-        left = MEAN(payoff_symbol(counter.setting))
+        left = MEAN(counter.setting.payoff)
         working += (chain(lead, left, (first.value, "as found above"), (mean, reason)),)
     at_once = (_ends_at_once(counter, sums), counter.payoff.subs(counter.round, 1))
     infinite = _exceptions(at_once, (sums.diverges, sums.infinity))
     exceptions = infinite + _exceptions((sums.singular, first.raw))
     formulas = [
-        Formula("mean_sum", first.raw, conditions, "the mean payoff, as a sum"),
-        Formula("mean", mean, conditions, "the mean payoff", working, exceptions=exceptions),
+        Fact("mean_sum", first.raw, conditions, "the mean payoff, as a sum"),
+        Fact("mean", mean, conditions, "the mean payoff", working, exceptions=exceptions),
     ]
     if sums.diverges is sympy.true:
         return formulas[1:]
@@ -91,7 +91,7 @@ def _moment(counter: Counter, power: int) -> Moment:
     if counter.last_payoff is not None and not counter.regular:
         surplus = counter.last_payoff**power
         extra, shown = surplus * term.at(counter.last), surplus * s(counter.last)
-    left = MEAN(payoff_symbol(counter.setting) ** power)
+    left = MEAN(counter.setting.payoff**power)
     before = rounds if counter.regular else (k, 1, term.end - 1)
     lines = [(sympy.Sum(f * p(k), before) + shown, "by definition")]
     if _is_smooth(f, counter):
@@ -161,9 +161,9 @@ def _closing_chains(counter: Counter, parts: tuple[Telescoped, ...]) -> list[Cha
     return chains
 
 
-def _variance(counter: Counter, first: Moment, mean: Expr) -> list[Formula]:
+def _variance(counter: Counter, first: Moment, mean: Expr) -> list[Fact]:
     second, setting = _moment(counter, 2), counter.setting
-    payoff, named = payoff_symbol(setting), sympy.Symbol(setting.unused("mean"), real=True)
+    payoff, named = setting.payoff, sympy.Symbol(setting.unused("mean"), real=True)
     lines = [(MEAN(payoff**2) - MEAN(payoff) ** 2, "by definition")]
     by_mean = _in_terms_of(second.value, first.value, named)
     if second.total.diverges is sympy.true:
@@ -184,12 +184,10 @@ def _variance(counter: Counter, first: Moment, mean: Expr) -> list[Formula]:
     )
     working = (*second.chains, chain("So the variance is", VARIANCE(payoff), *lines))
     meaning, conditions = "the payoff's variance", setting.conditions
-    found = [Formula("variance", variance, conditions, meaning, working, exceptions=exceptions)]
+    found = [Fact("variance", variance, conditions, meaning, working, exceptions=exceptions)]
     if by_mean is not None:
         meaning = f"the variance, in terms of the {named}"
-        found.append(
-            Formula("variance_by_mean", by_mean, conditions, meaning, exceptions=exceptions)
-        )
+        found.append(Fact("variance_by_mean", by_mean, conditions, meaning, exceptions=exceptions))
     return found
 
 

@@ -8,6 +8,7 @@ import sympy
 
 from symbolic.algebra import polyhedra
 from symbolic.core.errors import NoAnswer
+from symbolic.engine.translate import from_sympy
 from symbolic.kernel import rules
 from symbolic.kernel.terms import ZERO, Term, all_of, equal, fun, if_else, implies, nonzero
 from symbolic.methods.hazard.law import Inverse, inverse
@@ -17,7 +18,6 @@ from symbolic.prove.arithmetic.power_laws import exponent_laws
 from symbolic.prove.games.counters import Counted
 from symbolic.prove.logic.steps import Proof, discharged, instance
 from symbolic.prove.sums.finite_sums import sum_arith
-from symbolic.prove.translate import from_sympy
 
 
 class Law:

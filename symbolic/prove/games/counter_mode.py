@@ -7,6 +7,7 @@ from functools import cached_property
 import sympy
 
 from symbolic.core.errors import NoAnswer
+from symbolic.engine.translate import from_sympy
 from symbolic.kernel import rules
 from symbolic.kernel.terms import (
     FALSE,
@@ -27,7 +28,6 @@ from symbolic.prove.games.counter_law import Law
 from symbolic.prove.logic.steps import Proof, by_contradiction, discharged, instance, replaced
 from symbolic.prove.logic.structure import induct, use
 from symbolic.prove.sums.finite_sums import over
-from symbolic.prove.translate import from_sympy
 
 
 class Mode:

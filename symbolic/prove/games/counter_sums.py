@@ -17,6 +17,7 @@ from symbolic.algebra.gosper import reduce_sum
 from symbolic.algebra.rational_functions import tidy
 from symbolic.algebra.summation import geometric_parts
 from symbolic.core.errors import Declined, NoAnswer
+from symbolic.engine.translate import from_sympy
 from symbolic.kernel import rules
 from symbolic.kernel.terms import Term, add, equal, fun, sum_over, term
 from symbolic.methods.hazard.survival import Survival
@@ -28,7 +29,6 @@ from symbolic.prove.games.stopping import Observe
 from symbolic.prove.logic.steps import Proof, instance
 from symbolic.prove.logic.structure import induct
 from symbolic.prove.sums.finite_sums import Why, sum_arith
-from symbolic.prove.translate import from_sympy
 
 OBSERVERS: tuple[Observe, ...] = (lambda paid: paid, lambda paid: paid**2)
 

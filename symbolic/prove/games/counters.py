@@ -10,6 +10,7 @@ import sympy
 from symbolic.algebra.summation import closed_sum
 from symbolic.core.errors import NoAnswer
 from symbolic.core.rounds import Go, nodes
+from symbolic.engine.translate import from_sympy, to_sympy
 from symbolic.equations.assumptions import Setting
 from symbolic.kernel import games, rules
 from symbolic.kernel.games.rounds import round_at
@@ -25,7 +26,6 @@ from symbolic.prove.games.solving import numeric_arguments
 from symbolic.prove.games.stopping import Payoff, Rounds
 from symbolic.prove.logic.steps import Proof, discharged
 from symbolic.prove.logic.structure import induct
-from symbolic.prove.translate import from_sympy, to_sympy
 
 
 def payoff_of(setting: Setting) -> Payoff:

@@ -9,6 +9,7 @@ from functools import cached_property
 import sympy
 
 from symbolic.core.budget import once
+from symbolic.engine.translate import to_sympy
 from symbolic.kernel import games, rules
 from symbolic.kernel.terms import (
     ONE,
@@ -32,7 +33,6 @@ from symbolic.prove.logic.steps import Proof, discharged, guards, instance
 from symbolic.prove.logic.structure import induct, use
 from symbolic.prove.sums.finite_sums import sum_arith
 from symbolic.prove.sums.telescoping import Hypergeometric
-from symbolic.prove.translate import to_sympy
 
 _N, _K, _U, _BOUND, _WEIGHT = integer("N"), integer("k"), real("u"), real("C"), real("c")
 

@@ -1,58 +1,45 @@
 """Prove the formulas that `derive` finds for a game of pushing your luck."""
 
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
+from typing import cast
 
 import sympy
 
 from symbolic.core.errors import NoAnswer
-from symbolic.core.limits import metered
-from symbolic.engine.formula import Derivation, Formula
+from symbolic.engine.facts import Fact
+from symbolic.engine.translate import from_sympy
 from symbolic.kernel import rules
 from symbolic.kernel.terms import Like, Term, implies
 from symbolic.methods import luck as recognised
 from symbolic.methods.tail.attempt import attempt as solve_tail
 from symbolic.prove.arithmetic.arith import arith, attempt
-from symbolic.prove.evaluation import NoValue
-from symbolic.prove.failure import searching
 from symbolic.prove.games.luck import DEGREE, Luck
 from symbolic.prove.games.solving import numeric_arguments, prove_solved
 from symbolic.prove.logic.steps import Proof, discharged
-from symbolic.prove.translate import from_sympy
-
-MOST_WORK = 3_000_000
-"""The work allowed for one formula, in the kernel's units."""
 
 
-def prove_luck(derivation: Derivation) -> dict[str, Proof]:
-    """A theorem for each formula that can be proved, under that formula's own conditions."""
-    proved = {}
-    if isinstance(derivation.structure, recognised.Luck):
-        prover = LuckProver(derivation.structure)
-        for name, formula in derivation.formulas.items():
-            with suppress(NoAnswer, NoValue), searching(), metered("this proof", MOST_WORK):
-                proved[name] = prover.prove(formula)
-    return proved
+def prover(game: Term, facts: Mapping[str, Fact]) -> Callable[[Fact], Proof]:
+    return LuckProver(game, cast(recognised.Luck, next(iter(facts.values())).witness)).prove
 
 
 class LuckProver:
     """Proves one game's formulas. Those with the same conditions share their lemmas."""
 
-    def __init__(self, structure: recognised.Luck) -> None:
-        self.structure = structure
+    def __init__(self, game: Term, structure: recognised.Luck) -> None:
+        self.game, self.structure = game, structure
         self.games: dict[tuple[sympy.Basic, ...], Luck] = {}
 
-    def prove(self, formula: Formula) -> Proof:
+    def prove(self, formula: Fact) -> Proof:
         """The theorem, or `NoAnswer` with the goal that is left."""
-        if formula.name == "mean":
-            return _mean(self.structure, formula)
-        if formula.name not in _TACTICS:
-            raise NoAnswer(f"there is no tactic for the {formula.name} of such a game")
-        if formula.conditions not in self.games:
-            self.games[formula.conditions] = _luck(self.structure, formula.conditions)
-        luck = self.games[formula.conditions]
-        proof = _TACTICS[formula.name](luck, self.structure, from_sympy(formula.expr))
+        if formula.quantity == "mean":
+            return _mean(self.game, self.structure, formula)
+        if formula.quantity not in _TACTICS:
+            raise NoAnswer(f"there is no tactic for the {formula.quantity} of such a game")
+        if formula.where not in self.games:
+            self.games[formula.where] = _luck(self.structure, formula.where)
+        luck = self.games[formula.where]
+        proof = _TACTICS[formula.quantity](luck, self.structure, from_sympy(formula.value))
         supposed = (fact.conclusion for fact in luck.facts)
         return discharged(proof, (each for each in supposed if each in proof.hypotheses))
 
@@ -89,12 +76,12 @@ def _threshold(luck: Luck, structure: recognised.Luck, formula: Term) -> Proof:
     return rules.tautology(goal, offered, discharged(optimal, ranges))
 
 
-def _mean(structure: recognised.Luck, formula: Formula) -> Proof:
+def _mean(game: Term, structure: recognised.Luck, formula: Fact) -> Proof:
     program, values = structure.setting.program, structure.setting.values
     solved = None if structure.setting.symbols else solve_tail(program, values, None)
-    if solved is None or not isinstance(solved.value, Fraction) or formula.expr != solved.value:
+    if solved is None or not isinstance(solved.value, Fraction) or formula.value != solved.value:
         raise NoAnswer("the value is proved only as the number that the solver finds")
-    return prove_solved(program, values, solved)
+    return prove_solved(game, solved)
 
 
 _TACTICS: dict[str, Callable[[Luck, recognised.Luck, Term], Proof]] = {

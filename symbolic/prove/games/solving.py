@@ -1,10 +1,12 @@
 """Turn what a solver found into the kernel's theorem that it is the value of the game."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
+from typing import cast
 
 from symbolic.core.errors import BadInput, NoAnswer
 from symbolic.core.ir import Program, Value
+from symbolic.engine.facts import Fact
 from symbolic.engine.solved import Solved
 from symbolic.kernel import games
 from symbolic.kernel.games.finite import machine_of
@@ -18,11 +20,14 @@ from symbolic.prove.games.tables import MOST_STATES, bellman_table, too_large
 MOST_FACES = 3_000_000
 
 
-def prove_solved(program: Program, values: Mapping[str, Value], solved: Solved) -> Theorem:
-    """The theorem `value = solved.value`. Past the kernel's size or rules, `NoAnswer` says why."""
+def prover(game: Term, _: Mapping[str, Fact]) -> Callable[[Fact], Theorem]:
+    return lambda fact: prove_solved(game, cast(Solved, fact.witness))
+
+
+def prove_solved(game: Term, solved: Solved) -> Theorem:
+    """The theorem `game = solved.value`. Past the kernel's size or rules, `NoAnswer` says why."""
     if not isinstance(solved.value, int | Fraction):
         raise NoAnswer("only exact values are proved, and this one is enclosed")
-    game = games.value(program.source, numeric_arguments(program, values), program.policy)
     try:
         theorem = _prove(game, solved)
     except NoValue:

@@ -188,7 +188,7 @@ def _solved(zeros: Sequence[Term], unknowns: Sequence[Term]) -> dict[Term, Term]
     """The values of the unknowns that make these linear terms vanish."""
     import sympy
 
-    from symbolic.prove.translate import from_sympy, to_sympy
+    from symbolic.engine.translate import from_sympy, to_sympy
 
     opaque = [atom for atom in atoms(*zeros) if atom.args and atom.free.isdisjoint(unknowns)]
     named = {atom: real(f"c#{n}") for n, atom in enumerate(opaque)}

@@ -9,13 +9,13 @@ import sympy
 from sympy.concrete.gosper import gosper_normal
 
 from symbolic.algebra.gosper import reduce_sum
+from symbolic.engine.translate import from_sympy, to_sympy
 from symbolic.kernel import algebra
 from symbolic.kernel.terms import ONE, Term, add, fresh, fun, multiply, subterms
 from symbolic.prove.arithmetic.polynomials import Ring
 from symbolic.prove.failure import Unproved
 from symbolic.prove.logic.steps import Fact, Proof, proofs_of, replaced
 from symbolic.prove.sums.finite_sums import Termwise, Why
-from symbolic.prove.translate import from_sympy, to_sympy
 
 _INDEXED = ("factorial", "^", "product")
 

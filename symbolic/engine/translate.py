@@ -11,11 +11,11 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from symbolic.core.errors import NoAnswer
+from symbolic.engine.term_text import game_names
 from symbolic.kernel import terms
 from symbolic.kernel.games.plays import START, Play
 from symbolic.kernel.printing import variable_names
 from symbolic.kernel.terms import INTEGER, REAL, Term, if_else
-from symbolic.prove.failure import game_names
 
 
 class ForAll(Boolean):  # type: ignore[misc]

@@ -1,4 +1,4 @@
-"""How far along a track the rounds follow one rule, and what happens where they stop doing so."""
+"""The boundary of a recurrence: how far its rule holds, and what happens where it stops."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from sympy import Expr, Symbol
 
 from symbolic.algebra.polyhedra import Inequality, Region, ceiling, floor, signed_factors
 from symbolic.algebra.rational_functions import tidy
+from symbolic.algebra.sizes import expand
 from symbolic.core.errors import Declined
 from symbolic.equations.assumptions import Setting
 from symbolic.equations.piecewise import Piece, agrees, cells
@@ -105,10 +106,12 @@ def _is_lower_bound(guard: Inequality, k: Symbol, start: Region) -> bool:
     )
 
 
-def _start_of(region: Region, k: Symbol, setting: Setting) -> Expr:
+def _start_of(region: Region, k: Symbol, setting: Setting) -> tuple[int, bool]:
+    """Of two regions that start together at the witness, that which always starts there is last."""
     start = setting.facts.at_least(k, sympy.S.One)
     bounds = (g for g in region.guards if _is_lower_bound(g, k, start))
-    return max((_first(g, k, setting.witness) for g in bounds), default=sympy.S.Zero)
+    starts = ((_first(g, k, setting.witness), g.expr.free_symbols == {k}) for g in bounds)
+    return max(starts, default=(0, False))
 
 
 def _first(guard: Inequality, k: Symbol, point: Mapping[Expr, Expr]) -> int:
@@ -140,10 +143,19 @@ def first_position(guard: Inequality, k: Symbol) -> Expr:
     rest = tidy((k + shift) ** degree - guard.expr / lead)
     if rest.has(k):
         raise Declined("the last round is the root of a polynomial of high degree")
-    root = sympy.root(sympy.expand(rest), degree) - shift
+    root = sympy.root(expand(rest), degree) - shift
     if guard.strict:
         return floor(root) + 1
     return ceiling(root) if degree == 1 else sympy.ceiling(root)
+
+
+def first_edge(run: Stretch, setting: Setting) -> Edge | None:
+    """The edge that the sample meets. The others are assumed away."""
+    edge = min(run.edges, key=lambda one: setting.at_witness(one.at), default=None)
+    for other in run.edges:
+        if other is not edge:
+            setting.exclude(other.region)
+    return edge
 
 
 def at_edge(pieces: Iterable[Piece], edge: Edge, k: Symbol, setting: Setting) -> list[Piece]:

@@ -1,0 +1,98 @@
+"""The solutions of u(k) = Σ c(s)·u(k + s) + f(k), where the coefficients are free of k."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations, count
+from math import comb
+
+import sympy
+from sympy import Expr, Symbol
+from sympy.polys.matrices.dense import ddm_irref
+
+from symbolic.algebra.polyhedra import signed_factors
+from symbolic.algebra.rational_functions import Field, tidy
+from symbolic.algebra.sizes import expand
+from symbolic.algebra.summation import geometric_parts
+from symbolic.core.errors import Declined
+
+
+class LinearRecurrence:
+    """Solutions hold a symbol for each characteristic root but 1, until they are `written`.
+
+    The first and the last coefficient must not vanish. `divisors` gathers what else must not.
+    """
+
+    def __init__(self, coefficients: Mapping[int, Expr], k: Symbol) -> None:
+        self.coefficients, self.k = coefficients, k
+        z = sympy.Dummy()
+        characteristic = 1 - sympy.Add(*(c * z**shift for shift, c in coefficients.items()))
+        factors = signed_factors(tidy(characteristic))[1]
+        self.roots: dict[Expr, int] = {}
+        for factor, times in (pair for pair in factors if pair[0].has(z) and pair[0] != z):
+            if sympy.degree(factor, z) > 1:
+                raise Declined("the characteristic roots are not rational in the parameters")
+            self.roots[tidy(-factor.subs(z, 0) / factor.diff(z))] = times
+        self.powers = {sympy.Dummy(positive=True): root for root in self.roots if root != 1}
+        self.divisors = {a - b for a, b in combinations(self.roots, 2)}
+
+    def is_root(self, base: Expr) -> bool:
+        return base in self.powers
+
+    def basis(self) -> list[Expr]:
+        """Independent solutions with no forcing, as many as the order."""
+        named = {root: name for name, root in self.powers.items()}
+        return [
+            self.k**degree * named.get(root, root) ** self.k
+            for root, times in self.roots.items()
+            for degree in range(times)
+        ]
+
+    def particular(self, forcing: Expr) -> Expr:
+        """One solution, for a forcing that is a sum of polynomials times powers."""
+        parts = geometric_parts(forcing, self.k).items()
+        return sympy.Add(*(self._matching(poly, base) * base**self.k for base, poly in parts))
+
+    def _matching(self, poly: Expr, base: Expr) -> Expr:
+        """Undetermined coefficients, from the highest down."""
+        if not poly.is_polynomial(self.k):
+            raise Declined("what a round earns is not a polynomial in the state")
+        if (poly := expand(poly)) == 0:
+            return poly
+        wanted = [poly.coeff(self.k, power) for power in range(sympy.degree(poly, self.k) + 1)]
+        resonance = next(i for i in count() if self._moment(base, i) != 0)
+        self.divisors.add(leading := self._moment(base, resonance))
+        found = sympy.S.Zero
+        for degree in reversed(range(len(wanted))):
+            power = degree + resonance
+            factor = tidy(wanted[degree] / (comb(power, resonance) * leading))
+            for lower in range(degree):
+                wanted[lower] -= factor * comb(power, lower) * self._moment(base, power - lower)
+            found += factor * self.k**power
+        return found
+
+    def _moment(self, base: Expr, order: int) -> Expr:
+        """The operator takes k**e·base**k to Σ C(e, i)·moment(i)·k**(e − i)·base**k."""
+        base = base.xreplace(self.powers)
+        terms = (c * base**shift * shift**order for shift, c in self.coefficients.items())
+        return tidy(int(order == 0) - sympy.Add(*terms))
+
+    def written(self, expr: Expr) -> Expr:
+        """With the roots put back. Symbolic powers stay powers, of a base with no 1 on top."""
+        turned = {
+            name: 1 / name for name, root in self.powers.items() if abs(sympy.numer(root)) == 1
+        }
+        bases = {
+            name: tidy(1 / root) if name in turned else root for name, root in self.powers.items()
+        }
+        return tidy(tidy(expr.xreplace(turned), self.is_root).xreplace(bases))
+
+    def fitted(self, gaps: Sequence[Expr], unknowns: Sequence[Symbol]) -> dict[Symbol, Expr]:
+        """The constants that meet the boundary conditions: each gap is linear in them, and zero."""
+        origin = dict.fromkeys(unknowns, sympy.S.Zero)
+        rows = [[*(gap.diff(each) for each in unknowns), -gap.xreplace(origin)] for gap in gaps]
+        field = Field([entry for row in rows for entry in row], self.is_root)
+        matrix = [list(map(field.read, row)) for row in rows]
+        if ddm_irref(matrix) != list(range(len(unknowns))):
+            raise Declined("the boundary conditions do not fix one solution")
+        return {each: field.factored(row[-1]) for each, row in zip(unknowns, matrix, strict=True)}

@@ -1,0 +1,101 @@
+"""The one kind of result: a fact, with all its conditions and the witness that can prove it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import sympy
+
+    from symbolic.engine.planner import Problem
+    from symbolic.engine.solved import Solved
+    from symbolic.engine.working import Chain
+    from symbolic.equations.assumptions import Setting
+    from symbolic.kernel.terms import Term
+
+
+@dataclass(frozen=True)
+class Fact:
+    """The `quantity` is `value` wherever every condition of `where` holds.
+
+    The `exceptions` are pairs (condition, value), and the first that applies overrides `value`.
+    A `witness` is what one of the kernel's rules needs to prove the fact, and names that `rule`.
+    A fact that is `guessed` was only fitted.
+    """
+
+    quantity: str
+    value: Any
+    where: tuple[sympy.Basic, ...] = ()
+    meaning: str = ""
+    working: tuple[Chain, ...] = ()
+    valid: str = ""
+    """The range of the formula's own argument, in words."""
+    guessed: bool = False
+    exceptions: tuple[tuple[sympy.Basic, Any], ...] = ()
+    witness: object = None
+
+    @property
+    def everywhere(self) -> Any:
+        """One expression that holds under the conditions, exceptions included."""
+        if not self.exceptions:
+            return self.value
+        from sympy import Piecewise
+
+        cases = ((value, condition) for condition, value in self.exceptions)
+        return Piecewise(*cases, (self.value, True))
+
+    def statement(self, game: Term) -> tuple[tuple[Term, ...], Term]:
+        """The hypotheses and the conclusion that a theorem about `game` needs, to prove this."""
+        from symbolic.engine.statements import statement
+
+        return statement(self, game)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a method found, by quantity, and a plain sentence on how.
+
+    A method that works on symbols leaves what it `assumed`. One that works on numbers leaves the
+    `solved` game, which gives the strategy and the law on demand.
+    """
+
+    facts: Mapping[str, Fact]
+    method: str
+    assumed: Setting | None = None
+    solved: Solved | None = None
+    checks: tuple[str, ...] = ()
+    """The sizes at which the facts were held against the exact solver."""
+    declined: Mapping[str, str] = field(default_factory=dict)
+    """Why each earlier method did not apply."""
+    problem: Problem | None = None
+    """What was asked. The planner fills it in."""
+
+    @property
+    def witness(self) -> object:
+        """That of the first fact."""
+        return next(iter(self.facts.values())).witness
+
+    @property
+    def setting(self) -> Setting:
+        """That of a method that works on symbols."""
+        if self.assumed is None:
+            raise TypeError("a method that works on numbers leaves no setting")
+        return self.assumed
+
+    @property
+    def game(self) -> Solved:
+        """The solved game of a method that works on numbers."""
+        if self.solved is None:
+            raise TypeError("a method that gives formulas leaves no solved game")
+        return self.solved
+
+    @staticmethod
+    def of(setting: Setting, method: str, facts: Iterable[Fact]) -> Answer:
+        return Answer({fact.quantity: fact for fact in facts}, method, setting)
+
+    @staticmethod
+    def solving(solved: Solved) -> Answer:
+        fact = Fact("value", solved.value, witness=solved)
+        return Answer({"value": fact}, solved.method, solved=solved)

@@ -1,0 +1,24 @@
+"""Every method, in the order in which the planner tries them. A new method is one more line."""
+
+from symbolic.engine.planner import Method
+
+ONE_INDEX = "equations.recurrence:recurrences"
+LISTED = "equations.listing:listings"
+ANY = "equations.assumptions:whole"
+
+METHODS = (
+    Method("order statistics", "value", "methods.values:by_order_statistics"),
+    Method("a small table", "value", "methods.values:by_small_table"),
+    Method("summaries of lists", "value", "methods.values:by_summaries"),
+    Method("a hazard rate", "value", "methods.values:by_hazard_rate"),
+    Method("formulas for the tail", "value", "methods.values:by_tail"),
+    Method("fused rolls", "value", "methods.values:by_fusing"),
+    Method("a table", "value", "methods.values:by_table"),
+    Method("optimal stopping", "formulas", "methods.luck_formulas:derive_luck", ANY),
+    Method("a hazard rate", "formulas", "methods.hazard.formulas:solve", ONE_INDEX),
+    Method("bounded steps", "formulas", "methods.constant_coefficients:solve", ONE_INDEX, 1),
+    Method("a first-order recurrence", "formulas", "methods.first_order:solve", ONE_INDEX, 1),
+    Method("backward induction", "formulas", "methods.horizon:derive_horizon", ANY, 1),
+    Method("a finite system", "formulas", "methods.finite_system:solve", LISTED, 1),
+    Method("a guess", "formulas", "methods.guess:derive_fit", symbols=1),
+)  # fmt: skip

@@ -1,0 +1,131 @@
+"""The methods that solve a game at given values of its parameters."""
+
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
+from itertools import islice
+
+from symbolic.core.errors import BadInput, Declined, LimitReached, NoAnswer
+from symbolic.core.ir import Choose, Program, Value, loop_heads
+from symbolic.core.limits import limits, using
+from symbolic.engine.facts import Answer
+from symbolic.engine.planner import Problem, answer
+from symbolic.engine.solved import Solved
+from symbolic.methods.finite.graph import Graph, explore
+from symbolic.methods.finite.solver import FiniteSolved, solve_finite
+from symbolic.methods.pools import solver
+from symbolic.methods.table import METHODS
+from symbolic.model.fast_machine import QuickMachine
+from symbolic.model.machine import Chance, Machine, State
+
+SMALL = 400
+"""A game with no more states or faces than this is solved before heavier modules are imported."""
+PROVABLE = 20_000
+"""A game with no more states than this is solved as written, since a proof needs them all."""
+
+
+def solve_program(program: Program, values: Mapping[str, Value], digits: int | None) -> Solved:
+    return answer(Problem(program, values, digits=digits), "value", METHODS).game
+
+
+def by_order_statistics(problem: Problem) -> Answer:
+    solved = solver.attempt(problem.program, problem.values, problem.digits)
+    return _answer(solved, "the rounds do not each freeze some dice of one pool")
+
+
+def by_small_table(problem: Problem) -> Answer:
+    with _with_few_faces():
+        graph = _explored(Machine, problem, SMALL)
+    if graph is None:
+        raise Declined("the game is not small")
+    return Answer.solving(FiniteSolved(graph, problem.digits))
+
+
+def by_summaries(problem: Problem) -> Answer:
+    from symbolic.methods.transform.change_of_variables import Translated
+    from symbolic.methods.transform.list_summaries import summarised
+
+    rewriting = summarised(Machine(problem.program, problem.values))
+    if rewriting is None:
+        raise Declined("no growing list is read only through its summaries")
+    if graph := _explored(QuickMachine, problem, PROVABLE):
+        return Answer.solving(FiniteSolved(graph, problem.digits))
+    try:
+        inner = solve_program(rewriting.machine.program, problem.values, problem.digits)
+    except BadInput:
+        raise Declined("a summary fails where the game may not, as a sum of words does") from None
+    solved = Translated(inner, rewriting)
+    solved.method += " Of a growing list or text, only what the game reads is kept."
+    return Answer.solving(solved)
+
+
+def by_hazard_rate(problem: Problem) -> Answer:
+    from symbolic.methods.hazard.solver import attempt
+
+    with suppress(LimitReached), _with_few_faces():
+        if _fans_out(Machine(problem.program, problem.values)):
+            raise Declined("a round can lead to three or more others")
+    solved = attempt(problem.program, problem.values, problem.digits)
+    return _answer(solved, "play is not a long run of rounds that each end it or go on")
+
+
+def by_tail(problem: Problem) -> Answer:
+    from symbolic.methods.tail.attempt import attempt
+
+    try:
+        solved = attempt(problem.program, problem.values, problem.digits)
+    except Declined as reason:  # No later method can list infinitely many states.
+        raise NoAnswer(reason.cause, reason.cure) from None
+    return _answer(solved, "no variable is unbounded")
+
+
+def by_fusing(problem: Problem) -> Answer:
+    """Ties are broken by counting rolls, so only a game without choices may have them fused."""
+    from symbolic.methods.transform.change_of_variables import Rewriting, Translated
+
+    program = problem.program
+    machine = QuickMachine(program, problem.values, fused=True)
+    if any(isinstance(here, Choose) for here in program.code) or not machine.can_fuse():
+        raise Declined("no rolls can be made as one")
+    if graph := _explored(QuickMachine, problem, PROVABLE):
+        return Answer.solving(FiniteSolved(graph, problem.digits))
+    solved = solve_finite(machine, program.goal, problem.digits)
+    return Answer.solving(Translated(solved, Rewriting(machine, machine, {})))
+
+
+def by_table(problem: Problem) -> Answer:
+    machine = QuickMachine(problem.program, problem.values)
+    return Answer.solving(solve_finite(machine, problem.program.goal, problem.digits))
+
+
+def _answer(solved: Solved | None, otherwise: str) -> Answer:
+    if solved is None:
+        raise Declined(otherwise)
+    return Answer.solving(solved)
+
+
+def _explored(kind: type[Machine], problem: Problem, most: int) -> Graph | None:
+    with suppress(LimitReached):
+        return explore(kind(problem.program, problem.values), problem.program.goal, most)
+    return None
+
+
+def _fans_out(machine: Machine) -> bool:
+    """Whether a round of a game's only loop is seen to lead to three or more different rounds.
+
+    Such a game has no single counter, which would take seconds to find out symbolically.
+    """
+    heads, start = loop_heads(machine.program), machine.start[1]
+    if len(heads) != 1 or start is None or start[0] < min(heads):
+        return False
+    within, rounds = [start], set[State]()
+    for state in islice(within, SMALL):
+        step = machine.expand(state)
+        reached = [after for _, after in step.weights if after] if isinstance(step, Chance) else []
+        rounds |= {after for after in reached if after[0] == start[0] and after != start}
+        within += [after for after in reached if after[0] > start[0]]
+    return len(rounds) > 2
+
+
+def _with_few_faces() -> AbstractContextManager[object]:
+    return using(replace(limits(), items=min(SMALL, limits().items)))

@@ -1,0 +1,92 @@
+"""From facts to theorems. Each witness names a rule of the kernel, and each rule has one tactic."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from pkgutil import resolve_name
+
+from symbolic.core.errors import Declined, InternalError, NoAnswer
+from symbolic.core.limits import metered
+from symbolic.engine.facts import Answer, Fact
+from symbolic.engine.planner import Problem
+from symbolic.engine.statements import CONCLUSIONS
+from symbolic.kernel import games
+from symbolic.kernel.terms import Like, Term, integer, real
+from symbolic.prove.failure import searching
+from symbolic.prove.logic.steps import Proof
+
+TACTICS = {
+    "finite_game": "solving",
+    "finite_with_tail": "solving",
+    "drift_mean": "drift",
+    "value_bounds": "luck_formulas",
+    "stopping_law": "counter_formulas",
+}
+"""The module of prove/games whose `prover(game, facts)` gives a function from a fact to a proof."""
+MOST_WORK = 3_000_000
+"""The work allowed for one formula, in the kernel's units. The search is metered too."""
+
+
+def game_term(problem: Problem) -> Term:
+    """The game's value, with a variable for each symbol. A term can hold only numbers."""
+    arguments: dict[str, Like] = {}
+    for name, value in problem.values.items():
+        if name in problem.symbols:
+            arguments[name] = integer(name) if isinstance(value, int) else real(name)
+        elif isinstance(value, int | Fraction):
+            arguments[name] = Fraction(value)
+        elif value != problem.program.defaults[name]:
+            raise Declined(
+                f"a theorem can set a parameter only to a number, and `{name}` is not one"
+            )
+    return games.value(problem.program.source, arguments, problem.program.policy)
+
+
+class Certifier:
+    """Proves the facts of one answer, which may share lemmas."""
+
+    def __init__(self, answer: Answer) -> None:
+        if answer.problem is None:
+            raise TypeError("only the planner's answers can be certified")
+        self.problem, self.facts = answer.problem, answer.facts
+        self._provers: dict[str, Callable[[Fact], Proof] | NoAnswer] = {}
+
+    def certify(self, fact: Fact) -> Proof:
+        """The theorem that says just what the fact does. `NoAnswer` says why there is none."""
+        rule = getattr(fact.witness, "rule", None)
+        if rule is None:
+            raise Declined(f"the method leaves no witness of the {fact.quantity} to check")
+        game = game_term(self.problem)
+        stated = fact.statement(game) if fact.quantity in CONCLUSIONS else None
+        if fact.quantity == "value":
+            proof = self._prover(rule, game)(fact)
+        else:
+            with searching(), metered("the search for this proof", MOST_WORK):
+                proof = self._prover(rule, game)(fact)
+        if stated and (
+            proof.conclusion is not stated[1] or not set(proof.hypotheses) <= set(stated[0])
+        ):
+            raise InternalError(f"the tactic for {rule} proved {proof}, and not {stated}")
+        return proof
+
+    def all(self) -> tuple[dict[str, Proof], dict[str, str]]:
+        """The theorem of each fact that can be proved, and the reason for each of the others."""
+        proved, unproved = {}, {}
+        for name, fact in self.facts.items():
+            try:
+                proved[name] = self.certify(fact)
+            except NoAnswer as reason:
+                unproved[name] = reason.cause
+        return proved, unproved
+
+    def _prover(self, rule: str, game: Term) -> Callable[[Fact], Proof]:
+        if rule not in self._provers:
+            try:
+                prover = resolve_name(f"symbolic.prove.games.{TACTICS[rule]}:prover")
+                self._provers[rule] = prover(game, self.facts)
+            except NoAnswer as reason:
+                self._provers[rule] = reason
+        if isinstance(found := self._provers[rule], NoAnswer):
+            raise found
+        return found
