@@ -28,7 +28,7 @@ WIDTH = 100
 class Formulas(Results):
     """The closed forms that apply, as sympy objects in plain symbols named as in the game.
 
-    `conditions` are those of the first formula; `result.note` and the JSON give each one's own.
+    `conditions` are those of the first formula, and each result has its own.
     `derivation` and `stated` are for other parts of the package, and may change.
     """
 
@@ -48,6 +48,14 @@ class Formulas(Results):
     def json(self) -> dict[str, Any]:
         found = {name: {"symbols": [], **entry} for name, entry in super().json().items()}
         return {**found, "method": self.method, "checked_at": list(self.checks)}
+
+    def explanation(self) -> str:
+        """Why each earlier method did not apply, and why each formula without a proof has none."""
+        declined = self.derivation.declined if self.derivation else {}
+        lines = [f"not by {method}: {reason}" for method, reason in declined.items()]
+        unproved = {name: result.json().get("unproved") for name, result in self.items()}
+        lines += [f"{name} is not proved: {why}" for name, why in unproved.items() if why]
+        return "\n".join(lines)
 
     def text(self) -> str:
         margin = " " * (2 + max(map(len, [*self, "checked"])))
@@ -178,6 +186,7 @@ def _result(
         theorem=theorem,
         note=_described(formula) + (f"; where {where}" if where else ""),
         chains=formula.working,
+        conditions=tuple(map(_plain, conditions)),
         extra={
             "symbols": symbol_names(expr, *conditions),
             "conditions": list(map(formula_text, conditions)),

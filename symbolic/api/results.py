@@ -90,7 +90,8 @@ def _mpf(number: Fraction, digits: int) -> Any:
 class Result:
     """An exact number or formula, or bounds, or both, with its status.
 
-    `cites` names the textbook lemmas under a proof, and `chains` holds the working.
+    A formula holds wherever all its `conditions` do. `cites` names the textbook lemmas under a
+    proof, and `chains` holds the working.
     """
 
     def __init__(
@@ -104,6 +105,7 @@ class Result:
         theorem: Any = None,
         note: str = "",
         chains: tuple[Chain, ...] = (),
+        conditions: tuple[Any, ...] = (),
         extra: Mapping[str, Any] | None = None,
     ) -> None:
         if isinstance(exact, int) or getattr(exact, "is_Rational", False):
@@ -115,6 +117,7 @@ class Result:
         self.theorem = theorem
         self.note = note
         self.chains = tuple(chains)
+        self.conditions = tuple(conditions)
         self._exact = exact
         self._extra = dict(extra or {})
         self._digits: int | None = None

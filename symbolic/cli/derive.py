@@ -27,6 +27,9 @@ def command(
         str | None, typer.Option(metavar="FILE", help="Write the proofs, for `check` to replay.")
     ] = None,
     no_proof: Annotated[bool, typer.Option("--no-proof", help="Skip the proofs.")] = False,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Say why each method or proof did not apply.")
+    ] = False,
     as_json: JsonOption = False,
     limit: LimitOption = None,
 ) -> None:
@@ -41,4 +44,5 @@ def command(
         prove=not no_proof,
         certificate=certificate,
     )
-    emit(as_json, formulas.json(), formulas.text())
+    parts = [formulas.text(), formulas.explanation() if explain else ""]
+    emit(as_json, formulas.json(), "\n\n".join(filter(None, parts)))

@@ -90,8 +90,17 @@ def run(arguments: Sequence[str], watched: bool = False) -> int:
 
 def _fail(error: DiceproofError, arguments: Sequence[str]) -> int:
     print(f"diceproof: {error}", file=sys.stderr)
+    if "--explain" in arguments:
+        for method, reason in error.reasons.items():
+            print(f"not by {method}: {reason}", file=sys.stderr)
     if "--json" in arguments:
-        parts = {"cause": error.cause, "cure": error.cure, "file": error.file, "line": error.line}
+        parts: dict[str, object] = {
+            "cause": error.cause,
+            "cure": error.cure,
+            "file": error.file,
+            "line": error.line,
+        }
+        parts |= {"reasons": error.reasons} if error.reasons else {}
         print(json.dumps({"error": parts}, indent=2))
     return error.exit_status
 

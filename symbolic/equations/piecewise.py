@@ -175,6 +175,16 @@ def vanishes(expr: Expr, region: Region) -> bool:
     return False
 
 
+def pinned(piece: Piece, region: Region) -> Piece:
+    """The piece without the floors whose value the region fixes, as that of even sizes does."""
+    for guard in region.guards:
+        for atom, slope in guard.terms:
+            if isinstance(atom, sympy.floor) and region.implies(Inequality.of(-guard.expr)):
+                piece = piece.replace({atom: atom - guard.expr / slope})
+                break
+    return Piece(piece.region, {key: value for key, value in piece.amounts.items() if value != 0})
+
+
 def _cases(choice: sympy.Piecewise, region: Region) -> Iterator[tuple[Region, Expr]]:
     waiting = [region]
     for value, test in choice.args:

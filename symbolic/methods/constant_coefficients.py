@@ -22,7 +22,7 @@ from symbolic.engine.facts import Answer, Fact
 from symbolic.engine.witnesses import Drift
 from symbolic.engine.working import MEAN, VARIANCE, Chain, chain
 from symbolic.equations.boundary import first_edge, rules, stretch
-from symbolic.equations.piecewise import Piece, cells, settle
+from symbolic.equations.piecewise import Piece, cells, pinned, settle
 from symbolic.equations.recurrence import JUMP, RESTART, Recurrence
 from symbolic.equations.weights import END, ORDER, Weight, moves_of
 from symbolic.methods.moments import drift_along, moment_facts
@@ -83,6 +83,8 @@ def _bounded(recurrence: Recurrence, pieces: list[Piece], inside: int) -> _Probl
             setting.assume(reached - low)
             setting.assume(high - reached)
     setting.assume(ends[1][0] - (ends[-1] or [low - 1])[-1] - 1)
+    usual = pinned(usual, setting.facts)
+    rows = {at: pinned(row, setting.facts) for at, row in rows.items()}
     inner = [*ends[-1], (ends[-1] or [low - 1])[-1] + 1, *ends[1], high + 1]
     shifted = {expand(at - low): row for at, row in rows.items()}
     rising = _progress(recurrence, list(rows.values()), falls=shifts[0] < 0)

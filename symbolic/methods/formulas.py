@@ -23,7 +23,8 @@ def derive_formulas(
         named = f" in {', '.join(problem.symbols)}" if problem.symbols else ""
         raise NoAnswer(
             f"no closed form was found{named}: {refusal.cause}",
-            "Leave fewer parameters symbolic, or use `solve` for one size at a time.",
+            "Leave fewer parameters symbolic, or use `solve` for one size at a time. "
+            "`derive --explain` gives each method's reason.",
             reasons=refusal.reasons,
         ) from None
 

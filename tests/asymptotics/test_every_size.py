@@ -74,8 +74,9 @@ return 0
 
 @pytest.mark.parametrize(("parameters", "run_of"), [("n=6", "20"), ("n=6, r=11", "2 * r + 1")])
 def test_a_guess_is_tried_past_the_constants_of_the_rules(parameters, run_of):
-    with pytest.raises(NoAnswer, match="fails at n = 2"):
+    with pytest.raises(NoAnswer) as refusal:
         derive(game_of(parameters, STREAK.format(run_of)), "n")
+    assert "fails at n = 2" in refusal.value.reasons["a guess"]
 
 
 def test_a_guess_stops_short_of_a_constant_that_is_out_of_reach():
@@ -83,8 +84,9 @@ def test_a_guess_stops_short_of_a_constant_that_is_out_of_reach():
     assert (found.exact, found.status) == (0, "conjectured")
     covered = [all(each.subs(n, size) for each in found.conditions) for size in (3, 10**9)]
     assert covered == [True, False]
-    with pytest.raises(NoAnswer, match="no size past"):
+    with pytest.raises(NoAnswer) as refusal:
         derive(game_of("n=10**10", STREAK.format("10**9")), "n")
+    assert "no size past" in refusal.value.reasons["a guess"]
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from symbolic import BadInput, NoAnswer, derive
 from symbolic.algebra.polyhedra import Inequality, Region
 from symbolic.algebra.rational_functions import gathered, tidy
 from symbolic.algebra.summation import closed_sum
-from symbolic.core.errors import InternalError
+from symbolic.core.errors import Declined, InternalError
 from symbolic.engine.effort import within
 from symbolic.equations.piecewise import Piece, sum_out
 from symbolic.methods.checking import checked
@@ -131,13 +131,13 @@ def test_each_line_of_the_working_is_true():
 
 
 def test_slow_algebra_is_given_up():
-    with pytest.raises(InternalError, match="took more than"), within(0.1):
+    with pytest.raises(Declined, match="took more than"), within(0.1):
         while True:
             sympy.sympify(1)
 
 
 def test_a_sum_across_a_pole_is_refused():
-    with pytest.raises(InternalError, match="pole"):
+    with pytest.raises(Declined, match="pole"):
         closed_sum(1 / (a * (a + 1)), a, sympy.S(-3), n, Region().at_least(n, 5))
 
 

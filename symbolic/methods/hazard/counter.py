@@ -10,7 +10,7 @@ from functools import cached_property
 import sympy
 from sympy import Expr, Symbol
 
-from symbolic.algebra.polyhedra import Region
+from symbolic.algebra.polyhedra import Region, signed_factors
 from symbolic.algebra.rational_functions import is_zero, tidy
 from symbolic.algebra.summation import closed_sum
 from symbolic.core import ir
@@ -141,6 +141,14 @@ def _assume_paces(pieces: list[Piece], k: Symbol, setting: Setting) -> None:
             setting.assume_sign(pace)
 
 
+def _assume_slopes(ratio: Expr, k: Symbol, setting: Setting) -> None:
+    """The closed form of a product divides each linear factor by its slope."""
+    for factor, _ in signed_factors(tidy(ratio))[1]:
+        slope = factor.diff(k)
+        if not slope.is_number and setting.is_constant(slope) and setting.at_witness(slope) != 0:
+            setting.assume_sign(slope)
+
+
 def _pieces(recurrence: Recurrence) -> list[Piece]:
     """The chance of going on, and that of each whole payoff, in a round."""
     k, setting = recurrence.position, recurrence.setting
@@ -178,6 +186,7 @@ def _outcome(path: Transition, held: Expr) -> dict[Hashable, Expr]:
 def _assembled(recurrence: Recurrence, pieces: list[Piece], run: Stretch) -> Counter:
     setting, k = recurrence.setting, recurrence.position
     chance = tidy(1 - run.rule[ON])
+    _assume_slopes(1 - chance, k, setting)
     payoff = _payoff(cells(pieces, run.region & setting.facts), k, run.region)
     endings: list[Ending] = []
     for edge in run.edges:
@@ -198,16 +207,17 @@ def _assembled(recurrence: Recurrence, pieces: list[Piece], run: Stretch) -> Cou
     name, start, direction = recurrence.counter or (None, None, 0)
     plain = recurrence.location.point in loop_heads(setting.program) and not recurrence.peeled
     return Counter(
-        *(
-            setting,
-            recurrence.location.point if plain else None,
-            k,
-            recurrence.variables,
-            name,
-            start,
-            direction,
-        ),
-        *(chance, sympy.S.Zero if payoff is None else payoff, tuple(endings), setting.conditions),
+        setting=setting,
+        stage=recurrence.location.point if plain else None,
+        round=k,
+        variables=recurrence.variables,
+        counter=name,
+        start=start,
+        direction=direction,
+        chance=chance,
+        payoff=sympy.S.Zero if payoff is None else payoff,
+        endings=tuple(endings),
+        conditions=setting.conditions,
     )
 
 
