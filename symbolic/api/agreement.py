@@ -9,8 +9,8 @@ from symbolic.api.verify import DEFAULT_DIGITS, check_test_digits
 from symbolic.core.numbers import number_text
 from symbolic.model import progress
 from symbolic.render.columns import aligned
-from symbolic.verify.instances import Agreement, agreement
-from symbolic.verify.term_values import Meaning
+from symbolic.verification.instances import Agreement, agreement
+from symbolic.verification.term_values import Meaning
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ from symbolic.kernel.terms import ZERO, Term
 from symbolic.methods.formulas import derive_formulas
 from symbolic.methods.hazard.counter import Counter
 from symbolic.prove.claims import prove_claim
-from symbolic.verify.parsing import Claim
-from symbolic.verify.relations import as_relations
+from symbolic.verification.parsing import Claim
+from symbolic.verification.relations import as_relations
 
 PROOF_SECONDS = 20
 

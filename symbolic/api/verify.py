@@ -23,10 +23,10 @@ from symbolic.engine.solved import Solved
 from symbolic.methods.hazard.solution import CounterSolved
 from symbolic.methods.hazard.specialise import recognise_play
 from symbolic.methods.values import solve_program
-from symbolic.verify.arithmetic import OutOfReach, Undefined
-from symbolic.verify.counterexamples import SIZE_SECONDS, Failure, Search
-from symbolic.verify.decision import Solver
-from symbolic.verify.parsing import Claim, parse_claim
+from symbolic.verification.arithmetic import OutOfReach, Undefined
+from symbolic.verification.counterexamples import SIZE_SECONDS, Failure, Search
+from symbolic.verification.decision import Solver
+from symbolic.verification.parsing import Claim, parse_claim
 
 DEFAULT_DIGITS = 50
 MOST_DIGITS = 2000

@@ -7,10 +7,10 @@ import pytest
 from symbolic import BadInput, DiceproofError, NoAnswer, verify
 from symbolic.api import agreement as library_check
 from symbolic.kernel import games, terms
-from symbolic.verify import counterexamples
-from symbolic.verify.instances import agreement
-from symbolic.verify.parsing import ARITIES
-from symbolic.verify.term_values import Meaning
+from symbolic.verification import counterexamples
+from symbolic.verification.instances import agreement
+from symbolic.verification.parsing import ARITIES
+from symbolic.verification.term_values import Meaning
 from tests.asymptotics.games import counting
 from tests.formulas.variants import COUNTERS
 from tests.support import bundled, run

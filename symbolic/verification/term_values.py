@@ -12,8 +12,8 @@ import mpmath
 from symbolic.kernel.games import Play
 from symbolic.kernel.terms import INTEGER, Term
 from symbolic.model.machine import Machine
-from symbolic.verify.arithmetic import OutOfReach, Undefined
-from symbolic.verify.iteration import FloatingGame, Real
+from symbolic.verification.arithmetic import OutOfReach, Undefined
+from symbolic.verification.iteration import FloatingGame, Real
 
 SPARE_DIGITS = 20
 MOST_TERMS = 10_000

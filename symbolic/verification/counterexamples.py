@@ -15,9 +15,9 @@ from symbolic.engine.effort import within
 from symbolic.methods.hazard.solution import CounterSolved
 from symbolic.methods.hazard.solver import is_long
 from symbolic.model import progress
-from symbolic.verify.arithmetic import OutOfReach, Undefined
-from symbolic.verify.decision import SPARE_DIGITS, Outcome, Solver, judge
-from symbolic.verify.parsing import Claim
+from symbolic.verification.arithmetic import OutOfReach, Undefined
+from symbolic.verification.decision import SPARE_DIGITS, Outcome, Solver, judge
+from symbolic.verification.parsing import Claim
 
 RUN = 100
 """This many sizes in a row come first, as far as `RUN_SECONDS` of processor time go."""

@@ -9,7 +9,7 @@ import sympy
 from sympy import Expr
 
 from symbolic.core.errors import Declined
-from symbolic.verify.parsing import CHANCES, MOMENTS, Claim
+from symbolic.verification.parsing import CHANCES, MOMENTS, Claim
 
 MOST_POWER = 16
 MOST_BITS = 1 << 12

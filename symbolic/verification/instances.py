@@ -7,8 +7,8 @@ from fractions import Fraction
 
 from symbolic.core.errors import DiceproofError
 from symbolic.kernel.terms import INTEGER, Term, subterms
-from symbolic.verify.arithmetic import OutOfReach, Undefined
-from symbolic.verify.term_values import INTEGERS, REALS, Meaning
+from symbolic.verification.arithmetic import OutOfReach, Undefined
+from symbolic.verification.term_values import INTEGERS, REALS, Meaning
 
 MOST_INSTANCES = 16
 MOST_DRAWS = 4000

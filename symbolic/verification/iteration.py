@@ -12,7 +12,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from symbolic.model.machine import Chance, Choice, Edge, Machine, State
-from symbolic.verify.arithmetic import OutOfReach, Undefined
+from symbolic.verification.arithmetic import OutOfReach, Undefined
 
 FIRST_STATES = 256
 MOST_EDGES = 600_000

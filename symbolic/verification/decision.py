@@ -24,7 +24,7 @@ from symbolic.algebra.balls import (
 )
 from symbolic.algebra.bounds import Amount, Bounds
 from symbolic.engine.solved import Infinite, Solved
-from symbolic.verify.arithmetic import (
+from symbolic.verification.arithmetic import (
     CONSTANTS,
     FUNCTIONS,
     OPERATIONS,
@@ -34,7 +34,7 @@ from symbolic.verify.arithmetic import (
     shortened,
     whole,
 )
-from symbolic.verify.parsing import CHANCES, MOMENTS, REPEATS, Claim
+from symbolic.verification.parsing import CHANCES, MOMENTS, REPEATS, Claim
 
 Solver = Callable[[Fraction, int], Solved]
 """The game at a size, to so many digits. It raises `Undefined` or `OutOfReach`."""
