@@ -46,7 +46,9 @@ def to_article(document: doc.Document, images: Mapping[str, bytes]) -> str:
 
 
 def mathml(latex: str, display: bool = False) -> str:
-    latex = re.sub(r"\\mathit\{((?:\w|\\_)+)\}", r"\\textit{\1}", latex).replace(r"\_", "_")
+    latex = re.sub(
+        r"\\mathit(\{(?:\w|\\_)+\})", lambda name: r"\textit" + name[1].replace(r"\_", "_"), latex
+    )
     markup: str = convert(
         latex.replace(r"\iff", r"\;⟺\;"), display="block" if display else "inline"
     )
