@@ -4,6 +4,7 @@ Every sentence is true of every decision that it was made from. States that cann
 free to fall on either side of a rule.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
@@ -18,12 +19,16 @@ from symbolic.engine.solved import Strategy
 MOST_RUNS = 5
 MOST_RULES = 6
 MOST_MEMBERS = 12
+_NEEDS_QUOTES = re.compile(r"\s*|None|True|False|-?\d+(/\d+)?")
 
 Key = tuple[Value, ...]
 
 
 class Decision(NamedTuple):
-    """One state at a choice. `idle` holds those of `best` that only lead back to this state."""
+    """One state at a choice. `idle` holds those of `best` that only lead back to this state.
+
+    `best` is empty if it is not known, so that no rule is stretched over this state.
+    """
 
     point: int
     opponent: bool
@@ -81,7 +86,9 @@ def source_lines(program: Program) -> dict[int, int]:
 
 
 def value_text(value: Value) -> str:
-    return value if isinstance(value, str) else literal(value)
+    """A text goes without quotes, unless it is blank or would be read as another value."""
+    is_word = isinstance(value, str) and not _NEEDS_QUOTES.fullmatch(value)
+    return str(value) if is_word else literal(value)
 
 
 def is_number(value: Value) -> bool:
@@ -107,6 +114,8 @@ class _Choice:
         self.plays.update(zip(keys, repeat(play)))
 
     def play(self, options: Key, best: Key, idle: Key) -> Play:
+        if not best:
+            return Play("undecided")
         self.idle.update(idle)
         best = tuple(option for option in best if option not in idle)
         self.has_ties |= len(best) > 1

@@ -30,6 +30,8 @@ def _evaluate(text, variables):
 
 def _is(value, text):
     """Whether a cell, such as `3 to 5`, `calm` or `8 or more (1 mod 2)`, covers the value."""
+    if re.fullmatch(r"'.*'|-?\d+|None", text):
+        return value == _evaluate(text, {})
     if isinstance(value, str) or text in ("", "any size", "unset"):
         return text in (value, "", "any size")
     if found := re.fullmatch(r"(-?\d+) or (more|less)(?: \((\d+) mod (\d+)\))?", text):
@@ -62,10 +64,7 @@ def _words(sentence, variables):
             words, name, relation, text = found.groups()
             value = _evaluate(name, variables)
             if relation == "is in":
-                applies = any(
-                    _is(value, item) if isinstance(item, str) else item == value
-                    for item in _members(text)
-                )
+                applies = value in _members(text)
             else:
                 applies = value < Fraction(text) if relation == "<" else _is(value, text)
         elif name and (found := re.fullmatch(r"(?:at|from) (\S+(?: to \S+)?) (.+)", clause)):

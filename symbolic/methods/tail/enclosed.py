@@ -162,16 +162,17 @@ class EnclosedGame(Solved):
     def strategy(self) -> Strategy | None:
         choices = {s: step for s in self.play if isinstance(step := self.steps.get(s), Choice)}
         decisions = [
-            Decision(s[0], step.opponent, self.machine.variables(s), step.options, self.best(s))
+            Decision(s[0], step.opponent, self.machine.variables(s), step.options, best)
             for s, step in choices.items()
-            if self.play[s]
+            for best in [self.best(s) if self.play[s] else ()]
         ]
         if not choices:
             return None
         lines = source_lines(self.machine.program)
-        worded = word_strategy(decisions, lines) if decisions else Strategy()
+        decided = sum(bool(decision.best) for decision in decisions)
+        worded = word_strategy(decisions, lines) if decided else Strategy()
         scope = "that optimal play reaches" if self.closed else "that the bounds decide"
-        note = f"this is shown for the {len(decisions):,} choices {scope}"
+        note = f"this is shown for the {decided:,} choices {scope}"
         return replace(worded, rules=(*worded.rules, note))
 
     def roll_at(self, state: State) -> Chance | None:

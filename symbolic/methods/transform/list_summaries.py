@@ -66,9 +66,9 @@ _TOTALS = {
     "sum": _total("sum(@)", lambda items: Op("sum", (items,))),
 }
 _SHORTER = {
-    "max": _shorter("max(@)", lambda items: _cut(_ascending(items), -1)),
-    "min": _shorter("min(@)", lambda items: _cut(_ascending(items), None, 1)),
-    "set": _shorter("set(@)", lambda items: Op("list", (Op("set", (items,)),))),
+    "max": _shorter("sorted(@)[-1:]", lambda items: _cut(_ascending(items), -1)),
+    "min": _shorter("sorted(@)[:1]", lambda items: _cut(_ascending(items), None, 1)),
+    "set": _shorter("sorted(set(@))", lambda items: Op("list", (Op("set", (items,)),))),
 }
 
 

@@ -1,0 +1,68 @@
+"""The faults that random games have found, each cut down to a small game."""
+
+import ast
+
+import pytest
+
+from symbolic import Game, solve
+from tests.generator.grammar import IMPORTS
+from tests.generator.skeletons import Sample
+from tests.generator.trial import Tally, Trial
+
+LATE_TRAP = """
+@game
+def play(n=4):
+    face, rolls = roll(d(n)), 0
+    while choose(["again", "keep"]) == "again":
+        rolls += 1
+        if flip(1 / 2):
+            break
+        face = max(face, roll(d(n)))
+        if rolls == 20 and flip(1 / 2):
+            return 0
+    return face - rolls / 2
+"""
+GROWING_LIST = """
+@game
+def play(n=3):
+    seen = []
+    for i in range(3):
+        seen.append(roll(d(n)))
+        if choose(["go", "stop"]) == "stop":
+            break
+    return {} % 2
+"""
+LOOK_ALIKES = """
+@game
+def play(n=3):
+    face, mark = roll(d(n)), roll(d([{}, "a"]))
+    if choose(["this", "that"]) == "this":
+        return face + (mark == {!r})
+    return 2.5
+"""
+
+
+def checked(source, method):
+    """The counts of comparisons with plain Python, all of which must agree."""
+    source, tally = IMPORTS + source, Tally()
+    values = dict(Game.from_source(source).defaults)
+    symbols = (ast.parse(source).body[-1].args.args[0].arg,)
+    Trial(Sample(0, "", source, values, symbols, (), False, False), tally, only=[method]).run()
+    assert [text for _, _, text in tally.findings] == []
+    return tally.counts[method]
+
+
+def test_a_rule_is_not_stretched_over_choices_that_the_bounds_leave_open():
+    assert checked(LATE_TRAP, "tail")["strategies"] == 1
+
+
+@pytest.mark.parametrize("read", ["len(set(seen))", "max(seen)", "min(seen)"])
+def test_a_strategy_names_a_summary_of_a_list_by_what_it_holds(read):
+    assert checked(GROWING_LIST.format(read), "list summaries")["strategies"] == 1
+
+
+@pytest.mark.parametrize(("text", "other"), [("", "b"), ("1", 1), ("None", None)])
+def test_a_strategy_quotes_a_text_that_looks_like_something_else(text, other):
+    source = LOOK_ALIKES.format(f"{text!r}, {other!r}", text)
+    assert checked(source, "finite")["strategies"] == 1
+    assert repr(text) in str(solve(IMPORTS + source).solved.strategy())
