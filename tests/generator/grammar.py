@@ -2,6 +2,8 @@
 
 from textwrap import indent
 
+from tests.generator.expressions import Expressions
+
 IMPORTS = """import math
 import random
 from collections import Counter
@@ -75,6 +77,9 @@ class Writer:
         self.late.append(self.pick(9, 11, 12, 17, 20, 23, 30))
         return self.late[-1]
 
+    def any_expression(self, kind, number):
+        return Expressions(self.rng, number=[number]).of(kind)
+
     def die(self, n):
         return self.pick(
             *[f"roll(d({n}))"] * 5,
@@ -130,6 +135,7 @@ class Writer:
             lambda: f"{face} == {self.large()}",
             lambda: f"{self.helper(PURE_HELPERS)}({face}) > 2",
             lambda: self.looked_up(face, c),
+            *[lambda: self.any_expression("test", face)] * 3,
             lambda: self.chance(self.pick("1 / 2", "0.2")),
         )
 
@@ -142,6 +148,7 @@ class Writer:
             lambda: f"({total}, 1) == ({self.large()}, 1)",
             lambda: f"('high' if {total} > {self.large()} else None) == 'high'",
             *[lambda: self.looked_up(total, self.large())] * 3,
+            *[lambda: self.any_expression("test", f"({total} - {self.large()})")] * 2,
         )
 
     def size_test(self):
@@ -201,6 +208,7 @@ class Writer:
             f"abs({face} - 2)",
             f"math.comb({face}, 2)",
             self.small_roll,
+            *[lambda: self.any_expression("number", face)] * 2,
             lambda: f"({self.face_test(face)})",
             lambda: f"(3 if {self.face_test(face)} else 1)",
             lambda: f"{self.collection()}[{face} % 2]",
@@ -269,6 +277,7 @@ class Writer:
             f"{total} % 3",
             *[f"2**{total}", f"(3 / 2) ** {total}", f"(1 / 2) ** {total}"] * powers,
             lambda: f"min({total}, {self.large()})",
+            lambda: self.any_expression("number", total),
             lambda: f"{total} if {self.size_test()} else 2 * {total}",
             lambda: f"{total} + (50 if {self.total_test(total)} else 0)",
         )

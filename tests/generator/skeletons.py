@@ -7,6 +7,7 @@ import random
 from dataclasses import dataclass
 from fractions import Fraction
 
+from tests.generator.expressions import STARTS, Expressions
 from tests.generator.grammar import ROLLING_HELPERS, Writer, block
 
 
@@ -72,6 +73,10 @@ def counter(w):
             lambda: w.chance(w.pick("k / (k + 1)", "k / (k + n)", "min(1, k / n)")),
         )
         rules = w.rules("face", "k", resets=False) if w.maybe(0.6) else []
+        if w.maybe(0.2):
+            setting, kept = w.memory("face")
+            rules.append(block(f"if {w.pick('face == n', lambda: w.face_test('face'))}", setting))
+            stop = f"{stop} or ({kept} and face == 2)"
         body = [f"face = {w.die(n)}", *rules, block(f"if {stop}", "break")]
     going = w.pick("True", "True", lambda: f"k < {w.parameter('tries', 4, 7)}")
     loop = block(f"while {going}", *body, "k += 1")
@@ -234,8 +239,20 @@ def many_rolls(w):
     return ["total = 0", block("for _ in range(2)", *body), f"return {w.payoff('total')}"]
 
 
+def free_form(w):
+    """Variables of any types, changed by any statements for a few rounds."""
+    rounds, n = w.parameter("rounds", 2, 2, 3), w.parameter("n", 2, 3)
+    kept = {kind: w.variable(kind, STARTS[kind]) for kind in w.rng.sample(list(STARTS), 2)}
+    names = {kind: [name] for kind, name in kept.items()}
+    names["number"] = ["face", "face", "total", *names.get("number", ())]
+    e = Expressions(w.rng, [w.pick(w.small_roll, "roll(d(2))")], **names)
+    body = [f"face = {w.die(n)}", *(e.statement() for _ in range(w.pick(2, 3, 4)))]
+    pay = " + ".join([w.payoff("total"), *(e.reading(*each) for each in kept.items())])
+    return ["total = face = 0", block(f"for i in range({rounds})", *body), f"return {pay}"]
+
+
 SKELETONS = (
-    *[counter, growing_total, push_your_luck, fixed_rounds] * 2,
+    *[counter, growing_total, push_your_luck, fixed_rounds, free_form] * 2,
     *(one_throw, freeze, paid_rerolls, ladder, walk, chain, duel, race, growing_list, many_rolls),
 )
 

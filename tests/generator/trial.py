@@ -19,21 +19,22 @@ LIMITS = Limits(states=3000, steps=20_000, digits=300)
 TIGHT = Fraction(1, 10**6)
 """A comparison is counted only if the oracle's answer is at least this tight."""
 FAR = 10**400
+COMMANDS = ("solve", "solve, uniform", "solve, proved", "derive", "expand")
+METHODS = (*engine.SOLVERS, *engine.DERIVERS, *COMMANDS)
 SHARES = {
     "finite, fast": 0.4,
     "finite, rounded": 0.2,
-    "change of variables": 0.2,
+    "change of variables": 0.5,
     "hazard": 0.4,
     "tail": 0.4,
     "tail bounds": 0.05,
     "solve": 0.03,
     "solve, uniform": 0.05,
     "solve, proved": 0.02,
-    "derive": 0.001,
-    "expand": 0.01,
-    "guess": 0.001,
-    "luck": 0.15,
-    "formulas": 0.05,
+    "derive": 0.003,
+    "expand": 0.05,
+    "guess": 0.004,
+    "formulas": 0.3,
     "law": 0.3,
 }
 """The share of games on which each costly check is made."""
@@ -63,6 +64,11 @@ class Tally:
     counts: dict = field(default_factory=lambda: defaultdict(Counter))
     findings: list = field(default_factory=list)
 
+    def add(self, other):
+        for method, counts in other.counts.items():
+            self.counts[method].update(counts)
+        self.findings += other.findings
+
 
 def _span(amount):
     if isinstance(amount, int | Fraction):
@@ -72,11 +78,14 @@ def _span(amount):
 
 
 class Trial:
-    """`effort` multiplies every share. `only` names the methods to try, on every game."""
+    """`effort` multiplies every share. `only` names the methods to try, on every game.
 
-    def __init__(self, sample, tally, effort=1, only=(), timer=None):
+    `timer(seconds)` sets an alarm that raises `TooSlow`, and `timer(0)` clears it.
+    """
+
+    def __init__(self, sample, tally, effort=1, only=(), timer=None, seconds=0):
         self.sample, self.tally, self.effort, self.only = sample, tally, effort, only
-        self.timer, self.oracles = timer or (lambda: None), {}
+        self.timer, self.seconds, self.oracles = timer or (lambda _: None), seconds, {}
 
     def run(self):
         with using(LIMITS):
@@ -119,8 +128,11 @@ class Trial:
         self.counts["tried"] += 1
         started = process_time()
         try:
-            self.timer()
-            yield
+            try:
+                self.timer(self.seconds)
+                yield
+            finally:
+                self.timer(0)
         except TooSlow:
             self.counts["slow"] += 1
         except (NoAnswer, Endless):
