@@ -8,11 +8,11 @@ A test that a domain cannot decide forks the round: it is never answered "no".
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 from symbolic.core import ir
-from symbolic.core.errors import BadInput
+from symbolic.core.errors import BadInput, DiceproofError
 from symbolic.core.ir import Value
 from symbolic.core.limits import spend
 from symbolic.core.operations import OPERATIONS
@@ -20,6 +20,7 @@ from symbolic.core.rounds import End, Go, Round, Stuck, Test
 from symbolic.core.values import Row, Unset, items, number
 
 Scope = Mapping[str, Value]
+_WAITS = (ir.Draw, ir.Choose)
 
 
 class Fault(BadInput):
@@ -33,7 +34,7 @@ class Undecided(Exception):
         self.test = test
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Place:
     """How far a path has come. `scope` has the parameters too; `earned` is the domain's to add."""
 
@@ -48,8 +49,10 @@ def plainly(operation: Callable[..., Value], *args: Value) -> Value:
         return operation(*args)
     except BadInput as error:
         raise Fault(error.cause, error.cure) from None
+    except ZeroDivisionError:
+        raise Fault("this divides by zero") from None
     except (ArithmeticError, TypeError, ValueError, LookupError) as error:
-        raise Fault(str(error)) from None
+        raise Fault(str(error).replace("'Row'", "'list'").replace("'Table'", "'dict'")) from None
 
 
 @dataclass(frozen=True)
@@ -92,9 +95,16 @@ class Domain:
         """Pay for one instruction."""
         spend(1)
 
+    def repeat(self) -> None:
+        """Pay for a jump back to the head of a loop."""
+
+    def keep(self, value: Value) -> Value:
+        """What a variable holds when it is assigned this value."""
+        return value
+
     def arrive(self, place: Place) -> Round[Any] | Self:
         """The rest of the round if it ends on coming here, and else the domain to go on in."""
-        if isinstance(self.program.code[place.point], ir.Draw | ir.Choose):
+        if isinstance(self.program.code[place.point], _WAITS):
             return self.leaf(place)
         return self
 
@@ -107,26 +117,30 @@ class Domain:
         raise TypeError(f"a round of {type(self).__name__} ends at each roll and choice")
 
     def evaluate(self, expr: ir.Expr, scope: Scope) -> Value:
-        match expr:
-            case ir.Const(value):
-                return self.constant(value)
-            case ir.Var(name):
-                if name not in scope or isinstance(scope[name], Unset):
-                    raise Fault(f"`{name.partition('#')[0]}` is read before it has a value")
-                return scope[name]
-            case ir.Apply(name, args):
-                return self.call(name, [self.evaluate(arg, scope) for arg in args])
-            case ir.Each(name, source, test, item):
-                scopes = ({**scope, name: x} for x in self.members(self.evaluate(source, scope)))
-                return self.listed([self.evaluate(item, s) for s in scopes if self.passes(test, s)])
-            case ir.Op("if", (test, then, otherwise)):
-                return self.evaluate(then if self.passes(test, scope) else otherwise, scope)
-            case ir.Op("and" | "or" as op, args):
-                for arg in args[:-1]:
-                    if self.truth(value := self.evaluate(arg, scope)) == (op == "or"):
-                        return self.settled(value, op == "or")
-                return self.evaluate(args[-1], scope)
-        return self.operate(expr.op, [self.evaluate(arg, scope) for arg in expr.args])
+        # `isinstance` is several times as fast as `match`, and this is the inner loop.
+        if isinstance(expr, ir.Var):
+            if expr.name not in scope or type(value := scope[expr.name]) is Unset:
+                raise Fault(f"`{expr.name.partition('#')[0]}` is read before it has a value")
+            return value
+        if isinstance(expr, ir.Const):
+            return self.constant(expr.value)
+        if isinstance(expr, ir.Op):
+            op, args = expr.op, expr.args
+            if op == "if":
+                return self.evaluate(args[1 if self.passes(args[0], scope) else 2], scope)
+            if op not in ("and", "or"):
+                return self.operate(op, [self.evaluate(arg, scope) for arg in args])
+            for arg in args[:-1]:
+                if self.truth(value := self.evaluate(arg, scope)) == (op == "or"):
+                    return self.settled(value, op == "or")
+            return self.evaluate(args[-1], scope)
+        if isinstance(expr, ir.Apply):
+            return self.call(expr.helper, [self.evaluate(arg, scope) for arg in expr.args])
+        members = self.members(self.evaluate(expr.source, scope))
+        scopes = ({**scope, expr.name: member} for member in members)
+        return self.listed(
+            [self.evaluate(expr.item, s) for s in scopes if self.passes(expr.test, s)]
+        )
 
     def passes(self, test: ir.Expr, scope: Scope) -> bool:
         return self.truth(self.evaluate(test, scope))
@@ -139,9 +153,13 @@ class Domain:
         """The result of a helper that neither rolls nor chooses."""
         helper = self.program.helpers[name]
         place = Place(0, dict(zip(helper.parameters, args, strict=True)))
-        while not isinstance(here := helper.code[place.point], ir.Return):
-            place = _step(here, place, self)
-        return self.evaluate(here.value, place.scope)
+        try:
+            while not isinstance(here := helper.code[place.point], ir.Return):
+                place = _step(here, place, self)
+            return self.evaluate(here.value, place.scope)
+        except DiceproofError as error:
+            error.line = error.line or here.line
+            raise
 
 
 def unfold(place: Place, domain: Domain) -> Round[Any]:
@@ -149,14 +167,14 @@ def unfold(place: Place, domain: Domain) -> Round[Any]:
     while True:
         here = domain.program.code[place.point]
         try:
-            if isinstance(here, ir.Draw | ir.Choose):
+            if isinstance(here, _WAITS):
                 return domain.branch(here, place)
             if isinstance(here, ir.Return):
                 payoff = domain.evaluate(here.value, place.scope)
                 return End(domain.total(domain.earn(place.earned, payoff)))
             place = _step(here, place, domain)
         except Fault as fault:
-            return Stuck(fault.cause, here.line)
+            return Stuck(fault.cause, fault.line or here.line)
         except Undecided as undecided:
             test = undecided.test
             break
@@ -179,16 +197,18 @@ def resume(here: ir.Draw | ir.Choose, place: Place, outcome: Value, domain: Doma
 
 def _step(here: ir.Instruction, place: Place, domain: Domain) -> Place:
     domain.tick()
-    match here:
-        case ir.Assign():
-            scope = {**place.scope, here.name: domain.evaluate(here.value, place.scope)}
-            return Place(here.next, scope, place.earned)
-        case ir.Earn():
-            reward = domain.evaluate(here.value, place.scope)
-            return Place(here.next, place.scope, domain.earn(place.earned, reward))
-        case ir.Branch():
-            taken = domain.passes(here.test, place.scope)
-            return replace(place, point=here.next if taken else here.otherwise)
-        case ir.Fail():
-            raise Fault(here.message)
-    raise TypeError(f"{here} is not a plain instruction")
+    scope, earned = place.scope, place.earned
+    if isinstance(here, ir.Assign):
+        point, value = here.next, domain.keep(domain.evaluate(here.value, scope))
+        scope = {**scope, here.name: value}
+    elif isinstance(here, ir.Branch):
+        point = here.next if domain.passes(here.test, scope) else here.otherwise
+    elif isinstance(here, ir.Earn):
+        point, earned = here.next, domain.earn(earned, domain.evaluate(here.value, scope))
+    elif isinstance(here, ir.Fail):
+        raise Fault(here.message)
+    else:
+        raise TypeError(f"{here} is not a plain instruction")
+    if point <= place.point:
+        domain.repeat()
+    return Place(point, scope, earned)

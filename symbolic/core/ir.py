@@ -173,6 +173,12 @@ def loop_heads(routine: Routine) -> frozenset[int]:
     )
 
 
+def constant_parameters(routine: Routine) -> frozenset[str]:
+    """The parameters that are never assigned."""
+    assigned = {here.name for here in routine.code if isinstance(here, Assign | Draw | Choose)}
+    return frozenset(routine.parameters) - assigned
+
+
 def operands(instruction: Instruction) -> tuple[Expr, ...]:
     """The expressions that an instruction evaluates."""
     match instruction:

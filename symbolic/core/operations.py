@@ -89,6 +89,8 @@ def equal(a: Value, b: Value) -> bool:
     """`==`, which unlike the equality of states ignores the order of a dict."""
     if a == b:
         return True
+    if isinstance(a, str) or isinstance(b, str):
+        return False
     if isinstance(a, Die) or isinstance(b, Die):
         raise BadInput("a die is compared before it is rolled", "Write roll(…) around it.")
     if isinstance(a, Table) and isinstance(b, Table):
@@ -260,7 +262,8 @@ def remove(collection: Value, item: Value) -> Value:
 
 
 def _matches(sequence: Value, item: Value) -> list[bool]:
-    return [equal(item, other) for other in items(_a(tuple, sequence))]
+    members = sequence if isinstance(sequence, range) else _a(tuple, sequence)
+    return [equal(item, other) for other in items(members)]
 
 
 def count(sequence: Value, item: Value) -> int:

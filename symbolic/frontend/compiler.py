@@ -6,6 +6,7 @@ from itertools import islice
 
 from symbolic.core import ir
 from symbolic.core.errors import DiceproofError
+from symbolic.core.exact import constant_value
 from symbolic.core.ir import Const, Expr, Value, Var
 from symbolic.frontend import liveness
 from symbolic.frontend.aliasing import check_sharing
@@ -17,7 +18,6 @@ from symbolic.frontend.statements import Function
 from symbolic.frontend.syntax import at, refuse, suggestion
 from symbolic.frontend.tallies import with_rewards
 from symbolic.frontend.vocabulary import EFFECTS
-from symbolic.model.codegen import Evaluator
 
 _READABLE = 200
 """A constant with more parts than this is replaced by its value, not by its definition."""
@@ -89,7 +89,7 @@ class Compiler:
             refuse(node, "a constant or a default cannot roll or choose", "Do that in the game.")
         expr = Function(self, Builder(), {}, lambda _: None).lower.value(node)
         try:
-            return expr, Evaluator(self.helpers).evaluate(expr, {})
+            return expr, constant_value(expr, self.helpers)
         except DiceproofError as error:
             raise at(node, error) from None
 

@@ -7,7 +7,17 @@ from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import cache, wraps
 from types import MappingProxyType, UnionType
-from typing import Any, NamedTuple, NoReturn, ParamSpec, TypeGuard, Union, get_args, get_origin
+from typing import (
+    Annotated,
+    Any,
+    NamedTuple,
+    NoReturn,
+    ParamSpec,
+    TypeGuard,
+    Union,
+    get_args,
+    get_origin,
+)
 
 from symbolic.core.budget import spend
 from symbolic.core.errors import FalseClaim
@@ -140,6 +150,8 @@ def _conforms(value: object, kind: Any) -> bool:
     if kind is Term:
         return type(value) is Term and not value.loose
     origin, parts = get_origin(kind), get_args(kind)
+    if origin is Annotated:
+        return _conforms(value, parts[0])
     if origin in (Union, UnionType):
         return any(_conforms(value, part) for part in parts)
     if origin is tuple and isinstance(value, tuple):

@@ -1,71 +1,24 @@
 """The transition system of a game, once its parameters have values."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
 
 from symbolic.core import ir
 from symbolic.core.budget import spend
-from symbolic.core.dice import Die, Outcomes, flips, pools
-from symbolic.core.errors import BadInput, DiceproofError
+from symbolic.core.dice import Outcomes
+from symbolic.core.errors import DiceproofError
 from symbolic.core.ir import Value
 from symbolic.core.limits import METER
-from symbolic.core.numbers import Number
-from symbolic.core.operations import make_die, options
-from symbolic.core.values import Unset, show, size, whole
+from symbolic.core.moves import LAWS, Chance, Choice, Edge, State, listing, rolled
+from symbolic.core.operations import options
+from symbolic.core.values import Unset, size, whole
 from symbolic.model.codegen import FAULTS, Evaluator, Runner, Step, explained
 
-State = tuple[Value, ...]
-"""The point of a roll or a choice, then the values of `program.live[point]`."""
-
-Edge = tuple[Number, State | None]
-"""A reward and the next state. None is the end: the returned value is in that last reward."""
+__all__ = ["LAWS", "Chance", "Choice", "Edge", "Machine", "State", "rolled"]
 
 _CHECK_EVERY = 128
 _STATE_WORK = 8
 """The flat rate for a state. It covers `_FEW` moves."""
 _FEW = 8
-
-
-class Chance(NamedTuple):
-    """Each edge is taken with probability `weight / total`."""
-
-    total: int
-    weights: dict[Edge, int]
-
-
-class Choice(NamedTuple):
-    """Distinct options, and the edge of each."""
-
-    opponent: bool
-    options: tuple[Value, ...]
-    edges: list[Edge]
-
-
-def rolled(value: Value) -> Die:
-    """The die that `roll` or `pool` was given."""
-    if isinstance(value, Die):
-        return value
-    if isinstance(value, str):
-        return make_die(value)
-    raise BadInput(f"{show(value)} is not a die", "Write d(…) around it.")
-
-
-def _roll(die: Value) -> tuple[int, Outcomes]:
-    die = rolled(die)
-    return die.total, die.outcomes()
-
-
-def _pool(count: Value, die: Value) -> tuple[int, Outcomes]:
-    die = rolled(die)
-    outcomes = pools(count, die)
-    return die.total**count, outcomes
-
-
-LAWS: Mapping[str, Callable[..., tuple[int, Outcomes]]] = {
-    "roll": _roll,
-    "pool": _pool,
-    "flip": flips,
-}
 
 
 _Expander = Callable[[State], Chance | Choice]
@@ -162,7 +115,7 @@ class Machine:
 
     def describe(self, state: State) -> str:
         """Such as `total = 12, last = 3`, or the line if the state has no variables."""
-        return _listing(self.variables(state)) or f"line {self.program.code[state[0]].line}"
+        return listing(self.variables(state)) or f"line {self.program.code[state[0]].line}"
 
     def _compile(self, point: int) -> tuple[_Expander, Step]:
         here, runner = self.program.code[point], self._runner
@@ -188,14 +141,6 @@ class Machine:
         found = explained(error)
         found.file = self.program.file
         found.line = found.line or self.program.code[state[0]].line
-        if known := _listing(self._runner.constants | self.variables(state)):
+        if known := listing(self._runner.constants | self.variables(state)):
             found.cause += f" (reached from {known})"
         return found
-
-
-def _listing(variables: Mapping[str, Value]) -> str:
-    return ", ".join(
-        f"{name.partition('#')[0]} = {show(value)}"
-        for name, value in variables.items()
-        if not isinstance(value, Unset)
-    )

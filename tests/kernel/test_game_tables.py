@@ -7,11 +7,11 @@ import pytest
 
 from symbolic.core.errors import BadInput
 from symbolic.kernel import games
-from symbolic.kernel.games.finite import explore, machine_of
+from symbolic.kernel.games.states import explore
 from symbolic.kernel.terms import ZERO, IllFormed, equal, integer, term
 from symbolic.kernel.theorem import Rejected
 from symbolic.methods.finite.solver import solve_finite
-from symbolic.prove.games.tables import bellman_table
+from symbolic.prove.games.tables import bellman_table, machine_of
 from tests.kernel.games_support import failing, game_of, head_of, split
 from tests.support import bundled
 
@@ -47,8 +47,8 @@ def test_a_game_without_rolls_has_an_empty_table():
 def test_no_value_of_a_table_can_be_changed(name):
     game = games.value(bundled(name).source, {})
     table = true_table(game)
-    for row, (value, *rest) in enumerate(table):
-        changed = (*table[:row], (value + Fraction(1, 10**30), *rest), *table[row + 1 :])
+    for row, (key, value, *rest) in enumerate(table):
+        changed = (*table[:row], (key, value + Fraction(1, 10**30), *rest), *table[row + 1 :])
         with pytest.raises(Rejected, match="Bellman's equation fails"):
             games.finite_game(game, changed)
 
@@ -56,9 +56,19 @@ def test_no_value_of_a_table_can_be_changed(name):
 def test_a_table_has_one_row_for_each_state():
     game = games.value(bundled("last_roll").source, {})
     table = true_table(game)
-    for other in (table[:-1], (*table, table[0]), ()):
+    for other in (table[:-1], (*table, table[0]), (*table[:-1], table[0]), ()):
         with pytest.raises(Rejected, match="one row for each state"):
             games.finite_game(game, other)
+
+
+def test_the_order_of_rows_matters_only_if_they_have_no_keys():
+    game = games.value(bundled("coupons").source, {})
+    table = true_table(game)
+    proved, bare = games.finite_game(game, table).conclusion, tuple(row[1:] for row in table)
+    assert games.finite_game(game, table[::-1]).conclusion is proved
+    assert games.finite_game(game, bare).conclusion is proved
+    with pytest.raises(Rejected, match="Bellman"):
+        games.finite_game(game, bare[::-1])
 
 
 def test_an_infinite_game_has_no_table():

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 
+from symbolic.core.numbers import whole_if_possible
 from symbolic.kernel import games
-from symbolic.kernel.games.finite import as_held
 from symbolic.methods.finite.solver import solve_finite
 from symbolic.methods.tail.attempt import attempt
 from symbolic.model.machine import Chance, Machine
@@ -40,9 +40,11 @@ class CutOff:
 @cache
 def by_solver(game):
     play = games.Play.of(game, "value")
-    arguments = {name: as_held(evaluate(each, {})) for name, each in play.arguments.items()}
+    arguments = {
+        name: whole_if_possible(evaluate(each, {})) for name, each in play.arguments.items()
+    }
     machine = Machine(play.program, arguments)
-    values = [as_held(evaluate(each, {})) for each in play.values]
+    values = [whole_if_possible(evaluate(each, {})) for each in play.values]
     start = machine.enter(play.start, values) if play.start else machine.start
     if play.program.policy == "uniform":
         return _at_random(machine, start)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 
-from symbolic.core.numbers import Number
+from symbolic.core.numbers import Number, whole_if_possible
 from symbolic.export.coq.definitions import is_duel
 from symbolic.export.coq.games import Games
 from symbolic.export.coq.keys import Keys, PythonKeys, RationalKeys
@@ -16,8 +16,10 @@ from symbolic.export.coq.tables import Entry, Key, Table
 from symbolic.export.coq.terms import Rationals, Reals, Replayed
 from symbolic.kernel.games import Play, finite
 from symbolic.kernel.games.bellman import Means
+from symbolic.kernel.games.states import explore
 from symbolic.kernel.terms import Term
 from symbolic.model.machine import Machine, State
+from symbolic.prove.games.tables import machine_of
 
 START: Key = (0, ())
 
@@ -73,7 +75,7 @@ class FiniteRules:
     def _add(
         self, keys: Keys, play: Play, table: finite.Table, exits: Mapping[Key, Number]
     ) -> tuple[str, dict[Key, Entry]]:
-        machine, name = finite.machine_of(play), f"Table{len(self.modules) + 1}"
+        machine, name = machine_of(play), f"Table{len(self.modules) + 1}"
         states = Table(keys.explorer(machine), _value_at(machine, table, exits), exits)
         rows = states.duel() if is_duel(play.program) else states.solitary(play.sign)
         self.modules.append(keys.module(name, rows))
@@ -92,13 +94,13 @@ def _value_at(
     """The worth of the state at which a round begins, by the kernel's table."""
 
     def entered(key: Key) -> tuple[Number, State | None]:
-        held = [finite.as_held(each) if type(each) is Fraction else each for each in key[1]]
+        held = [whole_if_possible(each) if type(each) is Fraction else each for each in key[1]]
         return machine.start if key == START else machine.enter(key[0], held)
 
     edges = [(*entered(key), worth) for key, worth in exits.items()]
     known = {state: worth - reward for reward, state, worth in edges if state is not None}
-    graph = finite.explore(machine, len(table), known) or {}
-    values = known | {state: row[0] for state, row in zip(graph, table, strict=True)}
+    graph = explore(machine, len(table), known) or {}
+    values = known | {state: row.value for state, row in finite.rows_of(table, graph).items()}
 
     def value_at(key: Key) -> Number:
         reward, state = entered(key)

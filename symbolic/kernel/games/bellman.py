@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from symbolic.core.rounds import End, Go, Round
 from symbolic.kernel.games.expressions import size_of
-from symbolic.kernel.games.plays import Play
+from symbolic.kernel.games.plays import Play, Point
 from symbolic.kernel.games.rounds import (
     always,
     count_picks,
@@ -46,18 +46,30 @@ class Attained(NamedTuple):
     """For each `Pick` of the round, the condition under which it takes `then`."""
 
 
-Means = tuple[tuple[int, tuple[Term, ...], Term, Term, Term, tuple[Term, ...]], ...]
+Means = tuple[tuple[Point, tuple[Term, ...], Term, Term, Term, tuple[Term, ...]], ...]
 
 
 @rule
 def drift_mean(game: Term, means: Means) -> Term:
-    """A formula that one round leaves unchanged is the mean, if a weight drifts down as fast."""
-    region = Region(Play.of(game, "value"), means)
-    require(not region.has_choices, "the player has a choice")
+    """The mean of a game without choices, from its recurrence and a Lyapunov function.
+
+    For each round, `means` gives an invariant I, a mean V and a weight W, in the round's own
+    variables. A prime marks the next round, and at the end of the game V′ = W′ = 0. The
+    obligations are that, in each round and wherever I holds:
+
+    1. no error is reached, and I′ holds;
+    2. V = E[reward + V′];
+    3. W ≥ 0, and W ≥ 1 + |V| + E[|reward| + W′];
+
+    and then that I holds at the start. The mean is V at the start. By 3 the game ends, its payoff
+    is integrable, and what V promises for an unfinished game tends to 0.
+    """
+    inside = InvariantSet(Play.of(game, "value"), means)
+    require(not inside.has_choices, "the player has a choice")
     return implies(
-        *region.attainment(),
-        region.at_start(region.invariants),
-        equal(game, region.at_start(region.means)),
+        *inside.attainment(),
+        inside.at_start(inside.invariants),
+        equal(game, inside.at_start(inside.means)),
     )
 
 
@@ -65,15 +77,29 @@ def drift_mean(game: Term, means: Means) -> Term:
 def value_bounds(
     game: Term, means: Means, bounds: tuple[tuple[Term, Term], ...], floor: Term
 ) -> Term:
-    """The value lies between a strategy's mean and a formula that no option improves on."""
-    region = Region(Play.of(game, "value"), means)
+    """The value lies between a strategy's mean and a solution of Bellman's inequality.
+
+    There is no opponent. `means` is as for `drift_mean`, and its `choices` are the strategy.
+    `bounds` gives a cap U and a ceiling B for each round, and `floor` is free of the rounds'
+    variables. For the goal "max" the obligations are that, in each round and wherever I holds:
+
+    1. no option reaches an error, and I′ holds after each;
+    2. V = E[reward + V′] under the strategy;
+    3. W ≥ 0, and W ≥ 1 + |V| + E[|reward| + W′] under the strategy;
+    4. U ≥ floor, and U ≥ E[reward + U′] for the best option;
+    5. B ≥ 0, and B ≥ E[max(reward, 0) + B′] for the best option;
+
+    and then that I holds at the start. There, V ≤ value ≤ U. For the goal "min", 4 and 5 have −U
+    and −reward, and U ≤ value ≤ V. All rounds' 1 to 3 come before any 4 and 5.
+    """
+    inside = InvariantSet(Play.of(game, "value"), means)
     caps, ceilings = [cap for cap, _ in bounds], [ceiling for _, ceiling in bounds]
-    obligations = [*region.attainment(), *region.upper_bound(caps, ceilings, floor)]
-    low, high = [region.at_start(region.means), region.at_start(caps)][:: region.play.sign]
-    return implies(*obligations, region.at_start(region.invariants), (low <= game) & (game <= high))
+    obligations = [*inside.attainment(), *inside.upper_bound(caps, ceilings, floor)]
+    low, high = [inside.at_start(inside.means), inside.at_start(caps)][:: inside.play.sign]
+    return implies(*obligations, inside.at_start(inside.invariants), (low <= game) & (game <= high))
 
 
-class Region:
+class InvariantSet:
     """The states at which the invariants hold. A `formulas` has one term for each stage."""
 
     def __init__(self, play: Play, means: Means) -> None:
@@ -134,7 +160,7 @@ class Region:
         return mean(tree, worth)
 
     def attainment(self) -> list[Term]:
-        """Play stays in the region; the choices end the game, and earn the claimed means."""
+        """Play stays in the set; the choices end the game, and earn the claimed means."""
         obligations = []
         for stage, tree in zip(self.stages, self.rounds, strict=True):
             require(len(stage.choices) == count_picks(tree), "each choice needs one condition")

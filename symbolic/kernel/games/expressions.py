@@ -1,14 +1,14 @@
-"""Python's expressions over terms, along one path through a round of a game.
+"""The domain of terms: what the interpreter's operations mean to the kernel.
 
 A value is a number, a proposition (for a bool), a string, None, a tuple of values or a die. Where
-the result depends on a test, the evaluator asks its path, and the caller follows both answers.
+the result depends on a test, both answers are followed. What is not listed here is refused.
 """
 
 from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import reduce
 from typing import Any, NoReturn
@@ -16,31 +16,20 @@ from typing import Any, NoReturn
 from symbolic.core import ir
 from symbolic.core.budget import spend
 from symbolic.core.dice import Die
-from symbolic.core.errors import BadInput, NoAnswer
+from symbolic.core.errors import NoAnswer
+from symbolic.core.exact import constant_value
+from symbolic.core.interpreter import Domain, Fault, Scope, Undecided
 from symbolic.core.ir import loop_heads
-from symbolic.core.values import Table, Unset, length
+from symbolic.core.values import Table, length
 from symbolic.core.values import ascending as in_order
 from symbolic.kernel import terms
 from symbolic.kernel.algebra import constant
 from symbolic.kernel.terms import FALSE, INTEGER, PROPOSITION, TRUE, Term, equal, if_else, nonzero
-from symbolic.model.codegen import Evaluator
 
 Symbolic = Any
-Scope = Mapping[str, Symbolic]
 
 MOST_ITEMS = 100
 MOST_CALLS = 10
-
-
-class Undecided(Exception):
-    """The path does not say whether this test holds."""
-
-    def __init__(self, test: Term) -> None:
-        self.test = test
-
-
-class Error(Exception):
-    """On this path the game fails."""
 
 
 @dataclass(frozen=True)
@@ -166,17 +155,19 @@ def ascending(values: Sequence[Symbolic]) -> tuple[Symbolic, ...]:
     return tuple(done)
 
 
-ARITHMETIC: Mapping[str, Callable[..., Term]] = {
+UNARY: Mapping[str, Callable[[Term], Term]] = {
+    "neg": operator.neg,
+    "abs": size_of,
+    "floor": terms.floor,
+}
+BINARY: Mapping[str, Callable[[Term, Term], Term]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
-    "neg": operator.neg,
     "<": operator.lt,
     "<=": operator.le,
     ">": operator.gt,
     ">=": operator.ge,
-    "abs": size_of,
-    "floor": terms.floor,
 }
 DIVISIONS: Mapping[str, Callable[[Term, Term], Term]] = {
     "/": operator.truediv,
@@ -185,88 +176,81 @@ DIVISIONS: Mapping[str, Callable[[Term, Term], Term]] = {
 }
 
 
-class Path:
-    """Evaluates expressions, given the answers to the tests that they meet, in order."""
+@dataclass(frozen=True)
+class Terms(Domain):
+    """One run of one instruction, given the answers to the first tests that it meets, in order."""
 
-    def __init__(self, helpers: Mapping[str, ir.Routine], answers: Iterable[bool]) -> None:
-        self.helpers = helpers
-        self.answers = iter(answers)
-        self.calls = 0
+    answers: tuple[bool, ...] = ()
+    asked: list[Term] = field(default_factory=list, init=False)
+    calls: list[str] = field(default_factory=list, init=False)
 
-    def holds(self, test: Term) -> bool:
-        answer = test is TRUE if test in (TRUE, FALSE) else next(self.answers, None)
-        if answer is None:
+    def constant(self, value: ir.Value) -> Symbolic:
+        return lift(value)
+
+    def truth(self, value: Symbolic) -> bool:
+        if (test := truth(value)) in (TRUE, FALSE):
+            return test is TRUE
+        if len(self.asked) == len(self.answers):
             raise Undecided(test)
-        return answer
+        self.asked.append(test)
+        return self.answers[len(self.asked) - 1]
 
     def need(self, test: Term) -> None:
-        if not self.holds(test):
-            raise Error
+        if not self.truth(test):
+            raise Fault("an operation is outside its domain")
+
+    def settled(self, value: Symbolic, truth: bool) -> Symbolic:
+        return lift(truth) if value.sort is PROPOSITION else value
+
+    def members(self, collection: Symbolic) -> tuple[Symbolic, ...]:
+        return items(collection)
+
+    def listed(self, values: Sequence[Symbolic]) -> Symbolic:
+        return tuple(values)
+
+    def earn(self, earned: tuple[Term, ...], reward: Symbolic) -> tuple[Term, ...]:
+        return (*earned, number(reward))
+
+    def total(self, earned: tuple[Term, ...]) -> Term:
+        return terms.add(*earned)
+
+    def tick(self) -> None:
+        """`evaluate` pays."""
 
     def evaluate(self, expr: ir.Expr, scope: Scope) -> Symbolic:
         spend("proof", 1)
         match expr:
-            case ir.Const(value):
-                return lift(value)
-            case ir.Var(name):
-                self.need(lift(name in scope and not isinstance(scope[name], Unset)))
-                return scope[name]
-            case _ if not ir.free_names(expr):
-                try:
-                    return lift(Evaluator(self.helpers).evaluate(expr, {}))
-                except BadInput:
-                    raise Error from None
-            case ir.Apply(name, args):
-                return self.call(self.helpers[name], [self.evaluate(arg, scope) for arg in args])
-            case ir.Each(name, source, test, item):
-                scopes = ({**scope, name: each} for each in items(self.evaluate(source, scope)))
-                return tuple(self.evaluate(item, s) for s in scopes if self.passes(test, s))
-            case ir.Op("if", (test, then, otherwise)):
-                return self.evaluate(then if self.passes(test, scope) else otherwise, scope)
-            case ir.Op("and" | "or" as op, args):
-                for arg in args[:-1]:
-                    result = self.evaluate(arg, scope)
-                    if (held := self.holds(truth(result))) == (op == "or"):
-                        return lift(held) if result.sort is PROPOSITION else result
-                return self.evaluate(args[-1], scope)
+            case ir.Op() | ir.Apply() | ir.Each() if not ir.free_names(expr):
+                return lift(constant_value(expr, self.program.helpers))
             case ir.Op("in", (item, collection)):
-                return among(self.evaluate(item, scope), self.members(collection, scope))
+                return among(self.evaluate(item, scope), self.unordered(collection, scope))
             case ir.Op("option", (item, collection)):
                 option = self.evaluate(item, scope)
-                self.need(among(option, self.members(collection, scope)))
+                self.need(among(option, self.unordered(collection, scope)))
                 return option
-        return self.operate(expr.op, [self.evaluate(arg, scope) for arg in expr.args])
+        return super().evaluate(expr, scope)
 
-    def passes(self, test: ir.Expr, scope: Scope) -> bool:
-        return self.holds(truth(self.evaluate(test, scope)))
-
-    def members(self, expr: ir.Expr, scope: Scope) -> tuple[Symbolic, ...]:
+    def unordered(self, expr: ir.Expr, scope: Scope) -> tuple[Symbolic, ...]:
         """What a collection holds, where neither order nor repeats matter."""
         if isinstance(expr, ir.Op) and expr.op == "{}":
             expr = ir.Op("()", expr.args)
         found = self.evaluate(expr, scope)
         return items(lift(tuple(in_order(found))) if type(found) is frozenset else found)
 
-    def call(self, helper: ir.Routine, args: list[Symbolic]) -> Symbolic:
-        self.calls += 1
-        if self.calls > MOST_CALLS or loop_heads(helper):
-            unsupported(f"the loop or the recursion in `{helper.name}`")
-        scope, here = dict(zip(helper.parameters, args, strict=True)), helper.code[0]
-        while isinstance(here, ir.Assign | ir.Branch):
-            if isinstance(here, ir.Assign):
-                scope[here.name] = self.evaluate(here.value, scope)
-            taken = isinstance(here, ir.Assign) or self.passes(here.test, scope)
-            here = helper.code[ir.successors(here)[not taken]]
-        if not isinstance(here, ir.Return):
-            raise Error
-        result = self.evaluate(here.value, scope)
-        self.calls -= 1
+    def call(self, name: str, args: Sequence[Symbolic]) -> Symbolic:
+        self.calls.append(name)
+        if len(self.calls) > MOST_CALLS or loop_heads(self.program.helpers[name]):
+            unsupported(f"the loop or the recursion in `{name}`")
+        result = super().call(name, args)
+        self.calls.pop()
         return result
 
-    def operate(self, op: str, args: list[Symbolic]) -> Symbolic:
+    def operate(self, op: str, args: Sequence[Symbolic]) -> Symbolic:
         match op, args:
-            case _ if op in ARITHMETIC:
-                return ARITHMETIC[op](*map(number, args))
+            case _, [value] if op in UNARY:
+                return UNARY[op](number(value))
+            case _, [left, right] if op in BINARY:
+                return BINARY[op](number(left), number(right))
             case _, [top, bottom] if op in DIVISIONS:
                 self.need(nonzero(number(bottom)))
                 return DIVISIONS[op](number(top), number(bottom))
@@ -292,13 +276,13 @@ class Path:
                 return Listed(tuple((face, 1) for face in faces))
         return self.collect(op, args)
 
-    def collect(self, op: str, args: list[Symbolic]) -> Symbolic:
+    def collect(self, op: str, args: Sequence[Symbolic]) -> Symbolic:
         match op, args:
             case "()" | "[]", _:
                 return tuple(args)
             case "range", [stop]:
                 return Span(terms.ZERO, whole(stop))
-            case "range", [start, stop, *step]:
+            case "range", [start, stop, *step] if len(step) < 2:
                 stride = fixed(step[0]) if step else 1
                 self.need(lift(stride != 0))
                 return Span(whole(start), whole(stop), stride)
@@ -331,6 +315,6 @@ class Path:
         for key, value in pairs:
             test = same(wanted, key)
             plain = test.op == "=" and all(side.op == "number" for side in test.args)
-            if wanted is key if plain else self.holds(test):
+            if wanted is key if plain else self.truth(test):
                 return value
-        raise Error
+        raise Fault("there is no such key or index")

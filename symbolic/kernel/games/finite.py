@@ -2,24 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
-from fractions import Fraction
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from symbolic.core.budget import spend
-from symbolic.core.limits import METER
-from symbolic.kernel.games.bellman import Means, Region
-from symbolic.kernel.games.plays import Play
+from symbolic.core.moves import Chance, Choice, State
+from symbolic.core.numbers import Number, whole_if_possible
+from symbolic.kernel.games.bellman import InvariantSet, Means
+from symbolic.kernel.games.plays import Play, Point
+from symbolic.kernel.games.states import Graph, StateSpace, edges_of, explore
 from symbolic.kernel.terms import Term, equal, implies, term
-from symbolic.kernel.theorem import require, rule
-from symbolic.model.machine import Chance, Choice, Edge, Machine, State
+from symbolic.kernel.theorem import Rejected, require, rule
 
-Number = int | Fraction
-Table = tuple[tuple[Number, int, int], ...]
-Exits = tuple[tuple[int, tuple[Number, ...], Number], ...]
+
+@dataclass(frozen=True)
+class StateKey:
+    """Says which state a row is for."""
+
+    state: State
+
+
+Table = tuple[tuple[StateKey, Number, int, int], ...] | tuple[tuple[Number, int, int], ...]
+"""A `Row` for each state. Rows without keys are in the order of `explore`."""
+
+Exits = tuple[tuple[Point, tuple[Number, ...], Number], ...]
 """Heads of loops at which a table stops: the point, the values of its variables, and its worth."""
-
-Graph = Mapping[State, Chance | Choice]
 
 
 class Row(NamedTuple):
@@ -34,86 +42,81 @@ class Row(NamedTuple):
 
 @rule
 def finite_game(game: Term, table: Table) -> Term:
-    """A table that solves Bellman's equation, and is attained, gives the value."""
+    """The value of a game with finitely many states, from a solution of Bellman's equation.
+
+    The parameters are numbers, and play starts at the beginning. The table has one row for each
+    state that any play reaches, and no play reaches an error. The end is worth 0, and lies below
+    every level and rank. A gain is a reward if the goal is "max", and else its negative.
+
+    1. Bellman's equation holds exactly in every state.
+    2. Every roll has an outcome of lower rank, and every choice an optimal option of lower rank.
+    3. Every roll and option can lead to a lower level, or keeps the level with no positive gain.
+    4. If there is an opponent, every roll and option can lead to a lower level.
+
+    By 2, a strategy that ends the game attains the values. By 3, none beats them.
+    """
     play = Play.of(game, "value")
-    return equal(game, _checked_value(play, machine_of(play), table, {}))
+    return equal(game, _checked_value(play, StateSpace(play), table, {}))
 
 
 @rule
 def finite_with_tail(
     game: Term, table: Table, exits: Exits, means: Means, ceilings: tuple[Term, ...], floor: Term
 ) -> Term:
-    """The same, where the table stops at states whose values formulas give."""
+    """The value of a game, from a table up to the exits and formulas beyond them.
+
+    The table meets the conditions of `finite_game`, with each exit as an end of the given worth.
+    There is no opponent. The obligations are, in order:
+
+    - 1 to 3 of `value_bounds`;
+    - if the rounds have choices, its 4 and 5, with U = V and with B from `ceilings`;
+    - for each exit, that the invariant I holds there and that V is its worth.
+    """
     play = Play.of(game, "value")
-    region, machine = Region(play, means), machine_of(play)
-    obligations = region.attainment()
-    if region.has_choices:
-        obligations += region.upper_bound(region.means, ceilings, floor)
+    inside, space = InvariantSet(play, means), StateSpace(play)
+    obligations = inside.attainment()
+    if inside.has_choices:
+        obligations += inside.upper_bound(inside.means, ceilings, floor)
     known: dict[State, Number] = {}
     for point, numbers, worth in exits:
         require(point != 0, "the beginning of the game is not the head of a loop")
         values = tuple(map(term, numbers))
-        inside = region.at(region.invariants, point, values)
-        obligations.append(inside & equal(region.at(region.means, point, values), worth))
-        reward, state = machine.enter(point, tuple(map(as_held, numbers)))
-        spend("proof", METER.used)
+        holds = inside.at(inside.invariants, point, values)
+        obligations.append(holds & equal(inside.at(inside.means, point, values), worth))
+        reward, state = space.enter(point, tuple(map(whole_if_possible, numbers)))
         if state is not None:
             known[state] = worth - reward
-    return implies(*obligations, equal(game, _checked_value(play, machine, table, known)))
+    return implies(*obligations, equal(game, _checked_value(play, space, table, known)))
 
 
-def machine_of(play: Play) -> Machine:
-    require(play.start == 0, "a table starts at the beginning of the game")
-    values = dict(play.program.defaults)
-    for name, argument in play.arguments.items():
-        require(argument.op == "number", "a table needs a number for `{}`", name)
-        values[name] = as_held(argument.data)
-    return Machine(play.program, values)
-
-
-def as_held(number: Number) -> Number:
-    """A number as a game holds it: a whole one is an `int`."""
-    return number if number.denominator > 1 else int(number)
-
-
-def edges_of(step: Chance | Choice) -> Collection[Edge]:
-    return step.weights if isinstance(step, Chance) else step.edges
-
-
-def explore(machine: Machine, most: int, known: Collection[State] = ()) -> Graph | None:
-    """Every state that any play reaches before a known one, breadth first. None if too many."""
-    graph: dict[State, Chance | Choice] = {}
-    seen = {None, *known}
-    queue = [state for state in [machine.start[1]] if state is not None and state not in seen]
-    seen.update(queue)
-    for state in queue:
-        if len(queue) > most:
-            return None
-        graph[state] = machine.expand(state)
-        spend("proof", 10 + len(edges_of(graph[state])) * (1 + METER.used))
-        for _, target in edges_of(graph[state]):
-            if target is not None and target not in seen:
-                seen.add(target)
-                queue.append(target)
-    return graph
+def rows_of(table: Table, graph: Graph) -> dict[State, Row]:
+    """The row of each state of the graph."""
+    rows = {
+        row[0].state if isinstance(row[0], StateKey) else state: Row(row[-3], row[-2], row[-1])
+        for state, row in zip(graph, table, strict=False)
+    }
+    complete = len(table) == len(graph) and rows.keys() == graph.keys()
+    require(complete, "the table does not have one row for each state")
+    return rows
 
 
 def _checked_value(
-    play: Play, machine: Machine, table: Table, known: Mapping[State, Number]
+    play: Play, space: StateSpace, table: Table, known: Mapping[State, Number]
 ) -> Number:
-    graph = explore(machine, len(table), known) or {}
-    reward, start = machine.start
-    complete = len(graph) == len(table) and (start is None or start in graph or start in known)
-    require(complete, "the table does not have one row for each state")
-    require(all(level >= 0 and rank >= 0 for _, level, rank in table), "a rank is negative")
+    graph = explore(space, len(table), known)
+    if graph is None:
+        raise Rejected("the table does not have one row for each state")
+    listed = rows_of(table, graph)
+    require(all(row.level >= 0 and row.rank >= 0 for row in listed.values()), "a rank is negative")
     rows: dict[State | None, Row] = {None: Row(0, -1, -1)}
     rows.update((state, Row(worth, -1, -1)) for state, worth in known.items())
-    rows.update(zip(graph, map(Row._make, table), strict=True))
+    rows.update(listed.items())
+    reward, start = space.start
     duel = any(isinstance(step, Choice) and step.opponent for step in graph.values())
     require(not (duel and known), "a game with an opponent must be finite")
     for state, step in graph.items():
         fault = _fault(rows[state], step, rows, play.sign, duel)
-        require(fault is None, "{} at {}", fault, fault and machine.describe(state))
+        require(fault is None, "{} at {}", fault, fault and space.describe(state))
     return reward + rows[start].value
 
 

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Annotated
 
 from symbolic.core.ir import Program
 from symbolic.frontend.game import Game
@@ -18,6 +19,9 @@ from symbolic.kernel.theorem import require
 
 START = "#point"
 """The argument that says where play starts, if not at the beginning."""
+
+Point = Annotated[int, "point"]
+"""An index into the code of a model. A certificate gives it by the name of its location."""
 
 MEANINGS = {
     "value": "the highest mean payoff over all strategies that end the game with probability 1, "

@@ -8,26 +8,26 @@ its test, even one in a value that this path does not use.
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TypeGuard
+from typing import Any, Self, TypeGuard
 
 from symbolic.core import ir
+from symbolic.core.interpreter import Fault, Place, enter, resume, unfold
 from symbolic.core.ir import loop_heads
 from symbolic.core.rounds import Coin, End, Go, Mix, Pick, Round, Stuck, Test, Throw, nodes
 from symbolic.kernel.games.expressions import (
-    Error,
     Listed,
-    Path,
-    Scope,
     Sized,
     Symbolic,
-    Undecided,
+    Terms,
     ascending,
     fixed,
     lift,
     number,
+    truth,
     unsupported,
 )
 from symbolic.kernel.games.plays import Play, variables_at
@@ -37,7 +37,6 @@ from symbolic.kernel.terms import (
     TRUE,
     ZERO,
     Term,
-    add,
     forall,
     if_else,
     implies,
@@ -64,7 +63,8 @@ def round_at(play: Play, point: int, values: Sequence[Term]) -> Round[Term]:
     require_no_faces(*play.arguments.values(), *values)
     defaults = {name: lift(value) for name, value in play.program.defaults.items()}
     scope = {**defaults, **play.arguments, **dict(zip(names, values, strict=True))}
-    return _Builder(play.program).run(_Place(point, scope))
+    path = _Path(play.program, heads=loop_heads(play.program), size=itertools.count(1))
+    return unfold(Place(point, scope, ()), path.deeper())
 
 
 def require_no_faces(*parts: Term) -> None:
@@ -125,125 +125,94 @@ def always(tree: Round[Term], leaf: Leaf) -> Term:
     return first & second
 
 
-@dataclass(frozen=True)
-class _Place:
+@dataclass(frozen=True, kw_only=True)
+class _Path(Terms):
     """How far a path through the round has come."""
 
-    point: int
-    scope: Scope
-    earned: tuple[Term, ...] = ()
+    heads: frozenset[int]
+    size: Iterator[int]
+    """Counts the nodes of the whole round."""
     throws: int = 0
     depth: int = 0
     looped: bool = False
     peeking: bool = False
     """Whether the path only looks past a loop's head, to see if a flag has ended the game."""
 
-
-class _Builder:
-    def __init__(self, program: ir.Program) -> None:
-        self.program = program
-        self.heads = loop_heads(program)
-        self.size = 0
-
-    def deeper(self, place: _Place, levels: int = 1) -> _Place:
-        self.size += 1
-        if self.size > MOST_NODES or place.depth + levels > MOST_DEPTH:
+    def deeper(self, levels: int = 1, **changes: Any) -> Self:
+        if next(self.size) > MOST_NODES or self.depth + levels > MOST_DEPTH:
             unsupported("a round with so many paths")
-        return replace(place, depth=place.depth + levels)
+        return replace(self, **{"answers": (), "depth": self.depth + levels, **changes})
 
-    def run(self, place: _Place, answers: tuple[bool, ...] = ()) -> Round[Term]:
-        """The round from an instruction on, given the answers to that instruction's first tests."""
-        place = self.deeper(place)
-        try:
-            return self.execute(place, Path(self.program.helpers, answers))
-        except Error:
-            return Stuck()
-        except Undecided as undecided:
-            test = undecided.test
-        if place.peeking:
-            return Stuck()
-        return Test(test, self.run(place, (*answers, True)), self.run(place, (*answers, False)))
+    def truth(self, value: Symbolic) -> bool:
+        if self.peeking and truth(value) not in (TRUE, FALSE):
+            raise Fault("the flag alone does not end the game")
+        return super().truth(value)
 
-    def move(self, place: _Place, point: int, /, **changes: Symbolic) -> Round[Term]:
-        scope, looped = {**place.scope, **changes}, place.looped or point in self.heads
-        later = replace(place, point=point, scope=scope, looped=looped)
-        values = [scope.get(name) for name in self.program.live[point]]
-        if place.peeking:
-            return Stuck() if point in self.heads else self.run(later)
-        for name, flag in zip(self.program.live[point], values, strict=True):
-            if point in self.heads and _is_open_flag(flag):
-                split = replace(self.deeper(place), scope=scope)
-                return Test(flag, *(self.move(split, point, **{name: t}) for t in (TRUE, FALSE)))
-        if point in self.heads and any(value in (TRUE, FALSE) for value in values):
-            ahead = self.run(replace(later, peeking=True))
+    def knowing(self, test: Term, answer: bool) -> Self:
+        return self.deeper(answers=(*self.answers, answer))
+
+    def arrive(self, place: Place) -> Round[Term] | Self:
+        at_head, names = place.point in self.heads, self.program.live[place.point]
+        values, looped = [place.scope[name] for name in names], self.looped or at_head
+        if self.peeking:
+            return Stuck() if at_head else self.deeper()
+        for name, flag in zip(names, values, strict=True):
+            if at_head and _is_open_flag(flag):
+                path = self.deeper()
+                sides = (replace(place, scope={**place.scope, name: t}) for t in (TRUE, FALSE))
+                return Test(flag, *(enter(side, path) for side in sides))
+        if at_head and any(value in (TRUE, FALSE) for value in values):
+            ahead = unfold(place, self.deeper(peeking=True))
             if isinstance(ahead, End):
                 return ahead
         if looped and all(isinstance(value, Term) for value in values):
-            return Go(point, tuple(map(number, values)), add(*place.earned))
-        if place.looped and point in self.heads:
+            return Go(place.point, tuple(map(number, values)), self.total(place.earned))
+        if self.looped and at_head:
             unsupported("a loop whose variables are not all numbers")
-        return self.run(later)
+        return self.deeper(looped=looped)
 
-    def execute(self, place: _Place, path: Path) -> Round[Term]:
-        here, scope = self.program.code[place.point], place.scope
-        match here:
-            case ir.Assign():
-                return self.move(place, here.next, **{here.name: path.evaluate(here.value, scope)})
-            case ir.Earn():
-                earned = (*place.earned, number(path.evaluate(here.value, scope)))
-                return self.move(replace(place, earned=earned), here.next)
-            case ir.Branch():
-                taken = path.passes(here.test, scope)
-                return self.move(place, here.next if taken else here.otherwise)
-            case ir.Return():
-                return End(add(*place.earned, number(path.evaluate(here.value, scope))))
-            case _ if place.peeking:
-                return Stuck()
-            case ir.Choose():
-                return self.choose(here, place, path)
-            case ir.Draw():
-                return self.draw(here, place, path)
-        return Stuck()
+    def branch(self, here: ir.Draw | ir.Choose, place: Place) -> Round[Term]:
+        if self.peeking:
+            return Stuck()
+        return self.draw(here, place) if isinstance(here, ir.Draw) else self.choose(here, place)
 
-    def choose(self, here: ir.Choose, place: _Place, path: Path) -> Round[Term]:
-        options = path.members(here.options, place.scope)
-        if path.passes(here.opponent, place.scope):
+    def choose(self, here: ir.Choose, place: Place) -> Round[Term]:
+        options = self.unordered(here.options, place.scope)
+        if self.passes(here.opponent, place.scope):
             unsupported("an opponent")
-        path.need(lift(bool(options)))
-        place = self.deeper(place, len(options))
-        *others, tree = (self.move(place, here.next, **{here.name: each}) for each in options)
+        self.need(lift(bool(options)))
+        path = self.deeper(len(options))
+        *others, tree = (resume(here, place, option, path) for option in options)
         for other in reversed(others):
             tree = Pick(other, tree)
         return tree
 
-    def draw(self, here: ir.Draw, place: _Place, path: Path) -> Round[Term]:
-        def go_on(later: _Place, outcome: Symbolic) -> Round[Term]:
-            return self.move(later, here.next, **{here.name: outcome})
-
+    def draw(self, here: ir.Draw, place: Place) -> Round[Term]:
         if here.kind == "flip":
-            chance = number(path.evaluate(here.args[0], place.scope))
-            path.need((chance >= 0) & (chance <= 1))
-            return Coin(chance, go_on(place, TRUE), go_on(place, FALSE))
-        count = fixed(path.evaluate(here.args[0], place.scope)) if here.kind == "pool" else 1
-        die = path.evaluate(here.args[-1], place.scope)
+            chance = number(self.evaluate(here.args[0], place.scope))
+            self.need((chance >= 0) & (chance <= 1))
+            return Coin(chance, resume(here, place, TRUE, self), resume(here, place, FALSE, self))
+        count = fixed(self.evaluate(here.args[0], place.scope)) if here.kind == "pool" else 1
+        die = self.evaluate(here.args[-1], place.scope)
         if not isinstance(die, Sized | Listed):
             unsupported("a die that is not written d(…)")
-        path.need(lift(count >= 0))
+        self.need(lift(count >= 0))
         if count > MOST_DICE:
             unsupported(f"a pool of more than {MOST_DICE} dice")
 
-        def throw(later: _Place, shown: tuple[Symbolic, ...]) -> Round[Term]:
+        def throw(path: _Path, shown: tuple[Symbolic, ...]) -> Round[Term]:
             if len(shown) == count:
-                return go_on(later, ascending(shown) if here.kind == "pool" else shown[0])
+                outcome = ascending(shown) if here.kind == "pool" else shown[0]
+                return resume(here, place, outcome, path)
             if isinstance(die, Sized):
-                face = integer(f"{FACE}{later.throws}")
-                later = replace(self.deeper(later), throws=later.throws + 1)
+                face = integer(f"{FACE}{path.throws}")
+                path = path.deeper(throws=path.throws + 1)
                 raised = face if die.shift is ZERO else face + die.shift
-                return Throw(face, die.size, throw(later, (*shown, raised)))
-            later = self.deeper(later, len(die.outcomes))
-            return _weighted([(w, throw(later, (*shown, face))) for face, w in die.outcomes])
+                return Throw(face, die.size, throw(path, (*shown, raised)))
+            path = path.deeper(len(die.outcomes))
+            return _weighted([(w, throw(path, (*shown, face))) for face, w in die.outcomes])
 
-        return throw(place, ())
+        return throw(self, ())
 
 
 def _is_open_flag(value: Symbolic) -> TypeGuard[Term]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from symbolic.core.rounds import End, Go
-from symbolic.kernel.games.plays import Play
+from symbolic.kernel.games.plays import Play, Point
 from symbolic.kernel.games.rounds import always, count_picks, mean, require_no_faces, round_at
 from symbolic.kernel.terms import (
     FALSE,
@@ -31,17 +31,28 @@ def stopping_law(
     k: Term,
     low: Term,
     last: Term | None,
-    point: int,
+    point: Point,
     state: tuple[Term, ...],
     earned: Term,
     payoff: Term,
     survival: Term,
 ) -> Term:
-    """A quantity is a sum over the round in which the game ends.
+    """A quantity of a game without choices is a sum over the round in which the game ends.
 
     Rounds are numbered by k, from `low` to `last` or without end. Round k is reached with the
     chance `survival`. It starts at `point` with this state, when `earned` has been tallied, and
-    the game pays `payoff` in all if it ends there.
+    the game pays `payoff` in all if it ends there. With S for `survival`, the obligations are:
+
+    1. the game opens by going to `point`, with the state and the tally of round `low`;
+    2. S(low) = 1;
+    3. round k reaches no error, and goes on to the state and the tally of round k + 1, or ends
+       with `payoff` in all;
+    4. S(k + 1) is S(k) times the chance that round k goes on;
+    5. low ≤ last and S(last + 1) = 0, or with no last round, S tends to 0;
+    6. for the mean with no last round, `payoff` keeps one sign.
+
+    Then the game ends in round k with the chance S(k) − S(k + 1). With no last round, the
+    quantity is given by the limits of the partial sums, if they converge.
     """
     play = Play.of(quantity)
     ends = [low] if last is None else [low, last]

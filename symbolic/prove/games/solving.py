@@ -9,13 +9,12 @@ from symbolic.core.ir import Program, Value
 from symbolic.engine.facts import Fact
 from symbolic.engine.solved import Solved
 from symbolic.kernel import games
-from symbolic.kernel.games.finite import machine_of
 from symbolic.kernel.terms import Term, equal
 from symbolic.kernel.theorem import Rejected, Theorem
 from symbolic.methods.finite.solver import FiniteSolved
 from symbolic.model.fast_machine import QuickMachine
 from symbolic.prove.evaluation import NoValue
-from symbolic.prove.games.tables import MOST_STATES, bellman_table, too_large
+from symbolic.prove.games.tables import MOST_STATES, bellman_table, machine_of, too_large
 
 MOST_FACES = 3_000_000
 

@@ -9,7 +9,10 @@ from symbolic.algebra.bounds import Amount
 from symbolic.core.errors import LimitReached, NoAnswer
 from symbolic.core.ir import Value
 from symbolic.core.limits import limits, using
-from symbolic.kernel.games.finite import Graph, Number, Table, edges_of, explore
+from symbolic.core.numbers import Number
+from symbolic.kernel.games.finite import StateKey, Table
+from symbolic.kernel.games.plays import Play
+from symbolic.kernel.games.states import Graph, edges_of, explore, parameter_values
 from symbolic.methods.finite import graph as numbered
 from symbolic.methods.finite.end_components import traps
 from symbolic.model.machine import Chance, Choice, Edge, Machine, State
@@ -25,10 +28,15 @@ def too_large(what: str) -> NoAnswer:
     return NoAnswer(f"the game is too large to prove: it has more than {what}")
 
 
+def machine_of(play: Play) -> Machine:
+    """The solvers' fast machine for the game of a term. The kernel does not use it."""
+    return Machine(play.program, parameter_values(play))
+
+
 def bellman_table(
     machine: Machine, value_at: Callable[[State], Amount], known: Collection[State] = ()
 ) -> Table:
-    """A row for each state that play reaches before a known one, in the kernel's order."""
+    """A row for each state that play reaches before a known one."""
     graph = _explored(machine, known)
     values: dict[Node, Number] = {None: 0}
     digits = 0
@@ -42,7 +50,7 @@ def bellman_table(
             raise too_large(f"{MOST_DIGITS:,} digits in its values")
     ranks = _ranks(graph, values, known)
     levels = _levels(graph, known, _traps(machine, graph))
-    return tuple((values[state], levels[state], ranks[state]) for state in graph)
+    return tuple((StateKey(state), values[state], levels[state], ranks[state]) for state in graph)
 
 
 def _explored(machine: Machine, known: Collection[State]) -> Graph:

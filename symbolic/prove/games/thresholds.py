@@ -12,8 +12,9 @@ from fractions import Fraction
 
 from symbolic.algebra.bounds import Amount
 from symbolic.core.errors import NoAnswer
+from symbolic.core.numbers import Number, whole_if_possible
 from symbolic.kernel import games
-from symbolic.kernel.games.finite import Exits, Number, as_held, machine_of
+from symbolic.kernel.games.finite import Exits
 from symbolic.kernel.games.rounds import count_picks
 from symbolic.kernel.terms import FALSE, TRUE, Term, any_of, if_else, term
 from symbolic.methods.tail.witness import Witness
@@ -35,7 +36,7 @@ from symbolic.prove.games.cases import (
     stages,
 )
 from symbolic.prove.games.rounds import discharge_obligations
-from symbolic.prove.games.tables import bellman_table, too_large
+from symbolic.prove.games.tables import bellman_table, machine_of, too_large
 from symbolic.prove.logic.steps import Proof
 
 MOST_MOVES_BELOW = 40_000
@@ -73,7 +74,7 @@ class _Tail:
         self.cases, self.machine, self.value_at, self.sign = cases, machine, value_at, sign
         exits = _exits(cases)
         self.exits: Exits = tuple(
-            (point, tuple(map(as_held, values)), self.worth(point, values))
+            (point, tuple(map(whole_if_possible, values)), self.worth(point, values))
             for point, values in exits
         )
         self.rounds = _closure(cases, (cases.of(*head) for head in exits))
@@ -84,7 +85,7 @@ class _Tail:
         self.points = sorted({case.point for case in self.rounds})
 
     def worth(self, point: int, values: Iterable[Fraction]) -> Fraction:
-        reward, state = self.machine.enter(point, tuple(map(as_held, values)))
+        reward, state = self.machine.enter(point, tuple(map(whole_if_possible, values)))
         rest = Fraction(0) if state is None else self.value_at(state)
         if not isinstance(rest, int | Fraction):
             raise NoAnswer("only exact values are proved, and this game's are enclosed")

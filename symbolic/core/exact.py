@@ -1,0 +1,85 @@
+"""The domain of exact values, held to the limits on work and size."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from symbolic.core import ir
+from symbolic.core.interpreter import Domain, Fault, Scope
+from symbolic.core.ir import Value
+from symbolic.core.limits import METER, exceeded, limits, spend
+from symbolic.core.values import size, stored
+
+_ENTRY_WORDS = 20
+_FRAMES = 60
+"""The room on Python's stack for each open call of a helper."""
+
+
+@dataclass
+class _Calls:
+    results: dict[tuple[Value, ...], Value] = field(default_factory=dict)
+    words: int = 0
+    depth: int = 0
+
+
+@dataclass(frozen=True)
+class Exact(Domain):
+    """A step is a round of a loop, a call, or an item that a comprehension visits."""
+
+    calls: _Calls = field(default_factory=_Calls)
+    seen: dict[int, ir.Expr] = field(default_factory=dict)
+    """Each expression met so far, by its `id`, which no other can take while it is kept here."""
+    closed: dict[int, Value] = field(default_factory=dict)
+    """The values of those that have no variables."""
+
+    def tick(self) -> None:
+        """An instruction that does not loop is free."""
+
+    def repeat(self) -> None:
+        spend(1)
+
+    def keep(self, value: Value) -> Value:
+        return value if type(value) is int else stored(value)
+
+    def evaluate(self, expr: ir.Expr, scope: Scope) -> Value:
+        if (key := id(expr)) in self.closed:
+            return self.closed[key]
+        value = Domain.evaluate(self, expr, scope)
+        if key not in self.seen:
+            self.seen[key] = expr
+            if not ir.free_names(expr):
+                self.closed[key] = value
+        return value
+
+    def call(self, name: str, args: Sequence[Value]) -> Value:
+        """A helper is pure, so its results are remembered, up to a total size."""
+        calls, words, key = self.calls, sum(map(size, args)), (name, *args)
+        spend(1)
+        if key in calls.results:
+            return calls.results[key]
+        if name not in self.program.helpers:
+            raise Fault(f"a constant that `{name}` uses is itself defined by `{name}`")
+        if calls.depth > limits().nesting:
+            raise exceeded("nesting", f"the calls of `{name}` are nested too deeply")
+        calls.depth += 1
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES * calls.depth))
+        try:
+            result = super().call(name, args)
+        except RecursionError:
+            raise exceeded("nesting", "helpers or collections are nested too deeply") from None
+        finally:
+            calls.depth -= 1
+        calls.words += words + size(result) + _ENTRY_WORDS
+        if calls.words > 4 * limits().items:
+            calls.results, calls.words = {}, 0
+        calls.results[key] = result
+        return result
+
+
+def constant_value(expr: ir.Expr, helpers: Mapping[str, ir.Routine]) -> Value:
+    """The value of an expression that has no variables."""
+    METER.used = 0
+    no_game = ir.Program("", (), (), (), "max", {}, helpers, (), None, "", "")
+    return Exact(no_game).evaluate(expr, {})
