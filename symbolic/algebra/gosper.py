@@ -1,44 +1,73 @@
-"""Gosper's telescoping, extended to sums that do not telescope: what cannot, is left over."""
+"""Gosper's telescoping, extended to sums that do not telescope: what cannot, is left over.
 
-import sympy
-from sympy import Expr, Poly, Symbol
+Every antidifference comes from `reduced`. `summation` applies it to formulas with parameters.
+"""
 
-from symbolic.algebra.sizes import cancel, charge, factor
+from collections.abc import Callable
+from functools import cache
 
+from flint import fmpq_poly
 
-def reduce_sum(poly: Expr, ratio: Expr, k: Symbol) -> tuple[Expr, Expr]:
-    """Return polynomials (certificate, remainder) in k, the remainder of least degree.
+from symbolic.algebra.polynomials import Poly
+from symbolic.algebra.univariate import ROUND, Ratio
 
-    For any term t with t(k + 1) = ratio * t(k), and with H = certificate * t,
-
-        poly * t = remainder * t + H(k) - H(k + 1).
-
-    The certificate holds the ratio's denominator at k - 1 as a factor, so H has no pole that t has
-    not. The remainders of all polynomials lie in one space of finite dimension, which is why
-    every moment of a stopping time can be written in a few of them.
-    """
-    top, bottom = sympy.fraction(cancel(ratio))
-    polys, _ = sympy.parallel_poly_from_expr([charge(poly, 30, 100), top, bottom], k, field=True)
-    rest, rising, falling = polys[0], polys[1], polys[2].shift(-1)
-    telescoping: dict[int, tuple[Poly, Poly]] = {}
-    for power in range(max(rest.degree(), 0) + 2):
-        seed = Poly(k**power, k, domain=rest.domain)
-        image, certificate = _reduce(
-            falling * seed - rising * seed.shift(1), falling * seed, telescoping
-        )
-        if not image.is_zero:
-            telescoping[image.degree()] = image, certificate
-    remainder, certificate = _reduce(rest, rest.zero, telescoping)
-    return factor(-certificate.as_expr()), remainder.as_expr()
+Leading = Callable[[Poly], tuple[int, Poly]]
+"""The degree in the index, which is -1 for zero, and the leading coefficient."""
 
 
-def _reduce(
-    poly: Poly, certificate: Poly, telescoping: dict[int, tuple[Poly, Poly]]
+def reduced(
+    poly: Poly, falling: Poly, rising: Poly, k: Poly, leading: Leading
 ) -> tuple[Poly, Poly]:
-    for degree in sorted(telescoping, reverse=True):
-        image, source = telescoping[degree]
-        for each in (poly, image, certificate, source):
-            charge(each.as_expr(), 30, 30)
-        multiple = cancel(poly.nth(degree) / image.LC())
-        poly, certificate = poly - image * multiple, certificate - source * multiple
-    return poly, certificate
+    """Polynomials u and r, r of least degree, with poly = falling·u(k) − rising·u(k + 1) + r.
+
+    The coefficients may lie in any field. The degree of u is at most one above that of `poly`.
+    """
+    images: dict[int, tuple[Poly, Poly, Poly]] = {}
+    source, left, right = k**0, falling, rising
+    for _ in range(max(leading(poly)[0], 0) + 2):
+        image, u = left - right, source
+        while (top := leading(image))[0] in images:
+            lead, lower, lower_u = images[top[0]]
+            image, u = image - lower * (top[1] / lead), u - lower_u * (top[1] / lead)
+        if top[0] >= 0:
+            images[top[0]] = top[1], image, u
+        source, left, right = source * k, left * k, right * (k + 1)
+    u = rest = 0 * k
+    while (top := leading(poly))[0] >= 0:
+        if top[0] in images:
+            lead, image, source = images[top[0]]
+            poly, u = poly - image * (top[1] / lead), u + source * (top[1] / lead)
+        else:
+            left_over = k ** top[0] * top[1]
+            poly, rest = poly - left_over, rest + left_over
+    return u, rest
+
+
+def telescope(going: Ratio, weight: Ratio) -> tuple[fmpq_poly, Ratio]:
+    """A polynomial u, and the rest r, with weight(j) = u(j) - going(j) u(j + 1) + r(j).
+
+    Multiplied by the chance of reaching round j, all but the rest cancels in a sum over j.
+    """
+    numerator, left = divmod(weight.top * going.bottom, weight.bottom)
+    if not left.is_zero():
+        return fmpq_poly([]), weight
+    potential, rest = reduced(numerator, going.bottom, going.top, ROUND, _leading)
+    return potential, Ratio.of(rest, going.bottom)
+
+
+def running_sum(poly: fmpq_poly) -> fmpq_poly:
+    """poly(0) + ... + poly(x - 1).
+
+    >>> running_sum(2 * ROUND + 1)
+    x^2
+    """
+    return sum((c * _faulhaber(power) for power, c in enumerate(poly.coeffs()) if c), 0 * ROUND)
+
+
+@cache
+def _faulhaber(power: int) -> fmpq_poly:
+    return -reduced(ROUND**power, ROUND**0, ROUND**0, ROUND, _leading)[0]
+
+
+def _leading(poly: fmpq_poly) -> tuple[int, Poly]:
+    return poly.degree(), poly.leading_coefficient()

@@ -11,15 +11,15 @@ from operator import add, mul
 from typing import Any, TypeVar
 
 import sympy
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq_mpoly_ctx
 from sympy import Expr, Symbol
 
 from symbolic.algebra.elimination import Linear, Vector
+from symbolic.algebra.polynomials import Poly, RationalFunction, cancelled, to_flint
 from symbolic.algebra.sizes import charge, expand
 from symbolic.core.budget import remembered, spend
 from symbolic.core.errors import Declined
 
-MOST_TERMS = 20_000
 MOST_POWER = 2_000
 MOST_EXPONENT = 100_000
 NonZero = Callable[[Expr], bool]
@@ -117,77 +117,6 @@ def _solved(field: Field, rows: dict[int, Vector], constants: Vector) -> list[Ex
     return [field.factored(solution[i]) for i in range(count)]
 
 
-class RationalFunction:
-    """A quotient of coprime `fmpq_mpoly`s of one ring, the divisor monic. Integers mix in."""
-
-    __slots__ = ("bottom", "top")
-
-    def __init__(self, top: Any, bottom: Any) -> None:
-        if len(top) + len(bottom) > MOST_TERMS:
-            raise Declined("a formula is too long")
-        lead = bottom.leading_coefficient()
-        self.top, self.bottom = (top, bottom) if lead == 1 else (top / lead, bottom / lead)
-
-    def _pay_for(self, other: RationalFunction) -> None:
-        terms = (len(self.top) + len(self.bottom)) * (len(other.top) + len(other.bottom))
-        spend("algebra", 5 + terms / 10)
-
-    def __bool__(self) -> bool:
-        return not self.top.is_zero()
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, RationalFunction | int) and not self - other
-
-    def __neg__(self) -> RationalFunction:
-        return RationalFunction(-self.top, self.bottom)
-
-    def __add__(self, other: RationalFunction | int) -> RationalFunction:
-        if isinstance(other, int):
-            return RationalFunction(self.top + other * self.bottom, self.bottom)
-        self._pay_for(other)
-        mine, theirs = _cancelled(self.bottom, other.bottom)
-        top, shared = _cancelled(self.top * theirs + other.top * mine, self.bottom / mine)
-        return RationalFunction(top, shared * mine * theirs)
-
-    def __mul__(self, other: RationalFunction | int) -> RationalFunction:
-        if isinstance(other, int):
-            return RationalFunction(*_cancelled(self.top * other, self.bottom))
-        self._pay_for(other)
-        (a, d), (c, b) = _cancelled(self.top, other.bottom), _cancelled(other.top, self.bottom)
-        return RationalFunction(a * c, b * d)
-
-    __radd__, __rmul__ = __add__, __mul__
-
-    def __sub__(self, other: RationalFunction | int) -> RationalFunction:
-        return self + -other
-
-    def __rsub__(self, other: int) -> RationalFunction:
-        return -self + other
-
-    def __truediv__(self, other: RationalFunction | int) -> RationalFunction:
-        return self * (other if isinstance(other, RationalFunction) else 0 * self + other) ** -1
-
-    def __rtruediv__(self, other: int) -> RationalFunction:
-        return self**-1 * other
-
-    def __pow__(self, power: int) -> RationalFunction:
-        if power < 0 and not self:
-            raise ZeroDivisionError("a rational function is divided by zero")
-        top, bottom = (self.bottom, self.top) if power < 0 else (self.top, self.bottom)
-        if abs(power) == 1:
-            return RationalFunction(top, bottom)
-        if abs(power) * (len(top) + len(bottom) - 2) * top.context().nvars() > MOST_TERMS:
-            raise Declined("a formula is too long")
-        return RationalFunction(top ** abs(power), bottom ** abs(power))
-
-
-def _cancelled(top: Any, bottom: Any) -> tuple[Any, Any]:
-    if bottom.is_one():
-        return top, bottom
-    common = top.gcd(bottom)
-    return top / common, bottom / common
-
-
 class Field:
     """The rational functions in the atoms of some expressions.
 
@@ -219,6 +148,17 @@ class Field:
             return not element
         return is_zero(self._written(element.top))
 
+    def leading(self, element: RationalFunction, variable: Expr) -> tuple[int, RationalFunction]:
+        """The degree, -1 for zero, and the leading coefficient of a polynomial in one atom."""
+        place, top = self.atoms.index(variable), element.top
+        while top:
+            degree = int(top.degrees()[place])
+            lead, top = divmod(top, self.generators[variable] ** degree)
+            found = RationalFunction(*cancelled(lead, element.bottom))
+            if not self.vanishes(found):
+                return degree, found
+        return -1, 0 * element
+
     def _parts(self, expr: Expr) -> list[tuple[Expr, int]] | None:
         """A power as a product of whole powers of simpler things, or None if it is an atom."""
         if not expr.is_Pow:
@@ -242,7 +182,7 @@ class Field:
 
     def _read(self, expr: Expr) -> RationalFunction:
         if expr.is_Rational:
-            return RationalFunction(self.one * fmpq(int(expr.p), int(expr.q)), self.one)
+            return RationalFunction(self.one * to_flint(expr), self.one)
         if expr in self.generators:
             return RationalFunction(self.generators[expr], self.one)
         if expr.is_Add or expr.is_Mul:
@@ -251,20 +191,20 @@ class Field:
             raise ValueError(f"{expr} is not among the field's atoms")
         return reduce(mul, (self._read(base) ** power for base, power in parts))
 
-    def _written(self, poly: Any) -> Expr:
+    def _written(self, poly: Poly) -> Expr:
         spend("algebra", 60 * len(poly))
         return sympy.Add(*(_number(f) * self._monomial(powers) for powers, f in poly.terms()))
 
     def _monomial(self, powers: Any) -> Expr:
         return sympy.Mul(*(atom ** int(p) for atom, p in zip(self.atoms, powers, strict=False)))
 
-    def _quotient(self, top: Any, bottom: Any) -> Expr:
+    def _quotient(self, top: Poly, bottom: Poly) -> Expr:
         """Factored, with a leading minus sign taken into a factor that has one already."""
         if top == 0:
             return sympy.S.Zero
         degree = max(top.total_degree(), bottom.total_degree())
         spend("algebra", int(degree) * (len(top) + len(bottom)))
-        (above, tops), (below, bottoms) = (part.factor() for part in _cancelled(top, bottom))
+        (above, tops), (below, bottoms) = (part.factor() for part in cancelled(top, bottom))
         number, factors = above / below, [*tops, *((f, -power) for f, power in bottoms)]
         turnable = (i for i, (f, p) in enumerate(factors) if p % 2 and min(f.coeffs()) < 0)
         if number < 0 and (place := next(turnable, None)) is not None:
@@ -283,9 +223,9 @@ class Field:
         terms = (self._quotient(top, bottom) * key / divisor for key, top in groups.items())
         return sympy.Add(*(sympy.powsimp(term, combine="exp") for term in terms))
 
-    def _grouped(self, poly: Any, special: list[bool]) -> dict[Expr, Any]:
+    def _grouped(self, poly: Poly, special: list[bool]) -> dict[Expr, Poly]:
         """The polynomial's coefficients, for each product of special atoms."""
-        groups: dict[Expr, Any] = {}
+        groups: dict[Expr, Poly] = {}
         for powers, factor in poly.terms():
             key = self._monomial(p * s for p, s in zip(powers, special, strict=True))
             rest = tuple(p * (not s) for p, s in zip(powers, special, strict=True))

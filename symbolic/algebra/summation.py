@@ -1,4 +1,4 @@
-"""Finite sums in closed form: of polynomials, of geometric terms, and of rational functions.
+"""Sums of formulas: antidifferences of hypergeometric terms, and finite sums in closed form.
 
 sympy's `summation` is not used. It can run for minutes, and it sums across poles.
 """
@@ -7,14 +7,76 @@ from functools import cache
 
 import sympy
 from sympy import Expr, Symbol
+from sympy.concrete.gosper import gosper_normal
 
-from symbolic.algebra.gosper import reduce_sum
+from symbolic.algebra.gosper import reduced, running_sum
 from symbolic.algebra.polyhedra import Region
+from symbolic.algebra.polynomials import RationalFunction, from_flint
+from symbolic.algebra.rational_functions import Field, tidy
 from symbolic.algebra.sizes import cancel, charge, expand
+from symbolic.algebra.univariate import ROUND
 from symbolic.core.errors import Declined
 
 MOST_DEGREE = 40
 _END = sympy.Dummy("end")
+
+
+def reduce_sum(poly: Expr, ratio: Expr, k: Symbol) -> tuple[Expr, Expr]:
+    """Return polynomials (certificate, remainder) in k, the remainder of least degree.
+
+    For any term t with t(k + 1) = ratio * t(k), and with H = certificate * t,
+
+        poly * t = remainder * t + H(k) - H(k + 1).
+
+    The certificate holds the ratio's denominator at k - 1 as a factor, so H has no pole that t has
+    not. The remainders of all polynomials lie in one space of finite dimension, which is why
+    every moment of a stopping time can be written in a few of them.
+
+    >>> k, n = sympy.symbols("k n")
+    >>> reduce_sum(k**2, 1 - k / n, k)
+    (k*n, n)
+    """
+    field = Field([poly, ratio, k])
+    summand, step, index = map(field.read, (poly, ratio, k))
+    place = field.atoms.index(k)
+    if summand.bottom.degrees()[place] or any(a != k and a.has(k) for a in field.atoms):
+        raise Declined(f"no closed form is known for a sum of {poly}")
+    back = (x - int(i == place) for i, x in enumerate(field.ring.gens()))
+    rising, falling = (
+        RationalFunction(p, field.one) for p in (step.top, step.bottom.compose(*back))
+    )
+    u, rest = reduced(summand, falling, rising, index, lambda each: field.leading(each, k))
+    parts = []
+    while (top := field.leading(rest, k))[0] >= 0:
+        parts.append(field.factored(top[1]) * k ** top[0])
+        rest -= top[1] * index ** top[0]
+    return field.factored(falling * u), sympy.Add(*parts)
+
+
+def without_pole(weight: Expr, ratio: Expr, k: Symbol) -> tuple[Expr, Expr]:
+    """Polynomials (c, rest) with weight = c(k) − c(k + 1)·ratio + rest."""
+    (top, bottom), (rise, fall) = (sympy.fraction(cancel(e)) for e in (weight, ratio))
+    if not bottom.has(k):
+        return sympy.S.Zero, weight
+    if cancel(fall / bottom).is_polynomial(k):
+        following = sympy.rem(-cancel(weight * fall) * sympy.invert(rise, fall, k), fall, k)
+        certificate = following.subs(k, k - 1)
+        return certificate, cancel(weight - certificate + following * ratio)
+    raise Declined(f"{top / bottom} has a pole that the chance of going on has not")
+
+
+def gosper_multiplier(factor: Expr, ratio: Expr, k: Symbol) -> Expr | None:
+    """A rational R with factor·t = R·t − (R·t)(k + 1), where t(k + 1) = ratio·t(k)."""
+    if not (ratio.is_rational_function(k) and factor.is_rational_function(k)):
+        return None
+    if factor.is_polynomial(k):
+        certificate, remainder = reduce_sum(factor, ratio, k)
+        if remainder == 0:
+            return certificate
+    whole = cancel(factor.subs(k, k + 1) / factor * ratio)
+    top, bottom, poly = gosper_normal(*sympy.fraction(whole), k, polys=False)
+    certificate, remainder = reduce_sum(poly, top / bottom, k)
+    return tidy(certificate * factor / poly) if remainder == 0 else None
 
 
 def closed_sum(term: Expr, k: Symbol, low: Expr, high: Expr, region: Region) -> Expr:
@@ -62,8 +124,8 @@ def _power_sum(power: int) -> Expr:
     """Faulhaber's polynomial: the sum of k**power for k from 1 to `_END`."""
     if power > MOST_DEGREE:
         raise Declined("the polynomials are of too high a degree")
-    top = sympy.bernoulli(power + 1, _END + 1) - sympy.bernoulli(power + 1, 1)
-    return sympy.expand(top / (power + 1))
+    shares = (running_sum(ROUND**power) + ROUND**power - 0**power).coeffs()
+    return sympy.Add(*(sympy.S(from_flint(c)) * _END**i for i, c in enumerate(shares)))
 
 
 def _polynomial_sum(term: Expr, k: Symbol, low: Expr, high: Expr) -> Expr:

@@ -2,44 +2,31 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from flint import fmpq, fmpq_poly
+
+from symbolic.algebra.polynomials import RationalFunction, cancelled
+from symbolic.core.budget import spend
 
 ROUND = fmpq_poly([0, 1])
 
 
-@dataclass(frozen=True, eq=False)
-class Ratio:
-    """`top / bottom`. Build one with `of`, which cancels and makes the bottom monic."""
+class Ratio(RationalFunction):
+    """A rational function of one variable. Build one with `of`, which cancels."""
 
-    top: fmpq_poly
-    bottom: fmpq_poly
+    __slots__ = ()
 
     @staticmethod
     def of(top: fmpq_poly | fmpq | int, bottom: fmpq_poly | int = 1) -> Ratio:
-        above, below = fmpq_poly([1]) * top, fmpq_poly([1]) * bottom
-        common = above.gcd(below) * below.leading_coefficient()
-        return Ratio(above // common, below // common)
+        return Ratio(*cancelled(fmpq_poly([1]) * top, fmpq_poly([1]) * bottom))
+
+    def _admit(self, size: int) -> None:
+        """Any length: in one variable, terms cannot multiply."""
+
+    def _pay_for(self, other: RationalFunction) -> None:
+        spend("algebra", 5 + sum(map(len, (self.top, self.bottom, other.top, other.bottom))))
 
     def __call__(self, point: int | fmpq) -> fmpq:
         return self.top(point) / self.bottom(point)
-
-    def __add__(self, other: Ratio) -> Ratio:
-        top = self.top * other.bottom + other.top * self.bottom
-        return Ratio.of(top, self.bottom * other.bottom)
-
-    def __neg__(self) -> Ratio:
-        return Ratio(-self.top, self.bottom)
-
-    def __sub__(self, other: Ratio) -> Ratio:
-        return self + -other
-
-    def __mul__(self, other: Ratio) -> Ratio:
-        return Ratio.of(self.top * other.top, self.bottom * other.bottom)
-
-    def __truediv__(self, other: Ratio) -> Ratio:
-        return Ratio.of(self.top * other.bottom, self.bottom * other.top)
 
     def shifted(self, by: int) -> Ratio:
         return Ratio(self.top(ROUND + by), self.bottom(ROUND + by))
@@ -117,22 +104,3 @@ def first_negative(poly: fmpq_poly, start: int, end: int | None) -> int | None:
             centre = (low + high) // 2
             pending += [(centre + 1, high), (low + 1, centre)]
     return None
-
-
-def telescope(going: Ratio, weight: Ratio) -> tuple[fmpq_poly, Ratio]:
-    """A polynomial u, and the rest r, with weight(j) = u(j) - going(j) u(j + 1) + r(j).
-
-    Multiplied by the chance of reaching round j, all but the rest cancels in a sum over j.
-    """
-    numerator, left = divmod(weight.top * going.bottom, weight.bottom)
-    potential = fmpq_poly([])
-    if not left.is_zero():
-        return potential, weight
-    rise = max((going.bottom - going.top).degree(), going.bottom.degree() - 1)
-    for power in range(numerator.degree() + 1, -1, -1):
-        image = going.bottom * ROUND**power - going.top * (ROUND + 1) ** power
-        if image.degree() == power + rise >= 0:  # else its leading term has cancelled
-            factor = numerator[image.degree()] / image.leading_coefficient()
-            numerator -= factor * image
-            potential += factor * ROUND**power
-    return potential, Ratio.of(numerator, going.bottom)

@@ -7,7 +7,8 @@ import sympy
 from flint import fmpq_poly
 from sympy import Expr
 
-from symbolic.algebra.univariate import ONE, ROUND, Ratio, telescope
+from symbolic.algebra.gosper import telescope
+from symbolic.algebra.univariate import ONE, ROUND, Ratio
 from symbolic.asymptotics.integrals import Weighting
 from symbolic.asymptotics.scaling import Scaled
 from symbolic.core.errors import Declined

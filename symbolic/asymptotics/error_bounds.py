@@ -16,7 +16,7 @@ from flint import arb, fmpq
 from sympy import Expr, Symbol
 
 from symbolic.algebra.balls import Number, around_zero, precision
-from symbolic.algebra.gosper import reduce_sum
+from symbolic.algebra.summation import reduce_sum
 from symbolic.asymptotics.enclosing import enclose
 from symbolic.asymptotics.series import Series
 from symbolic.asymptotics.taylor import Model, model

@@ -17,7 +17,8 @@ import sympy
 from flint import fmpq, fmpq_poly
 from sympy import Expr, Rational
 
-from symbolic.algebra.univariate import Ratio, telescope
+from symbolic.algebra.gosper import running_sum, telescope
+from symbolic.algebra.univariate import Ratio
 from symbolic.asymptotics.integrals import Weighting
 from symbolic.asymptotics.power_series import ZERO, Graded
 from symbolic.asymptotics.scaling import Scaled
@@ -61,7 +62,7 @@ class Moments:
         if rate.degree != 0 or not rate.is_polynomial or rate.lead == 1:
             raise Declined("the game stays short, but its limit is not a geometric law")
         each = Graded(1, self.stop.parts[1:]).times(1 / (rate.lead - 1)).log_of_one_plus()
-        return Graded(1, [_running_sum(part) for part in each.parts])
+        return Graded(1, [running_sum(part) for part in each.parts])
 
     @cached_property
     def survival(self) -> Graded:
@@ -129,9 +130,3 @@ class Moments:
 def _euler_maclaurin(overhang: int) -> Callable[[int], fmpq]:
     """The shares of the derivatives at an end that lies this many rounds past the integral's."""
     return lambda k: fmpq_poly.bernoulli_poly(k + 1)(overhang) / factorial(k + 1)
-
-
-def _running_sum(poly: fmpq_poly) -> fmpq_poly:
-    """poly(0) + ... + poly(j - 1)."""
-    potential, _ = telescope(Ratio.of(1), Ratio.of(poly))
-    return potential(0) - potential

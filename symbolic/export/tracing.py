@@ -11,16 +11,14 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import ceil, floor
-from typing import Any
 
 from flint import fmpz_mpoly_ctx
 
+from symbolic.algebra.polynomials import Poly, RationalFunction
 from symbolic.core.ir import Value
 from symbolic.core.numbers import number_text
 from symbolic.methods.tail.unknowns import Number, Relation, Symbol
 
-Poly = Any
-"""A FLINT `fmpz_mpoly` in the variables of the model."""
 Test = Callable[[Sequence[int]], Hashable]
 
 MOST_REMAINDERS = 12
@@ -35,7 +33,7 @@ class Pin(Exception):
 
 
 @dataclass
-class Span:
+class WholeBounds:
     """What is known of a whole number."""
 
     low: int | None = None
@@ -99,17 +97,17 @@ class Trace:
     ) -> None:
         self.ranges, self.values, self.tests = ranges, values, tests
         self.ring = fmpz_mpoly_ctx.get(tuple(ranges), "deglex")
-        self.spans: dict[str, Span] = {}
+        self.bounds: dict[str, WholeBounds] = {}
 
     def variable(self, number: int) -> Traced:
-        return Traced(self.ring.gen(number), self.ring.constant(1), self)
+        return Traced(RationalFunction(self.ring.gen(number), self.ring.constant(1)), self)
 
     def pin(self, number: int) -> None:
         self.tests.append(operator.itemgetter(number))
         self.note(self.ring.names()[number], operator.eq, self.values[number])
 
     def note(self, text: str, relation: Relation, bound: Number) -> None:
-        self.spans.setdefault(text, Span()).narrow(relation, Fraction(bound))
+        self.bounds.setdefault(text, WholeBounds()).narrow(relation, Fraction(bound))
 
     def ask(self, poly: Poly, relation: Relation) -> bool:
         """Whether `relation(poly, 0)`."""
@@ -139,30 +137,29 @@ class Trace:
         return min(used) >= 0 and all(c > 0 for powers, c in poly.terms() if any(powers))
 
     def guard(self) -> list[str]:
-        spans = self.spans.items()
-        return [c for text, span in spans for c in span.conditions(text, self.ranges.get(text))]
+        bounds = self.bounds.items()
+        return [c for text, known in bounds for c in known.conditions(text, self.ranges.get(text))]
 
 
 class Traced(Symbol):
     """A quotient of two polynomials, which also has a value at the traced state."""
 
-    def __init__(self, top: Poly, bottom: Poly, trace: Trace) -> None:
-        self.top, self.bottom, self.trace = top, bottom, trace
+    def __init__(self, formula: RationalFunction, trace: Trace) -> None:
+        self.formula, self.trace = formula, trace
+        self.top, self.bottom = formula.top, formula.bottom
 
-    def parts(self, other: Value) -> tuple[Poly, Poly]:
+    def formula_of(self, other: Value) -> RationalFunction:
         if isinstance(other, Traced):
-            return other.top, other.bottom
-        return self.trace.ring.constant(other.numerator), self.trace.ring.constant(
-            other.denominator
+            return other.formula
+        return RationalFunction(
+            *map(self.trace.ring.constant, (other.numerator, other.denominator))
         )
 
-    def quotient(self, top: Poly, bottom: Poly) -> Value:
-        common = top.gcd(bottom) * (1 if bottom.leading_coefficient() > 0 else -1)
-        top, bottom = top / common, bottom / common
-        if top.is_constant() and bottom.is_constant():
-            number = Traced(top, bottom, self.trace).value
-            return int(number) if number.denominator == 1 else number
-        return Traced(top, bottom, self.trace)
+    def number(self, formula: RationalFunction) -> Value:
+        found = Traced(formula, self.trace)
+        if found.variables:
+            return found
+        return int(found.value) if found.value.denominator == 1 else found.value
 
     @property
     def value(self) -> Fraction:
@@ -182,20 +179,16 @@ class Traced(Symbol):
         raise Pin(self.variables)
 
     def __add__(self, other: Value) -> Value:
-        top, bottom = self.parts(other)
-        return self.quotient(self.top * bottom + top * self.bottom, self.bottom * bottom)
+        return self.number(self.formula + self.formula_of(other))
 
     def __mul__(self, other: Value) -> Value:
-        top, bottom = self.parts(other)
-        return self.quotient(self.top * top, self.bottom * bottom)
+        return self.number(self.formula * self.formula_of(other))
 
     def __truediv__(self, other: Value) -> Value:
-        top, bottom = self.parts(other)
-        return self.quotient(self.top * bottom, self.bottom * top)
+        return self.number(self.formula / self.formula_of(other))
 
     def __rtruediv__(self, other: Value) -> Value:
-        top, bottom = self.parts(other)
-        return self.quotient(top * self.bottom, bottom * self.top)
+        return self.number(self.formula_of(other) / self.formula)
 
     def __mod__(self, other: Value) -> Value:
         """A small modulus splits the states by remainder, and any other by quotient."""

@@ -5,7 +5,7 @@ import sympy
 from sympy import Rational, Symbol, exp, factorial, floor, sqrt, uppergamma
 
 from symbolic import Game, NoAnswer, derive
-from symbolic.algebra.gosper import reduce_sum
+from symbolic.algebra.summation import reduce_sum
 from symbolic.methods.hazard.counter import recognise_counter
 from tests.formulas.reader import applies, brute_law, derived, same, value
 from tests.formulas.variants import COUNTERS, rising

@@ -8,7 +8,7 @@ import sympy
 from flint import fmpq, fmpq_poly
 from sympy import Expr, Symbol
 
-from symbolic.algebra.univariate import ONE, ROUND, Ratio
+from symbolic.algebra.univariate import ROUND, Ratio
 from symbolic.core.ir import Program, Value
 from symbolic.core.limits import exceeded, limits
 from symbolic.methods.hazard.confirmation import confirmed_counter
@@ -76,8 +76,7 @@ def as_ratio(expr: Expr, variable: Symbol) -> Ratio | None:
         base, times = as_ratio(expr.base, variable), abs(int(expr.exp))
         if base is None or base.is_zero or times > MOST_POWER:
             return None
-        power = Ratio(base.top**times, base.bottom**times)
-        return power if expr.exp > 0 else ONE / power
+        return base ** int(expr.exp)
     parts = [as_ratio(arg, variable) for arg in expr.args] if expr.is_Add or expr.is_Mul else [None]
     return None if None in parts else reduce(add if expr.is_Add else mul, parts)
 

@@ -14,11 +14,10 @@ from itertools import permutations
 import sympy
 from sympy import Expr, Symbol
 
-from symbolic.algebra.gosper import reduce_sum
 from symbolic.algebra.polyhedra import signed_factors
 from symbolic.algebra.rational_functions import tidy
 from symbolic.algebra.sizes import cancel, expand
-from symbolic.algebra.summation import geometric_parts
+from symbolic.algebra.summation import geometric_parts, reduce_sum
 from symbolic.core.errors import Declined
 from symbolic.equations.assumptions import Setting
 

@@ -13,9 +13,8 @@ from itertools import combinations_with_replacement
 
 import sympy
 
-from symbolic.algebra.gosper import reduce_sum
 from symbolic.algebra.rational_functions import tidy
-from symbolic.algebra.summation import geometric_parts
+from symbolic.algebra.summation import geometric_parts, reduce_sum, without_pole
 from symbolic.core.errors import Declined, NoAnswer
 from symbolic.engine.translate import from_sympy
 from symbolic.kernel import rules
@@ -114,7 +113,7 @@ class Moments:
     def _parts(self, weight: sympy.Expr) -> list[Part]:
         k, ratio, parts = self.counter.round, self.counter.term.ratio, []
         for base, factor in geometric_parts(tidy(weight), k).items():
-            certificate, rest = _without_pole(tidy(factor), tidy(ratio * base), k)
+            certificate, rest = without_pole(tidy(factor), tidy(ratio * base), k)
             more, remainder = reduce_sum(rest, tidy(ratio * base), k)
             parts.append(Part(base, sympy.expand(certificate + more), remainder))
         return parts
@@ -223,17 +222,3 @@ class Moments:
 
     def _each_at(self, facts: list[Proof], index: Term) -> list[Proof]:
         return [instance(fact, {self.k: index}) for fact in facts]
-
-
-def _without_pole(
-    weight: sympy.Expr, ratio: sympy.Expr, k: sympy.Symbol
-) -> tuple[sympy.Expr, sympy.Expr]:
-    """Polynomials (c, rest) with weight = c(k) − c(k + 1)·ratio + rest."""
-    (top, bottom), (rise, fall) = (sympy.fraction(sympy.cancel(e)) for e in (weight, ratio))
-    if not bottom.has(k):
-        return sympy.S.Zero, weight
-    if sympy.cancel(fall / bottom).is_polynomial(k):
-        following = sympy.rem(-sympy.cancel(weight * fall) * sympy.invert(rise, fall, k), fall, k)
-        certificate = following.subs(k, k - 1)
-        return certificate, sympy.cancel(weight - certificate + following * ratio)
-    raise Declined(f"{top / bottom} has a pole that the chance of going on has not")

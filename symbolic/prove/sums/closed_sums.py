@@ -3,6 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
+from symbolic.algebra.gosper import running_sum
+from symbolic.algebra.polynomials import from_flint
+from symbolic.algebra.univariate import ROUND
 from symbolic.core.errors import BadInput, NoAnswer
 from symbolic.kernel import algebra, rules
 from symbolic.kernel.propositions import CONNECTIVES
@@ -231,11 +234,10 @@ def _polynomial(whole: Term, k: Term, summand: Proof, facts: Facts) -> Proof:
 
 
 def _antidifference(poly: Poly, symbol: int) -> Poly:
-    """G with G(k + 1) − G(k) = poly, found from the highest power down."""
-    k, total = Poly({monomial(symbol): 1}), Poly()
-    while poly:
-        degree, lead = max(poly.by_power(symbol).items(), key=lambda item: item[0])
-        lead = lead.scaled(Fraction(1, degree + 1))
-        total += lead * k ** (degree + 1)
-        poly -= lead * ((k + Poly.number(1)) ** (degree + 1) - k ** (degree + 1))
-    return total
+    """G with G(k + 1) − G(k) = poly."""
+    return Poly.collect(
+        item
+        for degree, part in poly.by_power(symbol).items()
+        for power, share in enumerate(running_sum(ROUND**degree).coeffs())
+        for item in part.scaled(from_flint(share), monomial(symbol, power)).items()
+    )

@@ -6,9 +6,8 @@ from contextlib import suppress
 from typing import Any
 
 import sympy
-from sympy.concrete.gosper import gosper_normal
 
-from symbolic.algebra.gosper import reduce_sum
+from symbolic.algebra.summation import gosper_multiplier
 from symbolic.engine.translate import from_sympy, to_sympy
 from symbolic.kernel import algebra
 from symbolic.kernel.terms import ONE, Term, add, fresh, fun, multiply, subterms
@@ -48,25 +47,12 @@ def antidifference(summand: Term, k: Term) -> Term | None:
     form = Hypergeometric(summand, k)
     parts = []
     for unknown, factor in form.classes().items():
-        multiplier = _gosper(factor, form.ratio(unknown), to_sympy(k))
+        ratio = form.ratio(unknown)
+        multiplier = None if ratio is None else gosper_multiplier(factor, ratio, to_sympy(k))
         if multiplier is None:
             return None
         parts.append(form.term(multiplier) * form.term(unknown))
     return add(*parts)
-
-
-def _gosper(factor: sympy.Expr, ratio: sympy.Expr | None, k: sympy.Symbol) -> sympy.Expr | None:
-    """R with factor·t = R·t − (R·t)(k + 1), where t has this ratio."""
-    if ratio is None or not ratio.is_rational_function(k):
-        return None
-    if factor.is_polynomial(k):
-        certificate, remainder = reduce_sum(factor, ratio, k)
-        if remainder == 0:
-            return certificate
-    whole = sympy.cancel(factor.subs(k, k + 1) / factor * ratio)
-    top, bottom, poly = gosper_normal(*sympy.fraction(whole), k, polys=False)
-    certificate, remainder = reduce_sum(poly, top / bottom, k)
-    return sympy.factor(certificate * factor / poly) if remainder == 0 else None
 
 
 class Hypergeometric:
