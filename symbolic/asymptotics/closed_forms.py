@@ -7,7 +7,7 @@ from flint import fmpq_poly
 from sympy import Expr, Rational, Symbol
 
 from symbolic.algebra.univariate import Ratio
-from symbolic.asymptotics.series import Series, Truncated
+from symbolic.asymptotics.series import Series
 from symbolic.core.errors import Declined
 from symbolic.methods.hazard.specialise import as_ratio, as_sympy
 
@@ -30,7 +30,7 @@ def expand_closed_form(expr: Expr, size: Symbol, terms: int) -> Series:
         for coefficient, power in laurent(ratio, max(0, ratio.degree + depth)):
             parts[power].append(factor * coefficient)
     coefficients = {power: sympy.Add(*each) for power, each in parts.items()}
-    return Truncated(coefficients, Rational(1 - depth)).first(terms, size)
+    return Series.first(coefficients, Rational(1 - depth), terms, size)
 
 
 def _by_monomial(

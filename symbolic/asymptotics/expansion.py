@@ -154,10 +154,10 @@ def _enough_terms(scaled: Scaled, terms: int) -> list[Series]:
     most = (2 * terms + 8) * int(max(scaled.power.p, scaled.power.q))
     while True:
         moments = Moments(scaled, length)
-        truncated = [moments.moment(1)]
+        truncated = [moments.mean]
         if has_moment(scaled, 2):
-            truncated.append(moments.moment(2).less_square_of(truncated[0]))
-        found = [each.first(terms, scaled.size) for each in truncated]
+            truncated.append(moments.variance)
+        found = [moments.first(each, terms) for each in truncated]
         if length >= most or all(series.omitted is not None for series in found):
             return found
         length = min(most, length * 3 // 2 + 2)

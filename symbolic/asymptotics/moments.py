@@ -18,14 +18,15 @@ from flint import fmpq, fmpq_poly
 from sympy import Expr, Rational
 
 from symbolic.algebra.gosper import running_sum, telescope
+from symbolic.algebra.power_series import PowerSeries
 from symbolic.algebra.univariate import Ratio
 from symbolic.asymptotics.integrals import Weighting
-from symbolic.asymptotics.power_series import ZERO, Graded
 from symbolic.asymptotics.scaling import Scaled
-from symbolic.asymptotics.series import Truncated
+from symbolic.asymptotics.series import Series
 from symbolic.core.errors import Declined
 from symbolic.methods.hazard.specialise import as_sympy
 
+ZERO = fmpq_poly([])
 Contribution = tuple[int, Expr]
 """A power of e, and something to add to its coefficient."""
 
@@ -42,7 +43,7 @@ class Moments:
         return int(self.scaled.power.p)
 
     @cached_property
-    def stop(self) -> Graded:
+    def stop(self) -> PowerSeries:
         return self.scaled.stop.graded(self.scaled.power, self.length, "the chance of stopping")
 
     @cached_property
@@ -50,34 +51,47 @@ class Moments:
         return Weighting(self.scaled.rate.top.integral(), self.scaled.reach)
 
     @cached_property
-    def log_survival(self) -> Graded:
+    def log_survival(self) -> PowerSeries:
         """log S(j), without the term j log(1 - rate) if the rounds stay discrete."""
         if self.step:
             each = self.stop.times(-1).log_of_one_plus()
-            total = Graded(each.low - self.step, [part.integral() for part in each.parts])
+            total = PowerSeries(each.low - self.step, [part.integral() for part in each.parts])
             for k, derivative in enumerate(self.derivatives(each, ZERO), 1):
                 total += derivative.times(fmpq.bernoulli(k) / factorial(k), self.step * (k - 1))
-            return Graded(total.low, [part - part[0] for part in total.parts])
+            return total.map(lambda part: part - part[0])
         rate = self.scaled.rate
         if rate.degree != 0 or not rate.is_polynomial or rate.lead == 1:
             raise Declined("the game stays short, but its limit is not a geometric law")
-        each = Graded(1, self.stop.parts[1:]).times(1 / (rate.lead - 1)).log_of_one_plus()
-        return Graded(1, [running_sum(part) for part in each.parts])
+        each = PowerSeries(1, self.stop.parts[1:]).times(1 / (rate.lead - 1)).log_of_one_plus()
+        return each.map(running_sum)
 
     @cached_property
-    def survival(self) -> Graded:
+    def survival(self) -> PowerSeries:
         """S(j), divided by its limit."""
-        return Graded(1, self.log_survival.padded(1)).exp()
+        return self.log_survival.from_power(1).exp()
 
-    def derivatives(self, series: Graded, rate: fmpq_poly) -> Iterator[Graded]:
+    def derivatives(self, series: PowerSeries, rate: fmpq_poly) -> Iterator[PowerSeries]:
         """The derivatives in x of series * exp(-R) that matter, divided by exp(-R)."""
         for used in range(0, self.length, self.step):
             yield series
             kept = series.parts[: self.length - used]
             rest = [ZERO] * (len(series.parts) - len(kept))  # too small to reach the last power
-            series = Graded(series.low, [p.derivative() - rate * p for p in kept] + rest)
+            series = PowerSeries(series.low, [p.derivative() - rate * p for p in kept] + rest)
 
-    def moment(self, order: int) -> Truncated:
+    @cached_property
+    def mean(self) -> PowerSeries:
+        return self.moment(1).stripped()
+
+    @property
+    def variance(self) -> PowerSeries:
+        return (self.moment(2) + (self.mean * self.mean).times(-1)).map(_multiplied_out)
+
+    def first(self, series: PowerSeries, count: int) -> Series:
+        """The leading terms, in the size."""
+        terms = {self.power_of_size(i): part for i, part in enumerate(series.parts, series.low)}
+        return Series.first(terms, self.power_of_size(series.end), count, self.scaled.size)
+
+    def moment(self, order: int) -> PowerSeries:
         payoff = self.scaled.payoff.graded(self.scaled.power, self.length, "the payoff")
         summand = self.stop * self.survival * (payoff * payoff if order == 2 else payoff)
         end = summand.end - self.step
@@ -89,21 +103,20 @@ class Moments:
             end = min(end, paid.end)
         parts = defaultdict(list)
         for power, part in found:
-            parts[self.power_of_size(power)].append(part)
-        coefficients = {
-            power: sympy.expand(sympy.Add(*each), power_exp=False) for power, each in parts.items()
-        }
-        return Truncated(coefficients, self.power_of_size(end))
+            parts[power].append(part)
+        low = min([end, *parts])
+        totals = [_multiplied_out(sympy.Add(*parts[power])) for power in range(low, end)]
+        return PowerSeries(low, totals, sympy.S.Zero)
 
     def power_of_size(self, power: int) -> Rational:
         return Rational(-power, self.scaled.power.q)
 
-    def discrete_sum(self, summand: Graded) -> Iterator[Contribution]:
+    def discrete_sum(self, summand: PowerSeries) -> Iterator[Contribution]:
         going = Ratio.of(1) - self.scaled.rate
         for power, part in enumerate(summand.parts, summand.low):
             yield power, as_sympy(telescope(going, Ratio.of(part))[0](0))
 
-    def smooth_sum(self, summand: Graded) -> Iterator[Contribution]:
+    def smooth_sum(self, summand: PowerSeries) -> Iterator[Contribution]:
         for power, part in enumerate(summand.parts, summand.low - self.step):
             yield power, self.weighting.integral(part)
         for power, value in self.expand_at(summand, fmpq(0), _euler_maclaurin(0)):
@@ -111,12 +124,12 @@ class Moments:
         if self.scaled.reach is not None:
             yield from self.at_end(summand, _euler_maclaurin(self.scaled.overhang))
 
-    def at_end(self, series: Graded, share: Callable[[int], fmpq]) -> Iterator[Contribution]:
+    def at_end(self, series: PowerSeries, share: Callable[[int], fmpq]) -> Iterator[Contribution]:
         for power, value in self.expand_at(series, self.scaled.reach, share):
             yield power, value * self.weighting.at_end
 
     def expand_at(
-        self, series: Graded, x: fmpq, share: Callable[[int], fmpq]
+        self, series: PowerSeries, x: fmpq, share: Callable[[int], fmpq]
     ) -> Iterator[Contribution]:
         """The sum over k of share(k) h^k times the k-th derivative at x, divided by exp(-R)."""
         totals: dict[int, fmpq] = defaultdict(fmpq)
@@ -130,3 +143,7 @@ class Moments:
 def _euler_maclaurin(overhang: int) -> Callable[[int], fmpq]:
     """The shares of the derivatives at an end that lies this many rounds past the integral's."""
     return lambda k: fmpq_poly.bernoulli_poly(k + 1)(overhang) / factorial(k + 1)
+
+
+def _multiplied_out(coefficient: Expr) -> Expr:
+    return sympy.expand(coefficient, power_exp=False)

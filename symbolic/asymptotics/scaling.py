@@ -13,9 +13,9 @@ import sympy
 from flint import fmpq, fmpq_poly
 from sympy import Expr, Rational, Symbol
 
+from symbolic.algebra.power_series import PowerSeries
 from symbolic.algebra.univariate import ROUND, Ratio
 from symbolic.asymptotics.conditions import eventually
-from symbolic.asymptotics.power_series import ZERO, Graded
 from symbolic.core.errors import Declined
 from symbolic.methods.hazard.counter import Counter
 from symbolic.methods.hazard.specialise import as_rational
@@ -54,7 +54,7 @@ class Quotient:
         """Its limit after x n^power rounds, divided by that size, as a function of x."""
         return Ratio.of(*(_graded(part, power, 1).parts[0] for part in (self.top, self.bottom)))
 
-    def graded(self, power: Rational, length: int, what: str) -> Graded:
+    def graded(self, power: Rational, length: int, what: str) -> PowerSeries:
         """Its series after x n^power rounds, in e = n^(-1/q), where the power is p/q."""
         top, bottom = (_graded(part, power, length) for part in (self.top, self.bottom))
         if bottom.parts[0].degree() > 0:
@@ -130,13 +130,13 @@ def _growth(poly: Monomials, power: Rational) -> Rational:
     return max(power * i + m for i, m in poly)
 
 
-def _graded(poly: Monomials, power: Rational, length: int) -> Graded:
+def _graded(poly: Monomials, power: Rational, length: int) -> PowerSeries:
     orders = {(i, m): -int(power.p * i + power.q * m) for i, m in poly}
-    low, parts = min(orders.values(), default=0), [ZERO] * length
+    low, parts = min(orders.values(), default=0), [0 * ROUND] * length
     for (i, m), order in orders.items():
         if order - low < length:
             parts[order - low] += fmpq_poly([poly[i, m]]) * ROUND**i
-    return Graded(low, parts)
+    return PowerSeries(low, parts)
 
 
 def settled(expr: Expr, size: Symbol) -> Expr:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import sympy
@@ -36,6 +36,18 @@ class Series:
     start: int | None = None
     checks: tuple[tuple[int, float], ...] = ()
     chains: tuple[Chain, ...] = ()
+
+    @staticmethod
+    def first(
+        coefficients: Mapping[Rational, Expr], order: Rational, count: int, symbol: Symbol
+    ) -> Series:
+        """The first `count` terms, given by power all those above symbol**order."""
+        powers = sorted((p for p in coefficients if p > order), reverse=True)
+        terms = tuple((coefficients[p], p) for p in powers if coefficients[p] != 0)
+        if len(terms) <= count:
+            return Series(symbol, terms, order)
+        omitted, order = terms[count]
+        return Series(symbol, terms[:count], order, omitted)
 
     @property
     def parts(self) -> list[Expr]:
@@ -81,35 +93,3 @@ class Series:
 
     def coefficient(self, power: Rational) -> Expr:
         return next((c for c, p in self.terms if p == power), sympy.S.Zero)
-
-
-@dataclass(frozen=True)
-class Truncated:
-    """Every term above symbol**order, by power. The rest is O(symbol**order)."""
-
-    coefficients: dict[Rational, Expr]
-    order: Rational
-
-    @property
-    def terms(self) -> list[Term]:
-        powers = sorted((p for p in self.coefficients if p > self.order), reverse=True)
-        return [(self.coefficients[p], p) for p in powers if self.coefficients[p] != 0]
-
-    def less_square_of(self, other: Truncated) -> Truncated:
-        terms = other.terms
-        order = max(self.order, other.order + (terms[0][1] if terms else other.order))
-        parts = defaultdict(list, {p: [c] for c, p in self.terms})
-        for i, (left, left_power) in enumerate(terms):
-            for k, (right, right_power) in enumerate(terms[i:]):
-                if left_power + right_power > order:
-                    parts[left_power + right_power].append((-2 if k else -1) * left * right)
-        return Truncated(
-            {p: sympy.expand(sympy.Add(*each), power_exp=False) for p, each in parts.items()}, order
-        )
-
-    def first(self, count: int, symbol: Symbol) -> Series:
-        terms = self.terms
-        if len(terms) <= count:
-            return Series(symbol, tuple(terms), self.order)
-        omitted, order = terms[count]
-        return Series(symbol, tuple(terms[:count]), order, omitted)

@@ -6,7 +6,7 @@ from sympy import Expr, Symbol
 from symbolic.algebra.univariate import ONE, Ratio
 from symbolic.asymptotics.closed_forms import expand_ratio, laurent
 from symbolic.asymptotics.scaling import Quotient, length_growth, settled
-from symbolic.asymptotics.series import Series, Truncated
+from symbolic.asymptotics.series import Series
 from symbolic.core.errors import Declined
 from symbolic.methods.hazard.counter import Counter
 from symbolic.methods.hazard.specialise import as_ratio
@@ -33,7 +33,7 @@ def short_series(counter: Counter, size: Symbol, terms: int) -> list[Series]:
     mean, square, survival = _first_rounds(counter, size, 2 * terms + 2 * largest + 4)
     order = sympy.Integer(survival.degree + 2 * largest)
     found = (laurent(each, each.degree - int(order)) for each in (mean, square - mean * mean))
-    return [Truncated({p: c for c, p in each}, order).first(terms, size) for each in found]
+    return [Series.first({p: c for c, p in each}, order, terms, size) for each in found]
 
 
 def _first_rounds(counter: Counter, size: Symbol, rounds: int) -> tuple[Ratio, Ratio, Ratio]:
