@@ -10,6 +10,7 @@ from typing import Any
 from symbolic.core.errors import BadInput
 from symbolic.core.numbers import number_text
 from symbolic.kernel.certificate import FORMAT, VERSION, is_claim_name
+from symbolic.kernel.games.finite import StateKey
 from symbolic.kernel.terms import Term, subterms
 from symbolic.kernel.theorem import Theorem, steps
 
@@ -128,5 +129,5 @@ class _Writer:
             case str():
                 return {"text": value}
             case tuple():
-                return [self.value(item) for item in value]
+                return [self.value(item) for item in value if not isinstance(item, StateKey)]
         raise BadInput(f"a certificate cannot hold a {type(value).__name__}")

@@ -91,10 +91,12 @@ def finite_with_tail(
 
 def rows_of(table: Table, graph: Graph) -> dict[State, Row]:
     """The row of each state of the graph."""
-    rows = {
-        row[0].state if isinstance(row[0], StateKey) else state: Row(row[-3], row[-2], row[-1])
-        for state, row in zip(graph, table, strict=False)
-    }
+    rows = {}
+    for state, row in zip(graph, table, strict=False):
+        if len(row) == 4:
+            rows[row[0].state] = Row(*row[1:])
+        else:
+            rows[state] = Row(*row)
     complete = len(table) == len(graph) and rows.keys() == graph.keys()
     require(complete, "the table does not have one row for each state")
     return rows
