@@ -55,7 +55,7 @@ class Problem:
 
 
 class Method(NamedTuple):
-    """Functions are named as `module:function`, so that each is imported only when it is tried.
+    """A function may be named as `module:function`, so that it is imported only when it is tried.
 
     `shape` takes a `Setting`, and gives each way to read the equations in that shape. `solver`
     takes one reading, or the `Problem` if there is no shape, and gives an `Answer`. Either may
@@ -64,7 +64,7 @@ class Method(NamedTuple):
 
     name: str
     gives: Wanted
-    solver: str
+    solver: str | Callable[[Any], Answer]
     shape: str = ""
     symbols: int = 0
 
@@ -104,7 +104,9 @@ class _Planner:
 
     def run(self, method: Method) -> Answer:
         """An answer that holds for more than a sliver of the parameters' values."""
-        solver: Callable[[Any], Answer] = resolve_name(f"symbolic.{method.solver}")
+        solver: Callable[[Any], Answer] = (
+            method.solver if callable(method.solver) else resolve_name(f"symbolic.{method.solver}")
+        )
         if not method.shape:
             return solver(self.problem)
         reasons = []
