@@ -5,9 +5,8 @@ from collections.abc import Mapping
 import sympy
 
 from symbolic.api.theorem import Theorem
-from symbolic.core.errors import BadInput, Declined, NoAnswer
+from symbolic.core.errors import BadInput, NoAnswer
 from symbolic.core.ir import Program, Value
-from symbolic.engine.effort import within
 from symbolic.engine.facts import Answer
 from symbolic.engine.translate import to_sympy
 from symbolic.equations.assumptions import Setting
@@ -18,21 +17,18 @@ from symbolic.prove.claims import prove_claim
 from symbolic.verification.parsing import Claim
 from symbolic.verification.relations import as_relations
 
-PROOF_SECONDS = 20
-
 
 def claim_theorems(
     claim: Claim, program: Program, values: Mapping[str, Value]
 ) -> tuple[Theorem, ...]:
     """A theorem for each relation in the claim, or none unless all are proved."""
     try:
-        with within(PROOF_SECONDS):
-            # Translating comes first, so that no derivation is spent on what the tactics refuse.
-            as_relations(claim, Setting(program, values, (claim.symbol,)).parameters, True)
-            derivation = derive_formulas(program, values, (claim.symbol,))
-            relations = as_relations(claim, derivation.setting.parameters, _pays_whole(derivation))
-            return tuple(Theorem.of(prove_claim(derivation, each), "claim") for each in relations)
-    except (Declined, NoAnswer, BadInput):  # BadInput: the kernel has no term for some part
+        # Translating comes first, so that no derivation is spent on what the tactics refuse.
+        as_relations(claim, Setting(program, values, (claim.symbol,)).parameters, True)
+        derivation = derive_formulas(program, values, (claim.symbol,))
+        relations = as_relations(claim, derivation.setting.parameters, _pays_whole(derivation))
+        return tuple(Theorem.of(prove_claim(derivation, each), "claim") for each in relations)
+    except (NoAnswer, BadInput):  # BadInput: the kernel has no term for some part
         return ()
 
 

@@ -148,7 +148,7 @@ def _decisions(machine: Machine, solved: Solved) -> list[Decision]:
 def _best(solved: Solved, state: State) -> tuple[ir.Value, ...]:
     try:
         return solved.best(state)
-    except (NoAnswer, KeyError):
+    except NoAnswer:
         return ()
 
 

@@ -1,6 +1,5 @@
 """`verify`: test a claim about a game at many sizes, and prove it where the tactics can."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -14,17 +13,18 @@ from symbolic.algebra.balls import Number, amount, bits_for, precision
 from symbolic.api.growing import growing_values
 from symbolic.api.libraries import GameLike, load_game
 from symbolic.api.results import Result, Status
+from symbolic.core.budget import attempting, counting
 from symbolic.core.errors import BadInput, Declined, LimitReached, NoAnswer
 from symbolic.core.ir import Program, Value
 from symbolic.core.limits import limits, using
 from symbolic.core.numbers import number_text, parse_number, whole_if_possible
-from symbolic.engine.effort import within
+from symbolic.engine import allowances
 from symbolic.engine.solved import Solved
 from symbolic.methods.hazard.solution import CounterSolved
 from symbolic.methods.hazard.specialise import recognise_play
 from symbolic.methods.values import solve_program
-from symbolic.verification.arithmetic import OutOfReach, Undefined
-from symbolic.verification.counterexamples import SIZE_SECONDS, Failure, Search
+from symbolic.verification.arithmetic import Undefined
+from symbolic.verification.counterexamples import Failure, Search
 from symbolic.verification.decision import Solver
 from symbolic.verification.parsing import Claim, parse_claim
 
@@ -32,7 +32,6 @@ DEFAULT_DIGITS = 50
 MOST_DIGITS = 2000
 MOST_STATES = 100_000
 """Sizes are tested while the game has no more states than this."""
-SLOW_SECONDS = 0.1
 LONG_BITS = 700
 """A longer fraction in a counterexample is shown by its bounds."""
 
@@ -111,7 +110,7 @@ def verify(
     search = Search(parsed, numbers, _solver(program, values, name), digits)
     try:
         failure = search.run(first, isinstance(values[name], int))
-    except OutOfReach:
+    except (Declined, LimitReached):
         raise NoAnswer("the claim is too large to work out", "Try smaller numbers.") from None
     if failure is not None:
         return _refuted(parsed, failure, digits)
@@ -149,9 +148,9 @@ class _Solving:
             if (play := recognise_play(self.program, values)) is not None:
                 return CounterSolved(play, digits)
             self.may_be_counter = False
-        began = time.process_time()
-        solved = solve_program(self.program, values, digits)
-        self.is_slow = time.process_time() - began > SLOW_SECONDS
+        with counting() as work:
+            solved = solve_program(self.program, values, digits)
+        self.is_slow = work.spent > allowances.SLOW_LISTING
         return solved
 
 
@@ -161,15 +160,16 @@ def _solver(program: Program, values: Mapping[str, Value], name: str) -> Solver:
     solved_some, solve = False, _Solving(program)
 
     @lru_cache(maxsize=16)
-    def attempt(size: Fraction, digits: int) -> Solved | type[Exception]:
+    def attempt(size: Fraction, digits: int) -> Solved | Exception:
         nonlocal solved_some
+        allowed = allowances.CLAIM_SIZE if solved_some else allowances.CLAIM_FIRST_SIZE
         try:
-            with using(modest), within(SIZE_SECONDS * (1 if solved_some else 6)):
+            with using(modest), attempting(allowed):
                 solved = solve({**values, name: whole_if_possible(size)}, digits)
-        except (LimitReached, Declined):
-            return OutOfReach
+        except (LimitReached, Declined) as reason:
+            return Declined(reason.cause)
         except (BadInput, NoAnswer):
-            return Undefined
+            return Undefined()
         solved_some = True
         return solved
 

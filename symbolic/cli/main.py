@@ -2,6 +2,7 @@
 
 import json
 import sys
+import traceback
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Annotated
@@ -29,6 +30,7 @@ COMMANDS = {
 }
 """Each command, and the module of this package that holds its function `command`."""
 
+BUG = 70
 INTERRUPTED = 130
 BROKEN_PIPE = 141
 
@@ -114,6 +116,10 @@ def main(watched: bool = False) -> None:
         status = BROKEN_PIPE if error.reader_left else BadInput.exit_status
         if not error.reader_left:
             print(f"diceproof: cannot write the output ({error})", file=sys.stderr)
+    except Exception:  # Python's own status for it would be 1, which says that a claim is false.
+        traceback.print_exc()
+        print("diceproof: this is a bug in diceproof. Please report it.", file=sys.stderr)
+        status = BUG
     if status == INTERRUPTED and not watched:
         print("diceproof: interrupted", file=sys.stderr)
     sys.exit(status)

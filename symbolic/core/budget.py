@@ -33,6 +33,13 @@ class Allowance:
     left: float
     refusal: Callable[[], NoAnswer] = _too_much
 
+    def __post_init__(self) -> None:
+        self._given = self.left
+
+    @property
+    def spent(self) -> float:
+        return self._given - self.left
+
     def spend(self, units: float, to_come: float = 0) -> None:
         """Pay from an allowance that is passed by hand, and from those that are open.
 
@@ -80,6 +87,11 @@ def attempting(units: float) -> AbstractContextManager[Allowance]:
     return _opened(Allowance(("arithmetic", "algebra"), units))
 
 
+def counting() -> AbstractContextManager[Allowance]:
+    """A block whose arithmetic and algebra are counted, and never refused."""
+    return attempting(_PLENTY)
+
+
 def spend(account: Account, units: float) -> None:
     """Charge work to every open allowance of the account, before it is done if it may be long.
 
@@ -116,22 +128,24 @@ def remembered(function: Callable[P, T]) -> Callable[P, T]:
             result = function(*args, **named)
         finally:
             _OPEN.reset(token)
-        found.append((result, {a: _PLENTY - b.left for a, b in bills.items() if b.left < _PLENTY}))
+        found.append(
+            (result, {account: bill.spent for account, bill in bills.items() if bill.spent})
+        )
         return result
 
     return recall
 
 
+@contextmanager
+def free() -> Iterator[None]:
+    """A block that is not charged: work that a process does only once, the same for every input."""
+    token = _OPEN.set(_NONE)
+    try:
+        yield
+    finally:
+        _OPEN.reset(token)
+
+
 def once(function: Callable[[], T]) -> Callable[[], T]:
-    """Cache a constant, such as a lemma. Its work is the same for every input, and is free."""
-
-    @cache
-    @wraps(function)
-    def free() -> T:
-        token = _OPEN.set(_NONE)
-        try:
-            return function()
-        finally:
-            _OPEN.reset(token)
-
-    return free
+    """Cache a constant, such as a lemma."""
+    return cache(free()(function))

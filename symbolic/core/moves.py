@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from symbolic.core.budget import spend
 from symbolic.core.dice import Die, Outcomes, flips, pools
 from symbolic.core.errors import BadInput
 from symbolic.core.ir import Value
@@ -49,6 +50,7 @@ def _roll(die: Value) -> tuple[int, Outcomes]:
 def _pool(count: Value, die: Value) -> tuple[int, Outcomes]:
     die = rolled(die)
     outcomes = pools(count, die)
+    spend("arithmetic", len(outcomes) * count // 2)
     return die.total**count, outcomes
 
 

@@ -13,11 +13,11 @@ from sympy import Expr
 from symbolic.algebra.polyhedra import Inequality, Region
 from symbolic.core.dice import Die
 from symbolic.core.errors import Declined
+from symbolic.core.interpreter import Fault, plainly
 from symbolic.core.ir import Value
 from symbolic.core.values import Table, length
 from symbolic.equations.assumptions import Setting
 from symbolic.equations.operators import FAULT, Faces, Span, is_symbolic, lifted, lowered
-from symbolic.model.codegen import FAULTS
 from symbolic.model.machine import LAWS, rolled
 
 MOST_OUTCOMES = 1000
@@ -64,8 +64,8 @@ class Dealer:
         if is_symbolic(die):
             raise Declined("what is rolled is not a die")
         try:
-            die = rolled(die)
-        except FAULTS:
+            die = plainly(rolled, die)
+        except Fault:
             return None
         size = length(die.faces)
         if self.listing and comb(count + size - 1, count) <= MOST_OUTCOMES:
@@ -112,8 +112,8 @@ def _consecutive(die: Die) -> Span | None:
 
 def _listed(kind: str, args: tuple[Value, ...], region: Region) -> list[Outcome]:
     try:
-        total, outcomes = LAWS[kind](*args)
-    except FAULTS:
+        total, outcomes = plainly(LAWS[kind], *args)
+    except Fault:
         return [Outcome(region, FAULT)]
     if len(outcomes) > MOST_OUTCOMES:
         raise Declined("a roll has too many outcomes to treat symbolically")

@@ -16,11 +16,11 @@ from sympy import Expr
 
 from symbolic.algebra.polyhedra import Region, ceiling, floor
 from symbolic.core.errors import Declined, LimitReached
+from symbolic.core.interpreter import Fault, plainly
 from symbolic.core.ir import Value
 from symbolic.core.limits import METER
 from symbolic.core.operations import OPERATIONS
 from symbolic.core.values import Row, Table, items, length
-from symbolic.model.codegen import FAULTS
 
 Cases = list[tuple[Region, Value]]
 FAULT = object()
@@ -127,10 +127,10 @@ def apply(op: str, region: Region, *args: Value) -> Cases:
 def _concretely(op: str, region: Region, *args: Value) -> Cases:
     METER.used = 0
     try:
-        return [(region, OPERATIONS[op](*args))]
+        return [(region, plainly(OPERATIONS[op], *args))]
     except LimitReached as error:
         raise Declined(error.cause) from None
-    except FAULTS:
+    except Fault:
         return [(region, FAULT)]
 
 

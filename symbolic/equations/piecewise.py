@@ -14,6 +14,7 @@ from symbolic.algebra.polyhedra import Inequality, Region, ceiling, floor
 from symbolic.algebra.rational_functions import is_zero, replaced, tidy
 from symbolic.algebra.sizes import charge
 from symbolic.algebra.summation import closed_sum
+from symbolic.core.budget import spend
 from symbolic.core.errors import Declined
 from symbolic.equations.assumptions import MOST_RESIDUES, Setting
 
@@ -154,6 +155,7 @@ def _cut(region: Region, knife: Region) -> Iterator[tuple[Region, bool]]:
 
 def vanishes(expr: Expr, region: Region) -> bool:
     """Whether `expr` is zero all over the region, which may be only a few lines thick."""
+    spend("algebra", 30)
     if region.empty or is_zero(expr):
         return True
     if expr.is_number:

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+from contextlib import suppress
 from typing import cast
 
 from symbolic.core import ir
@@ -132,11 +133,11 @@ def _extreme(
 
 
 def _checked(node: ast.Call, op: str, args: tuple[Expr, ...]) -> Expr:
-    try:
-        inspect.signature(OPERATIONS[op]).bind(*args)
-    except (KeyError, TypeError):
-        refuse(node, f"{op.lstrip('.')}() cannot be called with these arguments in a game")
-    return Op(op, args)
+    if op in OPERATIONS:
+        with suppress(TypeError):
+            inspect.signature(OPERATIONS[op]).bind(*args)
+            return Op(op, args)
+    refuse(node, f"{op.lstrip('.')}() cannot be called with these arguments in a game")
 
 
 def method_call(lower: Expressions, node: ast.Call, method: ast.Attribute) -> Expr:

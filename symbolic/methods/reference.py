@@ -24,7 +24,6 @@ from symbolic.methods.tail.attempt import attempt
 from symbolic.model.machine import Chance, Edge, Machine, State
 
 Point = Mapping[Expr, Expr]
-MOST_STATES = 20_000
 MOST_TERMS = 20_000
 DIGITS = 40
 SOLVER_DIGITS = 12
@@ -38,7 +37,7 @@ def solved_small(program: Program, values: Mapping[str, Value]) -> Solved | None
         with attempting(allowances.SMALL_GAME):
             if found := attempt(program, values, SOLVER_DIGITS):
                 return found
-            graph = explore(Machine(program, values), program.goal, MOST_STATES)
+            graph = explore(Machine(program, values), program.goal, allowances.PROVABLE_STATES)
             return FiniteSolved(graph) if graph else None
     except (BadInput, NoAnswer):
         return None

@@ -8,7 +8,7 @@ from statistics import NormalDist
 from typing import Any
 
 from symbolic.core import ir
-from symbolic.core.errors import NoAnswer
+from symbolic.core.errors import InternalError
 from symbolic.core.numbers import Number
 from symbolic.engine.solved import Solved
 from symbolic.frontend.game import Game
@@ -41,7 +41,7 @@ class _Player:
                 if exact_value(option, "an option") == best:
                     self.saw(best)
                     return option
-        raise NoAnswer("the source and the compiled game disagree", "Please report this game.")
+        raise InternalError("the source and the compiled game disagree")
 
 
 def has_choices(program: ir.Program) -> bool:

@@ -8,6 +8,7 @@ from itertools import islice
 from symbolic.core.errors import BadInput, Declined, LimitReached, NoAnswer
 from symbolic.core.ir import Choose, Program, Value, loop_heads
 from symbolic.core.limits import limits, using
+from symbolic.engine.allowances import PROVABLE_STATES
 from symbolic.engine.facts import Answer
 from symbolic.engine.planner import Problem, answer
 from symbolic.engine.solved import Solved
@@ -20,8 +21,6 @@ from symbolic.model.machine import Chance, Machine, State
 
 SMALL = 400
 """A game with no more states or faces than this is solved before heavier modules are imported."""
-PROVABLE = 20_000
-"""A game with no more states than this is solved as written, since a proof needs them all."""
 
 
 def solve_program(program: Program, values: Mapping[str, Value], digits: int | None) -> Solved:
@@ -48,7 +47,7 @@ def by_summaries(problem: Problem) -> Answer:
     rewriting = summarised(Machine(problem.program, problem.values))
     if rewriting is None:
         raise Declined("no growing list is read only through its summaries")
-    if graph := _explored(QuickMachine, problem, PROVABLE):
+    if graph := _explored(QuickMachine, problem, PROVABLE_STATES):
         return Answer.solving(FiniteSolved(graph, problem.digits))
     try:
         inner = solve_program(rewriting.machine.program, problem.values, problem.digits)
@@ -87,7 +86,7 @@ def by_fusing(problem: Problem) -> Answer:
     machine = QuickMachine(program, problem.values, fused=True)
     if any(isinstance(here, Choose) for here in program.code) or not machine.can_fuse():
         raise Declined("no rolls can be made as one")
-    if graph := _explored(QuickMachine, problem, PROVABLE):
+    if graph := _explored(QuickMachine, problem, PROVABLE_STATES):
         return Answer.solving(FiniteSolved(graph, problem.digits))
     solved = solve_finite(machine, program.goal, problem.digits)
     return Answer.solving(Translated(solved, Rewriting(machine, machine, {})))

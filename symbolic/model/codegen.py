@@ -7,10 +7,11 @@ operation is reached through the namespace, so nothing that a user wrote is ever
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
+from traceback import walk_tb
 from typing import Any
 
 from symbolic.core import ir
-from symbolic.core.errors import BadInput, DiceproofError
+from symbolic.core.errors import BadInput, DiceproofError, InternalError
 from symbolic.core.ir import Const, Expr, Op, Value, Var
 from symbolic.core.limits import METER, exceeded, limits, spend
 from symbolic.core.operations import OPERATIONS
@@ -18,9 +19,10 @@ from symbolic.core.values import Row, Unset, items, number, size, stored
 from symbolic.model.int_inference import integer_names, is_integer
 
 FAULTS = (DiceproofError, ArithmeticError, TypeError, ValueError, LookupError, RecursionError)
-"""What running a game's step can raise."""
+"""What running a game's step can raise. A handler must pass it to `explained`."""
 
 _GENERATED = "<game>"
+_LANGUAGE = (_GENERATED, "symbolic.core.", "symbolic.model.simulator")
 _ON_INTEGERS = frozenset({"+", "-", "//", "%", "==", "!="})
 _ON_ANYTHING = frozenset({"<", "<=", ">", ">=", "and", "or"})
 _INLINED = 150
@@ -32,7 +34,9 @@ Step = Callable[..., Any]
 
 
 def explained(error: Exception) -> DiceproofError:
-    """A fault in generated code as a message, with the line of the game where it arose."""
+    """A fault in the game as a message, with the line where it arose. A bug is raised instead."""
+    if isinstance(error, TypeError | ValueError | LookupError | AttributeError | NameError):
+        _require_the_games(error)
     if isinstance(error, DiceproofError):
         found = error
     elif isinstance(error, RecursionError):
@@ -48,6 +52,14 @@ def explained(error: Exception) -> DiceproofError:
         trace = trace.tb_next
     found.line = found.line or line
     return found
+
+
+def _require_the_games(error: Exception) -> None:
+    """Python's own errors are the game's fault only in its code or in the language's operations."""
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_tb(error.__traceback__))
+    ours = [name for name in modules if name.startswith((_GENERATED, "symbolic."))]
+    if ours and not ours[-1].startswith(_LANGUAGE):
+        raise InternalError(f"{type(error).__name__} in {ours[-1]}: {error}") from error
 
 
 def _assigned(value: Value) -> Value:
@@ -179,6 +191,7 @@ class Writer:
         self._text: list[str] = []
         self._lines: list[int] = []
         self._namespace: dict[str, Any] = {"__builtins__": {}, "lines": self._lines}
+        self._namespace["__name__"] = _GENERATED
 
     def expression(self, expr: Expr, variables: tuple[str, ...]) -> Step:
         self._write(0, 0, f"def step({', '.join(map(self._name, variables))}):")

@@ -18,7 +18,7 @@ from symbolic.core.operations import add
 from symbolic.core.values import length, number
 from symbolic.frontend.builder import KEPT, NOTHING, retarget
 from symbolic.frontend.liveness import written
-from symbolic.model.codegen import FAULTS, Runner, Step
+from symbolic.model.codegen import FAULTS, Runner, Step, explained
 from symbolic.model.machine import Chance, Choice, Edge, Machine, State, rolled
 
 COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!="})
@@ -55,7 +55,8 @@ class QuickMachine(Machine):
             def expand(state: State) -> Chance | Choice:
                 try:
                     found = shortcut(state)
-                except FAULTS:  # If the fault is the game's, the plain way meets it too.
+                except FAULTS as error:  # If the fault is the game's, the plain way meets it too.
+                    explained(error)
                     found = None
                 return found or plain(state)
 
@@ -104,7 +105,7 @@ def _by_odds(read: Step, resume: Step) -> Shortcut:
 
     def expand(state: State) -> Chance | None:
         heads, total = read(state)
-        if not 0 < heads < total:
+        if not (isinstance(heads, int) and isinstance(total, int) and 0 < heads < total):
             return None
         common = gcd(heads, total)
         heads, total = heads // common, total // common

@@ -19,6 +19,8 @@ _CHECK_EVERY = 128
 _STATE_WORK = 8
 """The flat rate for a state. It covers `_FEW` moves."""
 _FEW = 8
+_SLOW_MOVE = 8
+"""The work of a move that loops, calls or handles collections, beside its counted steps."""
 
 
 _Expander = Callable[[State], Chance | Choice]
@@ -26,7 +28,9 @@ _record = tuple.__new__
 """Makes a Chance or a Choice three times as fast as calling the class."""
 
 
-def _chances(law: Callable[..., tuple[int, Outcomes]], arguments: Step, resume: Step) -> _Expander:
+def _chances(
+    law: Callable[..., tuple[int, Outcomes]], arguments: Step, resume: Step, rate: int
+) -> _Expander:
     last: tuple[Value, ...] = (Unset(""),)
     total = 0
     outcomes: Outcomes = ()
@@ -36,8 +40,8 @@ def _chances(law: Callable[..., tuple[int, Outcomes]], arguments: Step, resume: 
         given = arguments(state)
         if given[0] is not last[0] or given[-1] is not last[-1]:
             (total, outcomes), last = law(*given), given
-        if len(outcomes) > _FEW:
-            spend("arithmetic", len(outcomes))
+        if (work := rate * len(outcomes)) > _FEW:
+            spend("arithmetic", work)
         weights: dict[Edge, int] = {}
         for outcome, weight in outcomes:
             edge = resume(state, outcome)
@@ -47,7 +51,7 @@ def _chances(law: Callable[..., tuple[int, Outcomes]], arguments: Step, resume: 
     return expand
 
 
-def _choices(arguments: Step, resume: Step) -> _Expander:
+def _choices(arguments: Step, resume: Step, rate: int) -> _Expander:
     last: Value = Unset("")
     distinct: tuple[Value, ...] = ()
 
@@ -56,8 +60,8 @@ def _choices(arguments: Step, resume: Step) -> _Expander:
         offered, opponent = arguments(state)
         if offered is not last:
             distinct, last = options(offered), offered
-        if len(distinct) > _FEW:
-            spend("arithmetic", len(distinct))
+        if (work := rate * len(distinct)) > _FEW:
+            spend("arithmetic", work)
         return _record(Choice, (bool(opponent), distinct, [resume(state, o) for o in distinct]))
 
     return expand
@@ -80,8 +84,7 @@ class Machine:
             METER.used = 0
             self._expanded += 1
             if not self._expanded % _CHECK_EVERY:
-                size(state)
-                spend("arithmetic", _CHECK_EVERY * _STATE_WORK)
+                spend("arithmetic", _CHECK_EVERY * (_STATE_WORK + size(state)))
             return (self._steps.get(state[0]) or self._compile(state[0]))[0](state)
         except FAULTS as error:
             raise self._placed(error, state) from None
@@ -128,12 +131,12 @@ class Machine:
             METER.used = 0
             return runner.settle(*step(state, outcome))
 
-        resume = step if writer.quick else metered
+        resume, rate = (step, 1) if writer.quick else (metered, _SLOW_MOVE)
         arguments = runner.writer().arguments(self.program, point)
         if isinstance(here, ir.Draw):
-            self._steps[point] = (_chances(LAWS[here.kind], arguments, resume), resume)
+            self._steps[point] = (_chances(LAWS[here.kind], arguments, resume, rate), resume)
         else:
-            self._steps[point] = (_choices(arguments, resume), resume)
+            self._steps[point] = (_choices(arguments, resume, rate), resume)
         return self._steps[point]
 
     def _placed(self, error: Exception, state: State) -> DiceproofError:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from pkgutil import resolve_name
 
+from symbolic.core.budget import free
 from symbolic.core.errors import Declined, InternalError, NoAnswer
 from symbolic.core.limits import metered
 from symbolic.engine.facts import Answer, Fact
@@ -83,7 +84,8 @@ class Certifier:
     def _prover(self, rule: str, game: Term) -> Callable[[Fact], Proof]:
         if rule not in self._provers:
             try:
-                prover = resolve_name(f"symbolic.prove.games.{TACTICS[rule]}:prover")
+                with free():
+                    prover = resolve_name(f"symbolic.prove.games.{TACTICS[rule]}:prover")
                 self._provers[rule] = prover(game, self.facts)
             except NoAnswer as reason:
                 self._provers[rule] = reason

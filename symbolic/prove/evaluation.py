@@ -67,9 +67,10 @@ def evaluate(
             return sum(items, Fraction()) if whole.op == "sum" else prod(items, start=Fraction(1))
     if is_unknown(whole):
         return unknown(substitute(whole, {v: point[v] for v in whole.free if v in point}))
+    values = [value(arg) for arg in whole.args]
     try:
-        return _apply(whole.op, [value(arg) for arg in whole.args])
-    except (ZeroDivisionError, ValueError):
+        return _apply(whole.op, values)
+    except ZeroDivisionError:
         raise NoValue(whole) from None
 
 
@@ -77,6 +78,8 @@ def _apply(op: str, values: list[Any]) -> Any:
     if op == "^":
         return values[0] ** _index(values[1])
     if op == "factorial":
+        if _index(values[0]) < 0:
+            raise NoValue(values[0])
         return Fraction(factorial(_index(values[0])))
     return _OPERATIONS[op](*values)
 

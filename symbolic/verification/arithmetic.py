@@ -8,6 +8,9 @@ from functools import reduce
 from flint import arb, fmpq, fmpz
 
 from symbolic.algebra.balls import Number, magnitude
+from symbolic.algebra.rationals import cost
+from symbolic.core.budget import spend
+from symbolic.core.errors import Declined
 
 MOST_EXACT_BITS = 1 << 20
 MOST_ARGUMENT_BITS = 1 << 16
@@ -20,17 +23,13 @@ class Undefined(Exception):
     """The claim has no meaning at this point: it divides by zero, say."""
 
 
-class OutOfReach(Exception):
-    """The claim cannot be worked out at this size in reasonable time."""
-
-
 def moderate(number: Number) -> Number:
     """The number, if a function can be applied to it in reasonable time."""
     ball = arb(number)
     if not ball.is_finite():
         raise Undefined
     if not ball.is_zero() and abs(magnitude(ball)) > MOST_ARGUMENT_BITS:
-        raise OutOfReach
+        raise Declined("a number in the claim is too large")
     return number
 
 
@@ -39,8 +38,9 @@ def whole(number: Number) -> int | None:
 
 
 def shortened(number: Number) -> Number:
-    too_long = isinstance(number, fmpq) and number.height_bits() > MOST_EXACT_BITS
-    return arb(number) if too_long else number
+    bits = number.height_bits() if isinstance(number, fmpq) else 0
+    spend("arithmetic", 4 + cost(bits, 1))
+    return arb(number) if bits > MOST_EXACT_BITS else number
 
 
 def _divide(top: Number, bottom: Number) -> Number:
@@ -89,7 +89,7 @@ def _factorial(number: Number) -> Number:
     if count is not None and count < 0:
         raise Undefined
     if count is not None and count <= MOST_FACTORS:
-        return fmpq(fmpz.fac_ui(count))
+        return shortened(fmpq(fmpz.fac_ui(count)))
     return arb(number + 1).gamma()
 
 
@@ -107,13 +107,14 @@ def _harmonic(number: Number) -> Number:
     if number < 0:
         raise Undefined
     if count is not None and count <= MOST_FACTORS:
+        spend("arithmetic", count / 4)
         return fmpq.harmonic(count)
     return arb(number + 1).digamma() + arb.const_euler()
 
 
 def _upper_gamma(shape: Number, start: Number) -> Number:
     if not max(abs(moderate(shape)), abs(moderate(start))) <= MOST_INCOMPLETE:
-        raise OutOfReach
+        raise Declined("the arguments of uppergamma are too large")
     return arb(start).gamma_upper(arb(shape))
 
 

@@ -3,27 +3,24 @@
 from __future__ import annotations
 
 import math
-import time
-from collections.abc import Iterator, Mapping
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 
 from symbolic.algebra.balls import rational
+from symbolic.core.budget import Allowance, attempting, counting
 from symbolic.core.errors import Declined, LimitReached, NoAnswer
-from symbolic.engine.effort import within
+from symbolic.engine import allowances
 from symbolic.methods.hazard.solution import CounterSolved
 from symbolic.methods.hazard.solver import is_long
 from symbolic.model import progress
-from symbolic.verification.arithmetic import OutOfReach, Undefined
+from symbolic.verification.arithmetic import Undefined
 from symbolic.verification.decision import SPARE_DIGITS, Outcome, Solver, judge
 from symbolic.verification.parsing import Claim
 
 RUN = 100
-"""This many sizes in a row come first, as far as `RUN_SECONDS` of processor time go."""
-RUN_SECONDS = 2.0
-SIZE_SECONDS = 5.0
-"""One size may take this long, and so may the search between two."""
+"""This many sizes in a row come first, as far as their allowance goes."""
 LARGE_SIZES = (
     *(2**power for power in range(3, 10)),
     *(10**3, 10**4 + 1, 10**5, 10**6 + 3, 10**9, 10**15 + 7, 10**30, 10**100),
@@ -63,13 +60,18 @@ class Search:
         given = self.values[self.claim.symbol]
         if not self.claim.varies:
             return self.test(given)
-        sizes = _whole_sizes(start) if whole else iter(_fractions(given, start))
+        with counting() as work:
+            return self.among(
+                _whole_sizes(start, work) if whole else _fractions(given, start), whole
+            )
+
+    def among(self, sizes: Iterable[Fraction], whole: bool) -> Failure | None:
         passed = None
         for size in sizes:
             try:
-                with within(SIZE_SECONDS) if self.exact or self.close else nullcontext():
+                with attempting(allowances.CLAIM_SIZE) if self.exact or self.close else counting():
                     failure = self.test(size)
-            except (OutOfReach, Declined):
+            except (Declined, LimitReached):
                 break
             if failure is not None:
                 return (
@@ -82,15 +84,13 @@ class Search:
 
     def earliest(self, low: Fraction, high: Fraction, failure: Failure) -> Failure:
         """By bisection, a failure that comes straight after a size that does not fail."""
-        try:
-            with within(SIZE_SECONDS):
-                while high - low > 1:
-                    wide = low > 0 and high > 4 * low
-                    size = Fraction(math.isqrt(int(low * high)) if wide else (low + high) // 2)
-                    found = self.test(size)
-                    low, high, failure = (low, size, found) if found else (size, high, failure)
-        except (OutOfReach, Declined):
-            pass  # the failure in hand is still a counterexample
+        # If that is out of reach, the failure in hand is still a counterexample.
+        with suppress(Declined, LimitReached), attempting(allowances.CLAIM_SIZE):
+            while high - low > 1:
+                wide = low > 0 and high > 4 * low
+                size = Fraction(math.isqrt(int(low * high)) if wide else (low + high) // 2)
+                found = self.test(size)
+                low, high, failure = (low, size, found) if found else (size, high, failure)
         return failure
 
     def test(self, size: Fraction) -> Failure | None:
@@ -124,8 +124,8 @@ class Search:
             names = {name: rational(value) for name, value in {**self.values, **point}.items()}
             try:
                 yield point, judge(claim, names, self.solver, self.digits)
-            except LimitReached:
-                raise OutOfReach from None
+            except (Declined, LimitReached):
+                raise
             except (Undefined, NoAnswer):
                 yield point, None
 
@@ -139,8 +139,8 @@ class Search:
                 first = {x for x, _ in solved.law(len(QUANTILES)).chances}
                 return sorted(first | set(map(solved.quantile, QUANTILES)))
             return [x for x, _ in solved.law(PAYOFFS).chances]
-        except LimitReached:
-            raise OutOfReach from None
+        except (Declined, LimitReached):
+            raise
         except (Undefined, NoAnswer):
             return []
 
@@ -150,11 +150,11 @@ def _note(sizes: list[Fraction], size: Fraction) -> None:
         sizes.append(size)
 
 
-def _whole_sizes(start: Fraction | None) -> Iterator[Fraction]:
-    first, deadline = 1 if start is None else math.ceil(start), time.process_time() + RUN_SECONDS
+def _whole_sizes(start: Fraction | None, work: Allowance) -> Iterator[Fraction]:
+    first = 1 if start is None else math.ceil(start)
     for size in range(first, first + RUN):
         yield Fraction(size)
-        if time.process_time() > deadline:
+        if work.spent > allowances.CLAIM_RUN:
             break
     yield from (Fraction(large) for large in LARGE_SIZES if large > size)
 

@@ -23,12 +23,13 @@ from symbolic.algebra.balls import (
     rational,
 )
 from symbolic.algebra.bounds import Amount, Bounds
+from symbolic.core.budget import spend
+from symbolic.core.errors import Declined
 from symbolic.engine.solved import Infinite, Solved
 from symbolic.verification.arithmetic import (
     CONSTANTS,
     FUNCTIONS,
     OPERATIONS,
-    OutOfReach,
     Undefined,
     moderate,
     shortened,
@@ -37,7 +38,7 @@ from symbolic.verification.arithmetic import (
 from symbolic.verification.parsing import CHANCES, MOMENTS, REPEATS, Claim
 
 Solver = Callable[[Fraction, int], Solved]
-"""The game at a size, to so many digits. It raises `Undefined` or `OutOfReach`."""
+"""The game at a size, to so many digits. It raises `Undefined` or `Declined`."""
 Names = Mapping[str, fmpq]
 
 SPARE_DIGITS = 10
@@ -137,6 +138,7 @@ class _Judging:
         if name == "limit":
             return self.limit(args[0], names)
         values = [self.number(arg, names) for arg in args]
+        spend("arithmetic", self.working / 4)
         if name not in (*MOMENTS, *CHANCES):
             return _finite(FUNCTIONS[name.lower()](*values), *values)
         *point, size = values
@@ -159,7 +161,7 @@ class _Judging:
             raise Undefined
         self.terms += max(end - first, 0)
         if self.terms > MOST_TERMS:
-            raise OutOfReach
+            raise Declined("the sums have too many terms")
         total: Number = fmpq(name == "prod")
         for at in range(first, end):
             value = self.number(term, {**names, index: fmpq(at)})
@@ -174,12 +176,12 @@ class _Judging:
         for size in (10 ** (LIMIT_DECADES * self.working), *SMALL_LIMIT_SIZES):
             try:
                 late, early = (self.settled(body, names, at) for at in (size, math.isqrt(size)))
-            except OutOfReach:
+            except Declined:
                 continue
             if abs(late) > abs(early) * 10**self.digits > 10**self.digits:
                 return arb.pos_inf() if late > 0 else arb.neg_inf()
             return late + around_zero(LIMIT_SAFETY * (late - early))
-        raise OutOfReach
+        raise Declined("no large size is within reach")
 
     def settled(self, body: Any, names: Names, size: int) -> arb:
         """The body at one size, with more digits if they cancel."""

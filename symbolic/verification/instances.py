@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from symbolic.core.errors import DiceproofError
+from symbolic.core.errors import Declined, DiceproofError
 from symbolic.kernel.terms import INTEGER, Term, subterms
-from symbolic.verification.arithmetic import OutOfReach, Undefined
+from symbolic.verification.arithmetic import Undefined
 from symbolic.verification.term_values import INTEGERS, REALS, Meaning
 
 MOST_INSTANCES = 16
@@ -39,7 +39,7 @@ def agreement(hypotheses: Sequence[Term], conclusion: Term, meaning: Meaning) ->
                 continue
             meaning.agreement = []
             holds = meaning.of(conclusion, values)
-        except OutOfReach:
+        except Declined:
             misses += 1
         except (Undefined, DiceproofError):
             continue

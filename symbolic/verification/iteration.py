@@ -11,8 +11,9 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
+from symbolic.core.errors import Declined
 from symbolic.model.machine import Chance, Choice, Edge, Machine, State
-from symbolic.verification.arithmetic import OutOfReach, Undefined
+from symbolic.verification.arithmetic import Undefined
 
 FIRST_STATES = 256
 MOST_EDGES = 600_000
@@ -40,7 +41,7 @@ class FloatingGame:
         step = self.steps[state]
         self.work += len(_edges(step))
         if self.work > MOST_EDGES:
-            raise OutOfReach
+            raise Declined("the game has too many moves")
         return step
 
     @cached_property

@@ -9,10 +9,11 @@ from typing import Any
 
 import mpmath
 
+from symbolic.core.errors import Declined
 from symbolic.kernel.games import Play
 from symbolic.kernel.terms import INTEGER, Term
 from symbolic.model.machine import Machine
-from symbolic.verification.arithmetic import OutOfReach, Undefined
+from symbolic.verification.arithmetic import Undefined
 from symbolic.verification.iteration import FloatingGame, Real
 
 SPARE_DIGITS = 20
@@ -115,7 +116,7 @@ class Meaning:
             case "sum" | "product", (function, low, high):
                 indices = range(int(part(low)), int(part(high)) + 1)
                 if indices[MOST_TERMS:]:
-                    raise OutOfReach
+                    raise Declined("the sum has too many terms")
                 return self.functions["+" if term.op == "sum" else "*"](
                     *(at(function, i) for i in indices)
                 )
@@ -138,7 +139,7 @@ class Meaning:
             ]
         trusted = self.shared_digits(estimates[0] - before + 1, self.context.one)
         if trusted < LEAST_LIMIT_DIGITS:
-            raise OutOfReach
+            raise Declined("the limit does not settle")
         found = self.shared_digits(estimates[0], limit)
         self.agreement.append(found)
         return found >= trusted - 2

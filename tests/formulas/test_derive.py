@@ -13,7 +13,6 @@ from symbolic.algebra.polyhedra import Inequality, Region
 from symbolic.algebra.rational_functions import gathered, tidy
 from symbolic.algebra.summation import closed_sum
 from symbolic.core.errors import Declined, InternalError
-from symbolic.engine.effort import within
 from symbolic.equations.piecewise import Piece, sum_out
 from symbolic.methods.checking import checked
 from symbolic.methods.reference import evaluate
@@ -128,12 +127,6 @@ def test_each_line_of_the_working_is_true():
     assert len(chains) >= 9
     for chain in chains:
         assert {meaning(step.expr) for step in chain.steps} == {meaning(chain.left)}
-
-
-def test_slow_algebra_is_given_up():
-    with pytest.raises(Declined, match="took more than"), within(0.1):
-        while True:
-            sympy.sympify(1)
 
 
 def test_a_sum_across_a_pole_is_refused():

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from symbolic import solve
-from symbolic.core.errors import NoAnswer
+from symbolic.core.errors import InternalError
 from symbolic.engine.planner import Problem
 from symbolic.kernel import certificate, games, writing
 from symbolic.kernel.terms import ZERO, equal, if_else, integer, sum_over
@@ -221,16 +221,16 @@ def test_beyond_the_tactics_the_value_stays_computed(game, parameters, reason):
 
 
 @pytest.mark.parametrize("name", ["craps", "pig_turn"])
-def test_a_solver_that_is_wrong_gets_no_proof(name):
+def test_a_solver_that_is_wrong_is_a_bug(name):
     program, right = bundled(name).compile(), solve(name, prove=False).solved
     extras = {"witness": right.witness} if hasattr(right, "witness") else {}
     wrong_value = SimpleNamespace(value=right.value + 1, value_at=right.value_at, **extras)
-    with pytest.raises(NoAnswer, match="proved something else"):
+    with pytest.raises(InternalError, match="proved something else"):
         prove_solved(game_term(Problem(program, program.defaults)), wrong_value)
     doubled = SimpleNamespace(
         value=2 * right.value, value_at=lambda s: 2 * right.value_at(s), **extras
     )
-    with pytest.raises(NoAnswer):
+    with pytest.raises(InternalError):
         prove_solved(game_term(Problem(program, program.defaults)), doubled)
 
 

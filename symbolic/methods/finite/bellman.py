@@ -12,6 +12,7 @@ from typing import Any
 
 from symbolic.algebra.elimination import Scalar, Vector
 from symbolic.algebra.scc import Part
+from symbolic.core.budget import spend
 from symbolic.methods.finite.graph import MAX, MIN, Graph, Step
 
 Rule = tuple[int, tuple[int, ...], int, Any]
@@ -45,6 +46,9 @@ class Bellman:
 
     def sweep(self, part: Part, free: Container[int] = BOTH) -> Vector:
         """Update the part, and return F(x) − x. Choosers of a `free` sense switch if they gain."""
+        nodes = part.nodes
+        moves = sum(map(len, map(self.graph.targets.__getitem__, nodes)))
+        spend("arithmetic", 4 + len(nodes) + moves / 2)
         fresh: Vector = {}
         self.update(part.inner, free, self.values)
         self.update(part.cuts, free, fresh)

@@ -9,6 +9,7 @@ do not get there, the part is solved exactly from the bounds that it leads to.
 from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property, partial
+from math import isfinite
 from operator import mul
 
 from gmpy2 import mpq
@@ -97,7 +98,7 @@ class Enclosure:
                 return True
             try:
                 self.newton(part, table, {cut: gap + side * margin for cut, gap in gaps.items()})
-            except (ArithmeticError, ValueError):
+            except ArithmeticError:  # In floating point the system is singular, or overflows.
                 return False
         return False
 
@@ -107,6 +108,8 @@ class Enclosure:
             self.factored = part, switches, Linear(table.returns(part, 1.0))
         shift = max(0, max(gap.bit_length() for gap in gaps.values()) - FLOAT_BITS)
         changes = self.factored[2].solve({cut: float(gap >> shift) for cut, gap in gaps.items()})
+        if not all(map(isfinite, changes.values())):
+            raise OverflowError
         for cut, change in changes.items():
             table.values[cut] += round(change) << shift
 

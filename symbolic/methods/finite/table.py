@@ -10,6 +10,7 @@ from functools import cached_property
 from symbolic.algebra.bounds import Amount, Bounds
 from symbolic.algebra.rationals import fraction
 from symbolic.algebra.scc import Part, in_layers, split
+from symbolic.core.budget import spend
 from symbolic.core.errors import Declined
 from symbolic.core.limits import exceeded
 from symbolic.methods.finite.enclosure import Enclosure
@@ -36,6 +37,7 @@ class Table:
         self.digits = digits or DEFAULT_DIGITS
         self.roots = roots or [graph.first]
         self.enclosure: Enclosure | None = None
+        spend("arithmetic", 10 * len(graph.targets))
         self.adopt(graph)
         picks = self.check_ending()
         if len(self.nodes) <= SMALL or not self.cyclic:

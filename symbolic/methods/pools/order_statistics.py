@@ -8,9 +8,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
+from operator import getitem
 
-from symbolic.core import ir
+from symbolic.core import budget, ir
 from symbolic.core.errors import Declined
+from symbolic.core.interpreter import plainly
 from symbolic.core.ir import Value
 from symbolic.core.limits import spend
 from symbolic.core.numbers import Number
@@ -120,12 +122,13 @@ class Interpreter:
                 return self.value(expr.args[1 if first else 2], known)
             return self.value(expr.args[1], known) if bool(first) == (expr.op == "and") else first
         args = [self.value(arg, known) for arg in expr.args]
+        budget.spend("arithmetic", 5)
         if isinstance(expr, ir.Apply):
             return self.call(self.helpers[expr.helper], args)
         for arg in args:
             if isinstance(arg, Blind):
                 return self.operate(expr.op, args)
-        return OPERATIONS[expr.op](*args)
+        return plainly(OPERATIONS[expr.op], *args)
 
     def call(self, helper: ir.Routine, args: list[Value]) -> Value:
         known = dict(zip(helper.parameters, args, strict=True))
@@ -160,7 +163,7 @@ class Interpreter:
             case "*", [a, b]:
                 return _times(a, b)
             case "/", [a, int() | Fraction() as b]:
-                return _times(a, 1 / Fraction(b))
+                return _times(a, plainly(Fraction, 1, b))
             case "sum", [Terms(terms)]:
                 return reduce(plus, terms)
             case ".append", [Row() as empty, Thrown(1, False)] if not empty:
@@ -180,17 +183,17 @@ class Interpreter:
 def _on_hand(op: str, ranks: range, args: list[Value]) -> Value:
     match op, args:
         case "slice", [start, stop, step]:
-            return Hand(ranks[start:stop:step])
+            return Hand(plainly(getitem, ranks, slice(start, stop, step)))
         case "sum", []:
             if abs(ranks.step) != 1:
                 raise Declined(DEPENDS_ON_FACES)
             return Score((1 << len(ranks)) - 1 << min(ranks[0], ranks[-1])) if ranks else 0
         case "index", [int(position)]:
-            return Score(1 << ranks[position])
+            return Score(1 << plainly(getitem, ranks, position))
         case "len", []:
             return len(ranks)
         case "max" | "min", []:
-            return Score(1 << OPERATIONS[op](ranks))
+            return Score(1 << plainly(OPERATIONS[op], ranks))
         case "tuple" | "list" | ".copy", []:
             return Hand(ranks)
         case "reversed" | ".reverse", []:

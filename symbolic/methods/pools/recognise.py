@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from symbolic.core import ir
 from symbolic.core.dice import Die, pool_size
-from symbolic.core.errors import Declined
+from symbolic.core.errors import Declined, DiceproofError
 from symbolic.core.ir import Value
 from symbolic.core.limits import METER, limits
 from symbolic.core.numbers import Number
@@ -17,7 +17,6 @@ from symbolic.core.operations import options
 from symbolic.core.values import number
 from symbolic.methods.pools.freeze_game import Freeze
 from symbolic.methods.pools.order_statistics import Blind, Hand, Interpreter, Score, Thrown, plus
-from symbolic.model.codegen import FAULTS
 from symbolic.model.machine import Machine, State, rolled
 from symbolic.model.progress import report
 
@@ -44,7 +43,7 @@ def recognise(machine: Machine) -> Rounds | None:
     start = machine.start[1]
     try:
         return None if start is None else _rounds(machine, start)
-    except FAULTS:
+    except DiceproofError:
         return None  # A fault in the game is for the general solver to report, with its state.
 
 
@@ -61,6 +60,7 @@ def _rounds(machine: Machine, start: State) -> Rounds:
     on_roll: list[Number] = []
     for dice in range(1, first.dice + 1):
         report("reading the rounds", dice, first.dice)
+        _require(first.dice - dice in states)
         state = states[first.dice - dice]
         this = first if state == start or state is None else _play(machine, state)
         _require(this.dice == dice == len(this.outcomes) and this.die == first.die)
@@ -83,10 +83,12 @@ def _extras(
     """What each option earns beside the best dice, by the number that it rerolls."""
     extras = {}
     for score, state in this.outcomes:
+        _require(state in counts)
         rerolled = counts[state]
         best = (1 << this.dice - rerolled) - 1 << (rerolled if keeps_highest else 0)
         _require(score.ranks == best and score.factor == factor)
         extras[rerolled] = score.constant
+    _require(extras.keys() >= set(range(this.dice)))
     return [extras[rerolled] for rerolled in range(this.dice)]
 
 

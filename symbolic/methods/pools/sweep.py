@@ -14,6 +14,7 @@ from gmpy2 import mpq, mpz
 
 from symbolic.algebra.bounds import Amount, Bounds
 from symbolic.algebra.rationals import Rational, fraction
+from symbolic.core.budget import spend
 from symbolic.core.limits import exceeded, limits
 from symbolic.methods.pools.freeze_game import Freeze
 from symbolic.model.progress import report
@@ -77,7 +78,9 @@ class Losses:
             tops = pile.cap(largest_keys, self.stride, n)
             pile.runs.append(below)
             below = _sum([below, tops])
-            held += sum(map(len, pile.runs))
+            counts = sum(map(len, pile.runs))
+            spend("arithmetic", 2 * n + counts * (1 + n / 500))
+            held += counts
             if held > limits().states:
                 raise exceeded("states", f"the rolls of {n} such dice have too many different sums")
 

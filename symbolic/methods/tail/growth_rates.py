@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from math import prod
 
+from symbolic.core.budget import spend
 from symbolic.core.errors import Declined
 from symbolic.methods.tail import polynomials
 from symbolic.methods.tail.lyapunov import solve_rows
@@ -41,6 +42,7 @@ def find_growth(fold: Fold, sense: int) -> Growth:
 def worth(fold: Fold, growth: Growth, edge: Edge) -> Poly:
     """An edge's reward, plus the growing part of the value where it leads."""
     reward, state = edge
+    spend("algebra", 25)
     if state is None or (node := fold.places[state][0]) not in growth:
         return lift(reward)
     return lift(reward) + polynomials.substituted(growth[node], image(node, state))
@@ -75,6 +77,7 @@ def _evaluate(fold: Fold, picks: Mapping[Node, int]) -> Growth:
             parts: list[tuple[Hashable, Poly]] = [(None, way.reward)]
             for theirs in monomials(len(way.image), degrees):
                 parts.append(((way.target, theirs), polynomials.power(way.image, theirs)))
+            spend("algebra", 30 * len(parts))
             for key, poly in parts:
                 for ours, factor in terms(poly):
                     if ours != CONSTANT:

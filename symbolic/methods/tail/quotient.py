@@ -13,6 +13,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import product
 
+from symbolic.core.budget import spend
 from symbolic.core.errors import BadInput, Declined
 from symbolic.core.ir import Value
 from symbolic.core.limits import limits
@@ -70,6 +71,7 @@ class Fold:
             if not near and not far:
                 return
             moves += len(edges)
+            spend("arithmetic", 10 + 3 * len(edges))
             self.require_room(max(len(seen), moves // MOVES_PER_NODE), fractions)
             edges = edges_of(self.expand((near or far).popleft()))
 
@@ -148,6 +150,7 @@ class Fold:
             yield [(Fraction(w, step.total), self.ways(edge)) for edge, w in step.weights.items()]
 
     def ways(self, edge: Edge) -> list[Way]:
+        spend("algebra", 10)
         reward, state = edge
         if state is None:
             return [Way(lift(reward), None, ())]

@@ -6,6 +6,7 @@ from functools import cache
 from math import prod
 
 from symbolic.core import ir
+from symbolic.core.budget import spend
 from symbolic.core.errors import Declined
 from symbolic.core.ir import Value
 from symbolic.core.limits import METER
@@ -64,13 +65,12 @@ class Stepper:
     def follow(self, state: State, outcome: Value) -> Edge:
         here = self.program.code[state[0]]
         assert isinstance(here, ir.Draw | ir.Choose), "states are at rolls and choices"
+        spend("arithmetic", 30)
         variables, METER.used = {**self.machine.variables(state), here.name: outcome}, 0
         try:
             reward, point = self.run(self.program, here.next, variables)
         except FAULTS as error:
             raise explained(error) from None
-        if not is_numeric(reward):
-            raise Declined("the payoff is not a number once it is large")
         if point is None:
             return reward, None
         values = [variables[name] for name in self.program.live[point]]
@@ -89,12 +89,12 @@ class Stepper:
                     variables[here.name] = self.value(here.value, variables)
                     point = here.next
                 case ir.Earn():
-                    earned, point = earned + self.value(here.value, variables), here.next
+                    earned, point = _paid(earned, self.value(here.value, variables)), here.next
                 case ir.Branch():
                     point = here.next if self.value(here.test, variables) else here.otherwise
                 case ir.Return():
                     result = self.value(here.value, variables)
-                    return (earned + result if routine is self.program else result), None
+                    return (_paid(earned, result) if routine is self.program else result), None
                 case ir.Fail():
                     raise Declined(f"the rules may fail once it is large ({here.message})")
                 case _:
@@ -140,6 +140,12 @@ class Stepper:
             return self.run(helper, 0, dict(zip(helper.parameters, arguments, strict=True)))[0]
         finally:
             self.calls -= 1
+
+
+def _paid(earned: Value, amount: Value) -> Value:
+    if not is_numeric(amount):
+        raise Declined("the payoff is not a number once it is large")
+    return earned + amount
 
 
 def operate(op: str, arguments: list[Value]) -> Value:

@@ -14,6 +14,8 @@ from itertools import count, islice
 from math import comb
 
 from symbolic.core import ir
+from symbolic.core.budget import spend
+from symbolic.core.dice import pool_size
 from symbolic.core.errors import DiceproofError
 from symbolic.core.ir import Value
 from symbolic.core.operations import options
@@ -98,7 +100,7 @@ def _outcomes(here: ir.Instruction, arguments: list[Value]) -> Sequence[Value]:
         return _ends(first) if isinstance(first, range) else options(first)
     if here.kind == "roll":
         return _ends(rolled(first).faces)
-    if here.kind == "pool" and _is_large(first, length(rolled(arguments[1]).faces)):
+    if here.kind == "pool" and _is_large(pool_size(first), length(rolled(arguments[1]).faces)):
         return []
     return [outcome for outcome, _ in LAWS[here.kind](*arguments)[1]]
 
@@ -135,6 +137,7 @@ class Push:
                 yield visit
             followed, successors = self.moves(visit.state)
             work += WORK_PER_STATE + followed
+            spend("arithmetic", WORK_PER_STATE + 2 * followed)
             for state, outcome in successors.items():
                 if state is not None and state not in seen:
                     seen.add(state)
@@ -219,5 +222,5 @@ def _ends(faces: Value) -> list[Value]:
     return list(faces) if length(faces) <= 200 else [*faces[:100], *faces[-100:]]
 
 
-def _is_large(dice: Value, faces: int) -> bool:
-    return bool(dice > 100 or faces > MOST_OUTCOMES or comb(dice + faces, dice) > MOST_OUTCOMES)
+def _is_large(dice: int, faces: int) -> bool:
+    return dice > 100 or faces > MOST_OUTCOMES or comb(dice + faces, dice) > MOST_OUTCOMES

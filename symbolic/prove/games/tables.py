@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from operator import mul
 
-from symbolic.algebra.bounds import Amount
-from symbolic.core.errors import LimitReached, NoAnswer
+from symbolic.algebra.bounds import Amount, Bounds
+from symbolic.core.errors import InternalError, LimitReached, NoAnswer
 from symbolic.core.ir import Value
 from symbolic.core.limits import limits, using
 from symbolic.core.numbers import Number
+from symbolic.engine.allowances import PROVABLE_STATES
 from symbolic.kernel.games.finite import StateKey, Table
 from symbolic.kernel.games.plays import Play
 from symbolic.kernel.games.states import Graph, edges_of, explore, parameter_values
@@ -17,7 +19,6 @@ from symbolic.methods.finite import graph as numbered
 from symbolic.methods.finite.end_components import traps
 from symbolic.model.machine import Chance, Choice, Edge, Machine, State
 
-MOST_STATES = 20_000
 MOST_MOVES = 200_000
 MOST_DIGITS = 3_000_000
 
@@ -53,14 +54,33 @@ def bellman_table(
     return tuple((StateKey(state), values[state], levels[state], ranks[state]) for state in graph)
 
 
+def require_bellman(
+    machine: Machine, value_at: Callable[[State], Amount], states: Collection[State], sign: int
+) -> None:
+    """A solver has a bug if its exact values fail Bellman's equation at one of these states."""
+    for state in states:
+        step = machine.expand(state)
+        worth = []
+        for reward, target in edges_of(step):
+            if isinstance(rest := 0 if target is None else value_at(target), Bounds):
+                return
+            worth.append(reward + rest)
+        if isinstance(step, Chance):
+            due: Number = Fraction(sum(map(mul, step.weights.values(), worth)), step.total)
+        else:
+            due = (max if (sign > 0) != step.opponent else min)(worth)
+        if due != value_at(state):
+            raise InternalError(f"the solver's values fail Bellman's equation at {state}")
+
+
 def _explored(machine: Machine, known: Collection[State]) -> Graph:
     try:
-        with using(replace(limits(), items=min(limits().items, MOST_STATES))):
-            graph = explore(_Counting(machine.program, machine.values), MOST_STATES, known)
+        with using(replace(limits(), items=min(limits().items, PROVABLE_STATES))):
+            graph = explore(_Counting(machine.program, machine.values), PROVABLE_STATES, known)
     except LimitReached:
         graph = None
     if graph is None:
-        raise too_large(f"{MOST_STATES:,} states")
+        raise too_large(f"{PROVABLE_STATES:,} states")
     return graph
 
 
@@ -83,9 +103,15 @@ def _ranks(
     """The fewest steps from each state to the end, by optimal options only."""
     sources: dict[Node, list[State]] = defaultdict(list)
     for state, step in graph.items():
-        for reward, target in edges_of(step):
-            if isinstance(step, Chance) or reward + values[target] == values[state]:
-                sources[target].append(state)
+        taken = [
+            target
+            for reward, target in edges_of(step)
+            if isinstance(step, Chance) or reward + values[target] == values[state]
+        ]
+        if not taken:
+            raise InternalError("the solver's value at a choice is not that of any option")
+        for target in taken:
+            sources[target].append(state)
     queue: list[Node] = [None, *known]
     ranks = dict.fromkeys(queue, -1)
     for target in queue:

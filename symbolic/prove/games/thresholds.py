@@ -20,6 +20,7 @@ from symbolic.kernel.terms import FALSE, TRUE, Term, any_of, if_else, term
 from symbolic.methods.tail.witness import Witness
 from symbolic.model.machine import Machine, State
 from symbolic.prove.arithmetic.polynomials import Poly
+from symbolic.prove.failure import Unproved
 from symbolic.prove.games.cases import (
     Case,
     Cases,
@@ -36,7 +37,7 @@ from symbolic.prove.games.cases import (
     stages,
 )
 from symbolic.prove.games.rounds import discharge_obligations
-from symbolic.prove.games.tables import bellman_table, machine_of, too_large
+from symbolic.prove.games.tables import bellman_table, machine_of, require_bellman, too_large
 from symbolic.prove.logic.steps import Proof
 
 MOST_MOVES_BELOW = 40_000
@@ -93,7 +94,8 @@ class _Tail:
 
     def prove(self, game: Term) -> Proof:
         entered = (self.machine.enter(point, values)[1] for point, values, _ in self.exits)
-        table = bellman_table(self.machine, self.value_at, {state for state in entered if state})
+        known = {state for state in entered if state}
+        table = bellman_table(self.machine, self.value_at, known)
         weights = self.weights()
         means = tuple(self.claim(point, weights) for point in self.points)
         ceilings: tuple[Term, ...] = ()
@@ -102,7 +104,11 @@ class _Tail:
             floor, found = self.floor(), self.ceilings()
             ceilings = tuple(self.formula(point, found) for point in self.points)
         rule = games.finite_with_tail(game, table, self.exits, means, ceilings, floor)
-        return discharge_obligations(rule, degree=self.cases.degree)
+        try:
+            return discharge_obligations(rule, degree=self.cases.degree)
+        except Unproved:
+            require_bellman(self.machine, self.value_at, known, self.sign)
+            raise
 
     def claim(self, point: int, weights: Polys) -> games.Attained:
         variables, tree = self.cases.stages[point]
