@@ -17,6 +17,22 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
+class Support:
+    """An arithmetic progression of payoffs: `payoff` as `index` runs from `first` to `last`.
+
+    It has no end if `last` is None, and leaves out the values that are `excluded`.
+    """
+
+    index: sympy.Symbol
+    payoff: sympy.Expr
+    step: sympy.Expr
+    rises: bool
+    first: int = 1
+    last: sympy.Expr | None = None
+    excluded: tuple[sympy.Expr, ...] = ()
+
+
+@dataclass(frozen=True)
 class Fact:
     """The `quantity` is `value` wherever every condition of `where` holds.
 
@@ -35,6 +51,10 @@ class Fact:
     guessed: bool = False
     exceptions: tuple[tuple[sympy.Basic, Any], ...] = ()
     witness: object = None
+    argument: sympy.Expr | None = None
+    """The payoff at which a law is taken, or the symbol by which a formula names the mean."""
+    support: Support | None = None
+    """The payoffs of which a form of the pmf speaks, or along which the mode is found."""
 
     @property
     def everywhere(self) -> Any:

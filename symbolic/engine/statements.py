@@ -5,9 +5,19 @@ from fractions import Fraction
 from typing import Any
 
 from symbolic.core.errors import Declined
-from symbolic.engine.facts import Fact
+from symbolic.engine.facts import Fact, Support
 from symbolic.kernel import games
-from symbolic.kernel.terms import Term, equal, term
+from symbolic.kernel.terms import (
+    INTEGER,
+    Term,
+    equal,
+    fresh,
+    iff,
+    implies,
+    nonzero,
+    tends_to,
+    term,
+)
 
 Conclusion = Callable[[Fact, Term], Term]
 
@@ -18,24 +28,101 @@ def statement(fact: Fact, game: Term) -> tuple[tuple[Term, ...], Term]:
     return tuple(map(_term, fact.where)), CONCLUSIONS[fact.quantity](fact, game)
 
 
-def _term(value: Any) -> Term:
+def _term(value: Any, names: Mapping[str, Term] | None = None) -> Term:
     if isinstance(value, int | Fraction):
         return term(value)
     from symbolic.engine.translate import from_sympy  # A number is proved without sympy.
 
-    return from_sympy(value)
+    return from_sympy(value, names)
 
 
 def _mean(fact: Fact, game: Term) -> Term:
     return equal(game, _term(fact.everywhere))
 
 
+def _mean_sum(fact: Fact, game: Term) -> Term:
+    """The kernel has no infinite series, so the partial sums of one are said to converge."""
+    from symbolic.engine.translate import partial_sum
+
+    end = fresh("N", INTEGER, game)
+    partial = partial_sum(fact.everywhere, end)
+    return _mean(fact, game) if partial is None else tends_to(end, partial, game)
+
+
 def _variance(fact: Fact, game: Term) -> Term:
     return equal(games.variance(game), _term(fact.everywhere))
+
+
+def _variance_by_mean(fact: Fact, game: Term) -> Term:
+    return equal(games.variance(game), _term(fact.everywhere, {str(fact.argument): game}))
+
+
+def _pmf(fact: Fact, game: Term) -> Term:
+    """The kernel's exponents are integers, so a case such as x = ⌊x⌋ is written in ⌊x⌋."""
+    from symbolic.engine.translate import by_own_equations
+
+    formula = by_own_equations(fact.everywhere, fact.argument)
+    return equal(games.pmf(game, _term(fact.argument)), _term(formula))
+
+
+def _cdf(fact: Fact, game: Term) -> Term:
+    return equal(games.cdf(game, _term(fact.argument)), _term(fact.everywhere))
+
+
+def _pmf_on_support(fact: Fact, game: Term) -> Term:
+    within, x, formula = _on_support(fact)
+    return implies(*within, equal(games.pmf(game, x), formula))
+
+
+def _pmf_ratio(fact: Fact, game: Term) -> Term:
+    (within, x, formula), support = _on_support(fact), _support(fact)
+    before = games.pmf(game, _term(support.payoff - support.step))
+    return implies(*within, nonzero(before), equal(games.pmf(game, x), formula * before))
+
+
+def _mode(fact: Fact, game: Term) -> Term:
+    """No payoff is likelier than the mode, and any that comes later is less likely."""
+    x, mode = _term(fact.argument), _term(fact.everywhere)
+    later = x > mode if _support(fact).rises else x < mode
+    other, most = games.pmf(game, x), games.pmf(game, mode)
+    return (other <= most) & implies(later, other < most)
+
+
+def _two_modes(fact: Fact, game: Term) -> Term:
+    mode = _term(fact.argument)
+    ties = equal(games.pmf(game, mode - _term(_support(fact).step)), games.pmf(game, mode))
+    return iff(ties, _term(fact.everywhere))
+
+
+def _support(fact: Fact) -> Support:
+    if fact.support is None:
+        raise Declined("the payoff is not linear in the round")
+    return fact.support
+
+
+def _on_support(fact: Fact) -> tuple[list[Term], Term, Term]:
+    """That an index gives a point of the support; that point; and the formula there."""
+    from symbolic.engine.translate import taken_at
+
+    support = _support(fact)
+    index, x = _term(support.index), _term(support.payoff)
+    within = [index >= support.first]
+    within += [] if support.last is None else [index <= _term(support.last)]
+    within += [~equal(_term(each), x) for each in support.excluded]
+    return within, x, _term(taken_at(fact.everywhere, fact.argument, support.payoff))
 
 
 CONCLUSIONS: Mapping[str, Conclusion] = {
     "value": _mean,
     "mean": _mean,
+    "mean_sum": _mean_sum,
     "variance": _variance,
+    "variance_by_mean": _variance_by_mean,
+    "pmf": _pmf,
+    "pmf_product": _pmf_on_support,
+    "pmf_factorial": _pmf_on_support,
+    "pmf_ratio": _pmf_ratio,
+    "cdf": _cdf,
+    "mode": _mode,
+    "two_modes": _two_modes,
 }

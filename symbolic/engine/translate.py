@@ -10,6 +10,7 @@ from typing import Any
 import sympy
 from sympy.logic.boolalg import Boolean
 
+from symbolic.algebra.rational_functions import tidy
 from symbolic.core.errors import NoAnswer
 from symbolic.engine.term_text import game_names
 from symbolic.kernel import terms
@@ -263,3 +264,46 @@ def _binder_from_sympy(expr: sympy.Basic, names: Names) -> Term:
     inside = from_sympy(body, {**names, symbol.name: index})
     build = terms.sum_over if isinstance(expr, sympy.Sum) else terms.product_over
     return build(index, from_sympy(low, names), from_sympy(high, names), inside)
+
+
+def partial_sum(expr: sympy.Basic, end: Term) -> Term | None:
+    """A number plus one infinite series, cut off at `end`. None if it is anything else."""
+    series = [
+        part
+        for part in sympy.Add.make_args(expr)
+        if isinstance(part, sympy.Sum) and part.limits[-1][2] is sympy.oo
+    ]
+    if len(series) != 1:
+        return None
+    (whole,) = series
+    *inner, (index, low, _) = whole.limits
+    cut = sympy.Sum(whole.function, *inner, (index, low, sympy.Symbol(end.data[0], integer=True)))
+    return from_sympy(expr - whole + cut)
+
+
+def taken_at(expr: sympy.Basic, x: sympy.Symbol, value: sympy.Expr) -> sympy.Basic:
+    """The formula at x = value. A part that is whole there is written so as to show it."""
+    if x not in expr.free_symbols:
+        return expr
+    if isinstance(expr, sympy.Expr) and expr.is_polynomial(x) and sympy.degree(expr, x) == 1:
+        there = expr.xreplace({x: value})
+        if there.is_integer or (there.is_rational_function() and (there := tidy(there)).is_integer):
+            return there
+    return value if expr == x else expr.func(*(taken_at(arg, x, value) for arg in expr.args))
+
+
+def by_own_equations(expr: sympy.Basic, x: sympy.Symbol) -> sympy.Basic:
+    """The same formula. A case whose condition equates x to something whole is written in that."""
+
+    def case(value: sympy.Basic, condition: sympy.Basic) -> tuple[sympy.Basic, sympy.Basic]:
+        whole = sympy.Dummy(integer=True)
+        for test in sympy.And.make_args(condition):
+            if isinstance(test, sympy.Eq) and len(floors := test.atoms(sympy.floor)) == 1:
+                (rounded,) = floors
+                gap = (test.lhs - test.rhs).xreplace({rounded: whole})
+                if gap.is_polynomial(x) and sympy.degree(gap, x) == 1:
+                    solved = tidy(-gap.subs(x, 0) / gap.diff(x))
+                    return taken_at(value, x, solved).xreplace({whole: rounded}), condition
+        return value, condition
+
+    return expr.replace(sympy.Piecewise, lambda *cases: sympy.Piecewise(*(case(*c) for c in cases)))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from fractions import Fraction
 from pkgutil import resolve_name
 
@@ -44,6 +45,12 @@ def game_term(problem: Problem) -> Term:
     return games.value(problem.program.source, arguments, problem.program.policy)
 
 
+@contextmanager
+def _allowance() -> Iterator[None]:
+    with searching(), metered("the search for this proof", MOST_WORK):
+        yield
+
+
 class Certifier:
     """Proves the facts of one answer, which may share lemmas."""
 
@@ -60,11 +67,10 @@ class Certifier:
             raise Declined(f"the method leaves no witness of the {fact.quantity} to check")
         game = game_term(self.problem)
         stated = fact.statement(game) if fact.quantity in CONCLUSIONS else None
-        if fact.quantity == "value":
-            proof = self._prover(rule, game)(fact)
-        else:
-            with searching(), metered("the search for this proof", MOST_WORK):
-                proof = self._prover(rule, game)(fact)
+        allowed = nullcontext if fact.quantity == "value" else _allowance
+        prover = self._prover(rule, game, allowed)
+        with allowed():
+            proof = prover(fact)
         if stated and (
             proof.conclusion is not stated[1] or not set(proof.hypotheses) <= set(stated[0])
         ):
@@ -81,12 +87,16 @@ class Certifier:
                 unproved[name] = reason.cause
         return proved, unproved
 
-    def _prover(self, rule: str, game: Term) -> Callable[[Fact], Proof]:
+    def _prover(
+        self, rule: str, game: Term, allowed: Callable[[], AbstractContextManager[None]]
+    ) -> Callable[[Fact], Proof]:
+        """The lemmas that the facts share have an allowance of their own, which is spent once."""
         if rule not in self._provers:
             try:
                 with free():
                     prover = resolve_name(f"symbolic.prove.games.{TACTICS[rule]}:prover")
-                self._provers[rule] = prover(game, self.facts)
+                with allowed():
+                    self._provers[rule] = prover(game, self.facts)
             except NoAnswer as reason:
                 self._provers[rule] = reason
         if isinstance(found := self._provers[rule], NoAnswer):

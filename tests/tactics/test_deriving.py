@@ -11,14 +11,17 @@ from symbolic import load_game
 from symbolic.core.errors import NoAnswer
 from symbolic.engine.translate import from_sympy
 from symbolic.methods.formulas import derive_formulas
-from symbolic.prove.certify import Certifier
+from symbolic.prove.certify import Certifier, game_term
 from symbolic.prove.claims import prove_claim
-from tests.formulas.variants import COUNTERS, OTHERS
+from tests.formulas.variants import COUNTERS, OTHERS, written
 from tests.tactics.oracle import check_instances
 
 GAMES = {
     **OTHERS,
     **COUNTERS,
+    "capped_tries": written(
+        "p=0.3", "for k in range(1, 5):\n    if flip(p):\n        return k\nreturn 2", "p"
+    ),
     "birthday": ("birthday", ["n"]),
     "coupons": ("coupons", ["n"]),
     "exploding": ("exploding", ["faces"]),
@@ -86,6 +89,38 @@ def test_a_wrong_formula_is_left_unproved(name, key):
     derivation = derived(name)
     wrong = replace(derivation.facts[key], value=derivation.facts[key].value + 1)
     assert prove_formulas(replace(derivation, facts={key: wrong})) == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "change"),
+    [
+        ("plain", "pmf_factorial", {"last": None}),
+        ("plain", "pmf_ratio", {"step": sympy.S(2)}),
+        ("plain", "mode", {"rises": False}),
+        ("plain", "two_modes", {"step": sympy.S(-1)}),
+        ("capped_tries", "pmf_product", {"excluded": ()}),
+    ],
+)
+def test_a_formula_is_not_proved_on_a_support_where_it_fails(name, key, change):
+    certifier, fact = Certifier(derived(name)), derived(name).facts[key]
+    check(certifier.certify(fact), fact)
+    with pytest.raises(NoAnswer):
+        certifier.certify(replace(fact, support=replace(fact.support, **change)))
+
+
+def test_the_range_shown_is_that_of_the_theorem():
+    facts = derived("capped_tries").facts
+    assert facts["pmf_product"].valid.startswith("x = 1, 2, …, 4 except x = 2,")
+    assert facts["pmf_ratio"].valid.startswith("x = 2, 3, …, 4 except x = 2 and x = 3,")
+
+
+@pytest.mark.parametrize("name", ["plain", "constant"])
+def test_every_formula_of_a_hazard_rate_has_a_statement(name):
+    derivation = derived(name)
+    for key, proof in prove_formulas(derivation).items():
+        hypotheses, conclusion = derivation.facts[key].statement(game_term(derivation.problem))
+        assert proof.conclusion is conclusion
+        assert set(proof.hypotheses) <= set(hypotheses)
 
 
 def test_a_game_that_the_kernel_cannot_follow_is_left_unproved():

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import sympy
 from sympy import Eq, Expr, Piecewise
@@ -12,7 +13,7 @@ from symbolic.algebra.rational_functions import tidy
 from symbolic.algebra.sizes import expand
 from symbolic.algebra.summation import geometric_parts
 from symbolic.core.errors import Declined
-from symbolic.engine.facts import Fact
+from symbolic.engine.facts import Fact, Support
 from symbolic.engine.working import Chain, chain
 from symbolic.methods.hazard.counter import Counter
 
@@ -81,12 +82,21 @@ def counter_law(counter: Counter) -> list[Fact]:
         pmf += Piecewise((mass, Eq(x, counter.last_payoff)), (0, True))
         cdf += Piecewise((mass, x >= counter.last_payoff), (0, True))
     x, conditions = counter.setting.argument, counter.setting.conditions
-    everywhere = f"every real {x}"
+    law = partial(Fact, where=conditions, valid=f"every real {x}", argument=x)
     return [
-        Fact("pmf", pmf, conditions, f"P(payoff = {x})", _pmf_chains(counter), everywhere),
-        *(_forms(counter, undo) if undo and undo.affine else ()),
-        Fact("cdf", cdf, conditions, f"P(payoff ≤ {x})", (_cdf_chain(counter),), everywhere),
+        law("pmf", pmf, meaning=f"P(payoff = {x})", working=_pmf_chains(counter)),
+        *_forms(counter, undo),
+        law("cdf", cdf, meaning=f"P(payoff ≤ {x})", working=(_cdf_chain(counter),)),
     ]
+
+
+def support_of(counter: Counter, undo: Inverse | None) -> Support | None:
+    """The payoffs of the rounds that follow the common rule, if they are affine in the round."""
+    if undo is None or not undo.affine:
+        return None
+    k, f = counter.round, counter.payoff
+    excluded = () if counter.regular else (counter.last_payoff,)
+    return Support(k, f, tidy(f.diff(k)), undo.sign > 0, 1, _final(counter), excluded)
 
 
 def _outgrows_the_round(counter: Counter) -> bool:
@@ -150,27 +160,41 @@ def _by_sums(counter: Counter) -> tuple[Expr, Expr]:
     return chance_that(Eq(counter.payoff, x)), chance_that(counter.payoff <= x)
 
 
-def _forms(counter: Counter, undo: Inverse) -> list[Fact]:
+def _forms(counter: Counter, undo: Inverse | None) -> list[Fact]:
     """The pmf on its support, for a payoff that is affine in the round."""
-    k, x, final, at = counter.round, counter.setting.argument, _final(counter), undo.round
-    chance, f = counter.chance, counter.payoff
-    stride = tidy(f.subs(k, 2) - f.subs(k, 1))
-    values = ", ".join(str(tidy(f.subs(k, i))) for i in (1, 2)) + ", …"
-    valid = f"{x} = {values}" + ("" if final is None else f", {tidy(f.subs(k, final))}")
-    if not counter.regular:
-        valid += f"; the last round adds its chance at {x} = {counter.last_payoff}"
-    conditions = counter.setting.conditions
+    if undo is None or (support := support_of(counter, undo)) is None:
+        return []
+    k, x, at, chance = counter.round, counter.setting.argument, undo.round, counter.chance
+
+    def form(quantity: str, value: Expr, meaning: str, on: Support, proviso: str = "") -> Fact:
+        where, valid = counter.setting.conditions, _listed(on, x) + proviso
+        return Fact(quantity, value, where, meaning, valid=valid, argument=x, support=on)
+
+    apart = "" if counter.regular else ", where the last round adds its chance"
     product = chance.subs(k, at) * counter.term.product(at, 1 - chance)
-    forms = [Fact("pmf_product", product, conditions, "the pmf as a product", valid=valid)]
+    forms = [form("pmf_product", product, "the pmf as a product", support, apart)]
     if chance != 0:
-        ratio = tidy(step_ratio(counter).subs(k, at - 1))
-        meaning = f"pmf({x}) / pmf({x - stride})"
-        where = f"{valid}, wherever pmf({x - stride}) is not zero"
-        forms.append(Fact("pmf_ratio", ratio, conditions, meaning, valid=where))
+        ratio, before = tidy(step_ratio(counter).subs(k, at - 1)), f"pmf({x - support.step})"
+        following = (each + support.step for each in support.excluded)
+        later = replace(support, first=2, excluded=(*support.excluded, *following))
+        proviso = f", wherever {before} is not zero"
+        forms.append(form("pmf_ratio", ratio, f"pmf({x}) / {before}", later, proviso))
     closed = ending(counter, at)
     if not closed.has(sympy.Product):
-        forms.append(Fact("pmf_factorial", closed, conditions, "the pmf, closed", valid=valid))
+        forms.append(form("pmf_factorial", closed, "the pmf, closed", support, apart))
     return forms
+
+
+def _listed(support: Support, x: sympy.Symbol) -> str:
+    """Such as "x = 1, 2, …, n except x = 0"."""
+
+    def paid(index: Expr | int) -> str:
+        return str(tidy(support.payoff.subs(support.index, index)))
+
+    ends = [] if support.last is None else [paid(support.last)]
+    values = ", ".join([paid(support.first), paid(support.first + 1), "…", *ends])
+    others = " and ".join(f"{x} = {each}" for each in support.excluded)
+    return f"{x} = {values}" + (f" except {others}" if others else "")
 
 
 def step_ratio(counter: Counter) -> Expr:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import sympy
 from sympy import Expr, Piecewise
 
@@ -11,7 +13,7 @@ from symbolic.algebra.sizes import expand
 from symbolic.engine.facts import Fact
 from symbolic.engine.working import Chain, Step
 from symbolic.methods.hazard.counter import Counter
-from symbolic.methods.hazard.law import ending, inverse, names_for
+from symbolic.methods.hazard.law import ending, inverse, names_for, support_of
 
 MOST_ROUNDS_TRIED = 10_000
 MEANING = "the likeliest payoff; of two that tie, that of the later round"
@@ -19,7 +21,9 @@ MEANING = "the likeliest payoff; of two that tie, that of the later round"
 
 def counter_mode(counter: Counter) -> list[Fact]:
     """If two payoffs tie, the mode is that of the later round."""
-    return _by_single_peak(counter) or _by_search(counter)
+    found = _by_single_peak(counter) or _by_search(counter)
+    support = support_of(counter, inverse(counter))
+    return [replace(fact, support=support) for fact in found]
 
 
 def _by_search(counter: Counter) -> list[Fact]:
@@ -33,7 +37,8 @@ def _by_search(counter: Counter) -> list[Fact]:
         payoff = counter.payoff.subs(k, i) if i < last else counter.last_payoff
         mass = playing * (counter.chance.subs(k, i) if i < last else 1)
         law[payoff], playing = law.pop(payoff, 0) + mass, playing - mass
-    return [Fact("mode", max(reversed(law), key=law.__getitem__), (), MEANING)]
+    mode = max(reversed(law), key=law.__getitem__)
+    return [Fact("mode", mode, (), MEANING, argument=counter.setting.argument)]
 
 
 def _by_single_peak(counter: Counter) -> list[Fact]:
@@ -52,13 +57,14 @@ def _by_single_peak(counter: Counter) -> list[Fact]:
         if (wins := _last_wins(counter, peak)) is None:
             return []
         mode = Piecewise((counter.last_payoff, wins), (mode, True))
-    found = [Fact("mode", mode, setting.conditions, MEANING, _chains(counter, rise, mode))]
+    working = _chains(counter, rise, mode)
+    found = [Fact("mode", mode, setting.conditions, MEANING, working, argument=setting.argument)]
     if counter.regular and rise.has(k) and not (_never_rises(counter, rise) or peak.has(sympy.Sum)):
         tie = sympy.Eq(*(side.xreplace({k: peak}) for side in _sides(rise.subs(k, k - 1), k)))
         if not setting.facts.shows(rise.subs(k, 0), strict=True):
             tie &= peak > 1
         meaning = "whether the round before the mode's is just as likely"
-        found.append(Fact("two_modes", tie, setting.conditions, meaning))
+        found.append(Fact("two_modes", tie, setting.conditions, meaning, argument=mode))
     return found
 
 

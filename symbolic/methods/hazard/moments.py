@@ -187,7 +187,8 @@ def _variance(counter: Counter, first: Moment, mean: Expr) -> list[Fact]:
     found = [Fact("variance", variance, conditions, meaning, working, exceptions=exceptions)]
     if by_mean is not None:
         meaning = f"the variance, in terms of the {named}"
-        found.append(Fact("variance_by_mean", by_mean, conditions, meaning, exceptions=exceptions))
+        fact = Fact("variance_by_mean", by_mean, conditions, meaning, argument=named)
+        found.append(replace(fact, exceptions=exceptions))
     return found
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import cast
 
@@ -10,7 +10,7 @@ from symbolic.core.errors import NoAnswer
 from symbolic.engine.facts import Fact
 from symbolic.engine.translate import from_sympy
 from symbolic.kernel import rules
-from symbolic.kernel.terms import Term, equal
+from symbolic.kernel.terms import Term
 from symbolic.methods.hazard.counter import Counter
 from symbolic.prove.arithmetic.arith import arith
 from symbolic.prove.arithmetic.power_laws import exponent_laws
@@ -22,67 +22,62 @@ from symbolic.prove.games.endless import Endless
 from symbolic.prove.logic.steps import Proof
 
 
-def prover(_: Term, facts: Mapping[str, Fact]) -> Callable[[Fact], Proof]:
+def prover(game: Term, facts: Mapping[str, Fact]) -> Callable[[Fact], Proof]:
     counter = cast(Counter, next(iter(facts.values())).witness)
-    proofs = _CounterProver(facts, counter.simplest())
-    return lambda fact: proofs.prove(fact.quantity)
+    proofs = _CounterProver(game, facts, counter.simplest())
+    return proofs.prove
 
 
 class _CounterProver:
-    def __init__(self, facts: Mapping[str, Fact], counter: Counter) -> None:
-        self.formulas = facts
-        self.mean_name = counter.setting.unused("mean")
+    def __init__(self, game: Term, facts: Mapping[str, Fact], counter: Counter) -> None:
+        self.value, self.formulas = game, facts
         conditions = next(iter(self.formulas.values())).where
         self.game = Counted(counter, [rules.assume(from_sympy(each)) for each in conditions])
         self.law, self.moments = Law(self.game), Moments(self.game)
-        self.proved: dict[str, Proof] = {}
+        self.proved: dict[tuple[tuple[Term, ...], Term], Proof] = {}
 
-    def prove(self, name: str) -> Proof:
-        if name not in self.proved:
-            formula = self.formulas[name]
-            self.proved[name] = _under(formula, self._prove(formula))
-        return self.proved[name]
+    def prove(self, formula: Fact) -> Proof:
+        if (stated := formula.statement(self.value)) not in self.proved:
+            self.proved[stated] = _under(stated[0], self._prove(formula, stated[1]))
+        return self.proved[stated]
 
-    def _prove(self, formula: Fact) -> Proof:
+    def _prove(self, formula: Fact, goal: Term) -> Proof:
         expr = formula.value
         match formula.quantity:
             case "pmf":
-                return self.law.pmf(expr)
+                return self.law.pmf(goal, expr)
             case "cdf":
-                return self.law.cdf(expr)
+                return self.law.cdf(goal, expr)
             case "pmf_product" | "pmf_factorial":
-                return self.law.form(expr)
+                return self.law.form(goal, expr)
             case "pmf_ratio":
-                return self.law.ratio(expr)
+                return self.law.ratio(goal)
             case "mode":
-                return self.mode.prove()
+                return self.mode.prove(goal)
             case "two_modes":
-                return self.mode.prove_tie(expr)
-            case "mean_sum" if isinstance(self.game.rounds, Endless) and not formula.exceptions:
+                return self.mode.prove_tie(goal)
+        if formula.exceptions:
+            raise NoAnswer("the formula has exceptions")
+        match formula.quantity:
+            case "mean_sum" if isinstance(self.game.rounds, Endless) and goal.op == "tends_to":
                 return self.moments.series(self.game.rounds, expr)
             case "mean" | "mean_sum":
-                return self._moment(1, formula)
-            case "variance" if "variance_by_mean" in self.formulas and not formula.exceptions:
-                goal = equal(self.game.payoff.variance, from_sympy(expr))
-                known = [self.prove("mean"), self.prove("variance_by_mean"), *self.game.given]
+                return self.moments.prove(1, goal, expr)
+            case "variance" if "variance_by_mean" in self.formulas:
+                known = [self.prove(self.formulas[name]) for name in ("mean", "variance_by_mean")]
+                known += self.game.given
                 return arith(goal, *known, *exponent_laws(goal, known[0].conclusion))
             case "variance" | "variance_by_mean":
-                return self._moment(2, formula)
-        raise NoAnswer(f"there is no tactic for the {formula.quantity} of a counter game")
+                return self.moments.prove(2, goal, expr)
+        raise NoAnswer(f"the stopping law does not give the {formula.quantity}")
 
     @cached_property
     def mode(self) -> Mode:
         return Mode(self.law, self.formulas["mode"].value)
 
-    def _moment(self, power: int, formula: Fact) -> Proof:
-        if formula.exceptions:
-            raise NoAnswer("the formula has exceptions")
-        return self.moments.prove(power, formula.value, mean=self.mean_name)
 
-
-def _under(formula: Fact, proof: Proof) -> Proof:
+def _under(stated: Sequence[Term], proof: Proof) -> Proof:
     """The proof, supposing no more than the formula's own conditions."""
-    stated = [from_sympy(condition) for condition in formula.where]
     for hypothesis in proof.hypotheses:
         if hypothesis not in stated:
             met = arith(hypothesis, *map(rules.assume, stated))

@@ -10,13 +10,13 @@ from symbolic.algebra import polyhedra
 from symbolic.core.errors import NoAnswer
 from symbolic.engine.translate import from_sympy
 from symbolic.kernel import rules
-from symbolic.kernel.terms import ZERO, Term, all_of, equal, fun, if_else, implies, nonzero
+from symbolic.kernel.terms import ZERO, Term, all_of, equal, if_else, implies, nonzero
 from symbolic.methods.hazard.law import Inverse, inverse
 from symbolic.prove.arithmetic.arith import arith
 from symbolic.prove.arithmetic.definitions import atoms
 from symbolic.prove.arithmetic.power_laws import exponent_laws
 from symbolic.prove.games.counters import Counted
-from symbolic.prove.logic.steps import Proof, discharged, instance
+from symbolic.prove.logic.steps import Proof, discharged, guards, instance
 from symbolic.prove.sums.finite_sums import sum_arith
 
 
@@ -39,11 +39,6 @@ class Law:
         """The round that pays x, if any does."""
         return from_sympy(polyhedra.floor(self.undo.round))
 
-    def on_support(self, expr: sympy.Expr) -> Term:
-        """A formula in x, at the payoff of round k."""
-        paid = expr.xreplace({self.undo.round: self.counter.round})
-        return from_sympy(paid.xreplace({self.argument: self.counter.payoff}))
-
     def support(self, index: Term) -> list[Term]:
         """That the round follows the common rule, and that no last round pays the same."""
         rounds = self.rounds
@@ -58,40 +53,23 @@ class Law:
         facts = self.rounds.pmf_at(paid, k), game.ending, *game.given
         return arith(implies(*self.support(k), claim), *facts, unfold=False)
 
-    def form(self, expr: sympy.Expr) -> Proof:
+    def form(self, goal: Term, expr: sympy.Expr) -> Proof:
         """A formula for the pmf on its support."""
-        claim = equal(self.game.payoff.pmf(self.rounds.pays(self.k)), self.on_support(expr))
-        closed = [] if expr.has(sympy.Product) else self._closed(self.k, claim)
-        return arith(
-            implies(*self.support(self.k), claim), self.at_round, *closed, *self.game.given
-        )
+        closed = [] if expr.has(sympy.Product) else self._closed(self.k, guards(goal)[1])
+        return arith(goal, self.at_round, *closed, *self.game.given)
 
-    def ratio(self, expr: sympy.Expr) -> Proof:
+    def ratio(self, goal: Term) -> Proof:
         """The pmf on its support, over its value in the round before."""
-        k, game = self.k, self.game
-        here, before = (game.payoff.pmf(self.rounds.pays(index)) for index in (k, k - 1))
-        needed = [*self.support(k - 1), *self.support(k)[1:], nonzero(before)]
+        k, game, (needed, claim) = self.k, self.game, guards(goal)
         facts = [self.at_round, instance(self.at_round, {k: k - 1}), *map(rules.assume, needed)]
         possible = arith(nonzero(game.chance(k - 1)), *facts, *game.given)
-        claim = equal(here, self.on_support(expr) * before)
         return discharged(arith(claim, possible, *facts, *game.given), needed)
 
-    def pmf(self, expr: sympy.Expr) -> Proof:
+    def pmf(self, goal: Term, expr: sympy.Expr) -> Proof:
         """A formula for the pmf at every real x. Where it is not 0, x is the payoff of a round."""
         if expr.has(sympy.Sum) and self.game.last is not None:
-            return self._by_sums(self.rounds.pmf(self.x), expr)
-        m, stand_in = self.nearest, sympy.Function("at_round")
-        usual = [
-            case.expr
-            for piecewise in expr.atoms(sympy.Piecewise)
-            for case in piecewise.args
-            if case.expr.has(self.argument)
-        ]
-        hidden = expr.xreplace({each: stand_in(i) for i, each in enumerate(usual)})
-        forms = [fun(self.k, self.on_support(each))(m) for each in usual]
-        claim = from_sympy(hidden, {"at_round": lambda place: forms[int(place.data)]})
-        goal = equal(self.game.payoff.pmf(self.x), claim)
-        known = [*self._closed(m, goal), *self._closed_last(goal), *self.game.given]
+            return self._by_sums(self.rounds.pmf(self.x), goal)
+        known = [*self._closed(self.nearest, goal), *self._closed_last(goal), *self.game.given]
         return arith(goal, self.everywhere, *known)
 
     @cached_property
@@ -107,13 +85,12 @@ class Law:
         facts = rounds.pmf_at(x, m), step, *gaps, *game.given
         return arith(equal(game.payoff.pmf(x), claim), *facts, unfold=False)
 
-    def cdf(self, expr: sympy.Expr) -> Proof:
+    def cdf(self, goal: Term, expr: sympy.Expr) -> Proof:
         """A formula for the cdf at every real x."""
         if expr.has(sympy.Sum) and self.game.last is not None:
-            return self._by_sums(self.rounds.cdf(self.x), expr)
+            return self._by_sums(self.rounds.cdf(self.x), goal)
         rising = self.undo.sign > 0
         m = self.nearest if rising else from_sympy(polyhedra.ceiling(self.undo.round) - 1)
-        goal = equal(self.game.payoff.cdf(self.x), from_sympy(expr))
         passed = [self.rounds.cdf_between(self.x, index) for index in self._brackets(m)]
         known = [*self._closed(m + 1, goal), *self._closed_last(goal), *self.rounds.ends_known]
         return arith(goal, *passed, *known, *self.game.given)
@@ -121,8 +98,7 @@ class Law:
     def _brackets(self, m: Term) -> list[Term]:
         return [m, ZERO, *([] if self.game.last is None else [self.rounds.final])]
 
-    def _by_sums(self, law: Proof, expr: sympy.Expr) -> Proof:
-        goal = equal(law.conclusion.args[0], from_sympy(expr))
+    def _by_sums(self, law: Proof, goal: Term) -> Proof:
         summands = [atom.args[0](self.k) for atom in atoms(goal) if atom.op == "sum"]
         known = self._closed(self.k, *summands)
         return sum_arith(

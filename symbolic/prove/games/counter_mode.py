@@ -25,7 +25,7 @@ from symbolic.prove.arithmetic.arith import arith, linear
 from symbolic.prove.arithmetic.definitions import atoms
 from symbolic.prove.arithmetic.signs import by_factors, product_of
 from symbolic.prove.games.counter_law import Law
-from symbolic.prove.logic.steps import Proof, by_contradiction, discharged, instance, replaced
+from symbolic.prove.logic.steps import Proof, by_contradiction, discharged, instance
 from symbolic.prove.logic.structure import induct, use
 from symbolic.prove.sums.finite_sums import over
 
@@ -37,7 +37,7 @@ class Mode:
         self.law, self.game, self.k, self.given = law, law.game, law.k, law.game.given
         if not law.counter.regular:
             raise NoAnswer("the last round takes all that is left, so the pmf may have two peaks")
-        self.mode, chance, k = from_sympy(expr), law.game.chance, law.k
+        chance, k = law.game.chance, law.k
         written = from_sympy(sympy.expand_mul(law.undo.round.subs(law.argument, expr), deep=False))
         self.counts = next((atom for atom in atoms(written) if atom.op == "sum"), None)
         self.written = written
@@ -48,7 +48,7 @@ class Mode:
         self.rise = fun(k, chance(k + 1) * (1 - chance(k)) - chance(k))
         self.mass = fun(k, chance(k) * law.game.reach(k))
 
-    def prove(self) -> Proof:
+    def prove(self, goal: Term) -> Proof:
         """No x is likelier than the mode, and one that a later round pays is less likely."""
         law, k, peak, pmf = self.law, self.k, self.peak, self.game.payoff.pmf
         x, m, top = law.x, law.nearest, law.rounds.pays(peak)
@@ -58,12 +58,13 @@ class Mode:
         after = instance(self._ordered(rising=False), {k: m})
         facts = law.everywhere, before, after, self._at_peak, self._peak_has_mass, self._within
         proof = arith(claim, *facts, *self.given, unfold=False)
-        return self._unnamed(proof, replaced(claim, {top: self.mode}))
+        return self._unnamed(proof, goal)
 
-    def prove_tie(self, relation: sympy.Basic) -> Proof:
+    def prove_tie(self, goal: Term) -> Proof:
         """The round before the peak is as likely as the peak just when the relation holds."""
         law, k, peak, pmf = self.law, self.k, self.peak, self.game.payoff.pmf
         before, top = law.rounds.pays(peak - 1), law.rounds.pays(peak)
+        relation = goal.args[1]
         level = equal(self.rise(peak - 1), 0) & (peak >= 2)
         facts = [
             instance(law.everywhere, {law.x: before}),
@@ -71,11 +72,10 @@ class Mode:
             *(self._at_peak, self._peak_has_mass, self._within, *self.given),
         ]
         ties = equal(pmf(before), pmf(top))
-        same = arith(iff(level, from_sympy(relation)), self.named, self._within, *self.given)
-        claim = iff(ties, from_sympy(relation))
+        same = arith(iff(level, relation), self.named, self._within, *self.given)
+        claim = iff(ties, relation)
         proof = rules.tautology(claim, arith(iff(ties, level), *facts), same)
-        stride = law.rounds.pays(1) - law.rounds.pays(0)
-        return self._unnamed(proof, replaced(claim, {before: self.mode - stride, top: self.mode}))
+        return self._unnamed(proof, goal)
 
     def _unnamed(self, proof: Proof, goal: Term) -> Proof:
         whole = arith(equal(self.round, self.written), *self._counted(self.k)[:1])

@@ -46,18 +46,9 @@ class Moments:
         self.game, self.rounds, self.counter, self.k = game, game.rounds, game.counter, game.k
         self.normal, self.limit = cache(self._normal), cache(self._limit)
 
-    def prove(self, power: int, expr: sympy.Expr, *facts: Proof, mean: str = "") -> Proof:
-        """`mean = expr` for the power 1, and `variance = expr` for 2, where `mean` may be named."""
-        payoff = self.game.payoff
-        goal = equal(
-            (payoff.mean, payoff.variance)[power - 1], from_sympy(expr, {mean: payoff.mean})
-        )
-        known = [
-            *self.game.given,
-            *facts,
-            *self._moment(1),
-            *(self._moment(2) if power > 1 else ()),
-        ]
+    def prove(self, power: int, goal: Term, expr: sympy.Expr) -> Proof:
+        """The goal, which equates the mean (power 1) or the variance (2) to this formula."""
+        known = [*self.game.given, *self._moment(1), *(self._moment(2) if power > 1 else ())]
         for whole in sorted(expr.atoms(sympy.Sum), key=str):
             known.append(self._of_formula(whole, power))
         if expr.has(sympy.uppergamma):
@@ -96,7 +87,7 @@ class Moments:
         """The partial sums of a formula that holds an infinite series tend to the mean."""
         cut = expr.xreplace({sympy.oo: sympy.Symbol(rounds.final.data[0], integer=True)})
         if len(sums := cut.atoms(sympy.Sum)) != 1:
-            return self.prove(1, expr)
+            raise NoAnswer("the series holds other sums")
         whole, mean = sums.pop(), rounds.payoff.mean
         weight, facts = self._weight(whole)
         parts, partial = self._parts(weight), from_sympy(cut)
