@@ -1,59 +1,66 @@
 """Hand a claim that has survived its tests to the tactics."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
 
 import sympy
 
 from symbolic.api.theorem import Theorem
-from symbolic.core.errors import BadInput, NoAnswer
-from symbolic.core.ir import Program, Value
-from symbolic.engine.facts import Answer
-from symbolic.engine.translate import to_sympy
-from symbolic.equations.assumptions import Setting
-from symbolic.kernel.terms import ZERO, Term
-from symbolic.methods.formulas import derive_formulas
-from symbolic.methods.hazard.counter import Counter
-from symbolic.prove.claims import prove_claim
-from symbolic.verification.parsing import Claim
-from symbolic.verification.relations import as_relations
+from symbolic.core.errors import NoAnswer
+from symbolic.core.limits import metered
+from symbolic.engine.planner import Problem
+from symbolic.engine.translate import from_sympy, to_sympy
+from symbolic.kernel import games
+from symbolic.kernel.terms import INTEGER, REAL, Term, term, variable
+from symbolic.prove.certify import game_term
+from symbolic.prove.claims import MOST_WORK_IN_ALL, ClaimProver
+from symbolic.verification.counterexamples import Search
+from symbolic.verification.evidence import claimed, has_chance
+from symbolic.verification.statement import statement
 
 
-def claim_theorems(
-    claim: Claim, program: Program, values: Mapping[str, Value]
-) -> tuple[Theorem, ...]:
-    """A theorem for each relation in the claim, or none unless all are proved."""
+@dataclass(frozen=True)
+class ClaimProof:
+    """The theorem concludes the claim from the `conditions`, and from the `further` ones if any."""
+
+    theorem: Theorem
+    conditions: tuple[sympy.Basic, ...]
+    further: tuple[sympy.Basic, ...]
+    integers: tuple[str, ...]
+
+
+def proof_of(search: Search) -> ClaimProof | None:
     try:
-        # Translating comes first, so that no derivation is spent on what the tactics refuse.
-        as_relations(claim, Setting(program, values, (claim.symbol,)).parameters, True)
-        derivation = derive_formulas(program, values, (claim.symbol,))
-        relations = as_relations(claim, derivation.setting.parameters, _pays_whole(derivation))
-        return tuple(Theorem.of(prove_claim(derivation, each), "claim") for each in relations)
-    except (NoAnswer, BadInput):  # BadInput: the kernel has no term for some part
-        return ()
+        with metered("the search for a proof", MOST_WORK_IN_ALL):
+            return _proof(search)
+    except NoAnswer:
+        return None
 
 
-def conditions_of(theorems: tuple[Theorem, ...]) -> list[sympy.Basic]:
-    """The hypotheses about the size alone."""
-    about_size = (
-        to_sympy(hypothesis)
-        for theorem in theorems
-        for hypothesis in theorem.hypotheses
-        if not _is_about_payoff(hypothesis)
+def _proof(search: Search) -> ClaimProof:
+    claim, quantities = search.claim, search.judge.game
+    game = game_term(Problem(quantities.program, quantities.values, (claim.symbol,)))
+    numbers = ((k, v) for k, v in quantities.values.items() if type(v) in (int, Fraction))
+    names = {name: term(value) for name, value in numbers}
+    size = variable(claim.symbol, INTEGER if search.sizes.high is None else REAL)
+    names[claim.symbol] = size
+    conditions = claimed(search)
+    given = [from_sympy(each, {claim.symbol: size}) for each in conditions]
+    sample = search.given if search.given in search.sizes else search.passed[-1]
+    prover = ClaimProver(game, given, lambda: quantities.forms.around(sample))
+
+    supposed: list[Term] = []
+    if claim.point is not None:
+        names[claim.point] = variable(claim.point, INTEGER)
+        statement(claim, game, names)  # What the kernel cannot state is worth no derivation.
+        names[claim.point] = variable(claim.point, INTEGER if prover.pays_whole() else REAL)
+        supposed.append(games.pmf(game, names[claim.point]) > 0)
+        conditions.append(has_chance(claim.point))
+    proof, further = prover.prove(*statement(claim, game, names), supposed)
+    variables = [claim.symbol] * claim.varies + [claim.point or ""] * bool(claim.point)
+    return ClaimProof(
+        Theorem.of(proof, "claim"),
+        tuple(conditions),
+        tuple(map(to_sympy, further)),
+        tuple(name for name in variables if names[name].sort is INTEGER),
     )
-    return list(dict.fromkeys(about_size))
-
-
-def _is_about_payoff(hypothesis: Term) -> bool:
-    """Whether it says that the claim's point has a chance, as the claim itself supposes."""
-    match hypothesis.op, hypothesis.args:
-        case "<", (zero, chance) if zero is ZERO and chance.op == "game":
-            return bool(chance.data.quantity == "pmf" and chance.args[-1].op == "variable")
-    return False
-
-
-def _pays_whole(derivation: Answer) -> bool:
-    counter = derivation.witness
-    if not isinstance(counter, Counter):
-        return False
-    payoffs = (counter.payoff, counter.last_payoff)
-    return all(sympy.S(each).is_integer for each in payoffs if each is not None)

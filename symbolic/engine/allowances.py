@@ -15,14 +15,22 @@ PROOF_ALGEBRA = 15_000_000
 SIMULATION = 8_000_000
 """The simulation in a report."""
 
-CLAIM_SIZE = 5_000_000
-"""Testing a claim at one size, or searching between two for the first that fails."""
 CLAIM_FIRST_SIZE = 30_000_000
-"""Solving a game for a claim, until some size has been solved."""
+"""Solving a game to test a claim, until one size has been solved."""
+CLAIM_SIZE = 4_000_000
+"""Solving it at each size after that."""
+CLAIM_FORMULAS = 20_000_000
+"""All the methods' search for the formulas of one range of sizes."""
+CLAIM_TEST = 70_000_000
+"""Testing a claim at one size, with all that this calls for."""
 CLAIM_RUN = 2_000_000
-"""All the consecutive sizes at which a claim is tested first."""
-SLOW_LISTING = 100_000
-"""After a size that took more, a claim's game is solved by its hazard rate if it has one."""
+"""The sizes in a row that are tested first."""
+CLAIM_REMAINDERS = 2_000_000
+"""The sizes in a row that are tested past each constant."""
+CLAIM_BISECTION = 5_000_000
+"""Moving a counterexample to a smaller size."""
+CLAIM_LIMIT = 15_000_000
+"""The terms of a limit, if the game cannot be taken far."""
 
 PROVABLE_STATES = 20_000
 """The states of a table that the kernel is asked to check. A game with no more is solved as it is

@@ -5,16 +5,17 @@ import operator
 from collections.abc import Callable, Mapping
 from functools import reduce
 
-from flint import arb, fmpq, fmpz
+from flint import arb, ctx, fmpq, fmpz
 
 from symbolic.algebra.balls import Number, magnitude
-from symbolic.algebra.rationals import cost
 from symbolic.core.budget import spend
 from symbolic.core.errors import Declined
 
 MOST_EXACT_BITS = 1 << 20
 MOST_ARGUMENT_BITS = 1 << 16
 MOST_FACTORS = 10_000
+MOST_TERMS = 5000
+"""Of all the sums and products in a claim, at one point."""
 MOST_INCOMPLETE = 10**6
 """Arb's incomplete gamma function becomes slow beyond about this."""
 
@@ -37,10 +38,11 @@ def whole(number: Number) -> int | None:
     return int(number.p) if isinstance(number, fmpq) and number.q == 1 else None
 
 
-def shortened(number: Number) -> Number:
-    bits = number.height_bits() if isinstance(number, fmpq) else 0
-    spend("arithmetic", 4 + cost(bits, 1))
-    return arb(number) if bits > MOST_EXACT_BITS else number
+def charged(number: Number) -> Number:
+    """The result of one operation, once it is paid for. A long fraction becomes a ball."""
+    bits = number.height_bits() if isinstance(number, fmpq) else ctx.prec
+    spend("arithmetic", 5 + bits / 40)
+    return arb(number) if isinstance(number, fmpq) and bits > MOST_EXACT_BITS else number
 
 
 def _divide(top: Number, bottom: Number) -> Number:
@@ -49,7 +51,7 @@ def _divide(top: Number, bottom: Number) -> Number:
     return top / bottom
 
 
-def _power(base: Number, exponent: Number) -> Number:
+def power(base: Number, exponent: Number) -> Number:
     times = whole(moderate(exponent))
     if (base == 0 and exponent < 0) or (base < 0 and times is None):
         raise Undefined
@@ -89,7 +91,7 @@ def _factorial(number: Number) -> Number:
     if count is not None and count < 0:
         raise Undefined
     if count is not None and count <= MOST_FACTORS:
-        return shortened(fmpq(fmpz.fac_ui(count)))
+        return fmpq(fmpz.fac_ui(count))
     return arb(number + 1).gamma()
 
 
@@ -98,7 +100,7 @@ def _binomial(top: Number, chosen: Number) -> Number:
     if count is not None and (count < 0 or (total is not None and 0 <= total < count)):
         return fmpq(0)
     if count is not None and count <= MOST_FACTORS:
-        return reduce(lambda a, i: shortened(a * (top - i) / (i + 1)), range(count), fmpq(1))
+        return reduce(lambda a, i: charged(a * (top - i) / (i + 1)), range(count), fmpq(1))
     return _factorial(top) / (_factorial(chosen) * _factorial(top - chosen))
 
 
@@ -127,12 +129,12 @@ OPERATIONS: Mapping[type, Callable[[Number, Number], Number]] = {
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
     ast.Div: _divide,
-    ast.Pow: _power,
+    ast.Pow: power,
     ast.FloorDiv: lambda a, b: _floor(_divide(a, b)),
     ast.Mod: lambda a, b: a - b * _floor(_divide(a, b)),
 }
 FUNCTIONS: Mapping[str, Callable[..., Number]] = {
-    "sqrt": lambda x: _power(x, fmpq(1, 2)),
+    "sqrt": lambda x: power(x, fmpq(1, 2)),
     "exp": lambda x: fmpq(1) if x == 0 else arb(moderate(x)).exp(),
     "log": _log,
     "abs": abs,

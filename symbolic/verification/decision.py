@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import ast
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any
 
@@ -15,39 +15,34 @@ from flint import arb, fmpq
 from symbolic.algebra.balls import (
     GUARD_BITS,
     Number,
-    around_zero,
-    ball,
     bits_for,
     fraction,
+    magnitude,
     precision,
     rational,
 )
-from symbolic.algebra.bounds import Amount, Bounds
-from symbolic.core.budget import spend
+from symbolic.core.budget import attempting
 from symbolic.core.errors import Declined
-from symbolic.engine.solved import Infinite, Solved
+from symbolic.engine import allowances
+from symbolic.model.constants import whole_marks
 from symbolic.verification.arithmetic import (
     CONSTANTS,
     FUNCTIONS,
+    MOST_TERMS,
     OPERATIONS,
     Undefined,
+    charged,
     moderate,
-    shortened,
     whole,
 )
+from symbolic.verification.landmarks import BEYOND, claim_constants, onset
+from symbolic.verification.limits import NoLimit, Unreadable, read_limit
 from symbolic.verification.parsing import CHANCES, MOMENTS, REPEATS, Claim
+from symbolic.verification.quantities import Quantities
 
-Solver = Callable[[Fraction, int], Solved]
-"""The game at a size, to so many digits. It raises `Undefined` or `Declined`."""
 Names = Mapping[str, fmpq]
 
 SPARE_DIGITS = 10
-MOST_TERMS = 5000
-"""Of all the sums and products in a claim, at one point."""
-LIMIT_DECADES = 6
-"""A limit is first read at the size with this many digits for each digit wanted."""
-SMALL_LIMIT_SIZES = (4096, 256, 64, 16)
-LIMIT_SAFETY = 4
 SIGNS = {
     ast.Eq: {0},
     ast.NotEq: {-1, 1},
@@ -65,53 +60,107 @@ class Undecided(Exception):
 
 @dataclass(frozen=True)
 class Outcome:
-    """`holds` is None if it could not be decided. `sides` are those of the last comparison."""
+    """`holds` is None if it could not be decided. `sides` are those of the last comparison.
+
+    If a limit has `no_limit`, they are the limits of two subsequences instead. If one could not be
+    read, `unreadable` says why.
+    """
 
     holds: bool | None
     exact: bool
     sides: tuple[Number, Number] | None
+    no_limit: bool = False
+    unreadable: str = ""
+
+    @property
+    def digits(self) -> int:
+        """To how many the sides are known to agree."""
+        if self.sides is None or not (gap := _relative_gap(*self.sides)).is_finite():
+            return 0
+        return max(0, -magnitude(gap) * 3 // 10)
 
 
-def judge(claim: Claim, names: Names, solver: Solver, digits: int) -> Outcome:
+class Judge:
     """Two sides count as equal if they agree to `digits` digits. Any gap that is seen is real."""
-    size_digits = max(number.height_bits() for number in names.values()) * 3 // 10
-    first = digits + SPARE_DIGITS
-    for working in (first, 2 * (first + size_digits), 4 * (first + 2 * size_digits)):
-        judging = _Judging(claim, solver, digits, working)
+
+    def __init__(
+        self, claim: Claim, values: Mapping[str, Fraction], game: Quantities, digits: int
+    ) -> None:
+        self.claim, self.game, self.digits = claim, game, digits
+        self.names = {name: rational(value) for name, value in values.items()}
+        self.constant = cache(self._constant)
+        self.limits: dict[object, arb] = {}
+
+    def __call__(self, point: Mapping[str, Fraction]) -> Outcome:
+        names = self.names | {name: rational(value) for name, value in point.items()}
+        size_digits = max(number.height_bits() for number in names.values()) * 3 // 10
+        first = self.digits + SPARE_DIGITS
+        for working in (first, 2 * (first + size_digits), 4 * (first + 2 * size_digits)):
+            judging = _Judging(self, working)
+            try:
+                with precision(bits_for(working) + GUARD_BITS):
+                    holds = judging.statement(self.claim.tree, names, True)
+            except Undecided:
+                continue
+            except NoLimit as split:
+                return Outcome(False, False, (split.args[0], split.args[1]), no_limit=True)
+            except Unreadable as reason:
+                return Outcome(None, False, None, unreadable=str(reason))
+            if holds or not judging.took_for_equal:
+                return Outcome(holds, judging.exact, judging.sides)
+        return Outcome(None, False, judging.sides)
+
+    def constants(self, part: ast.AST) -> set[Fraction]:
+        """Those of the rules, and of this part of the claim."""
+        return self.game.constants | claim_constants(part, self.claim.symbol, self.constant)
+
+    def _constant(self, node: ast.AST) -> Number | None:
+        """The value of a number in the claim that depends on neither the size nor the game."""
+        kinds = ast.Constant | ast.Name | ast.BinOp | ast.UnaryOp | ast.Call
+        if not isinstance(node, kinds) or isinstance(getattr(node, "op", None), ast.Not):
+            return None
+        used = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
+        called = {part.func.id for part in ast.walk(node) if isinstance(part, ast.Call)}  # type: ignore[attr-defined]
+        fixed = {*self.names, *CONSTANTS} - {self.claim.symbol}
+        if not used - called <= fixed or any(name.lower() not in FUNCTIONS for name in called):
+            return None
+        working = self.digits + SPARE_DIGITS
         try:
-            with precision(bits_for(working) + GUARD_BITS):
-                holds = judging.statement(claim.tree, names)
-        except Undecided:
-            continue
-        return Outcome(holds, judging.exact, judging.sides)
-    return Outcome(None, False, judging.sides)
+            with precision(bits_for(working)), attempting(allowances.CLAIM_SIZE):
+                return _Judging(self, working).number(node, self.names)
+        except Declined:
+            return rational(BEYOND)
+        except (Undefined, Undecided):
+            return None
 
 
 class _Judging:
-    def __init__(self, claim: Claim, solver: Solver, digits: int, working: int) -> None:
-        self.claim, self.solver, self.digits, self.working = claim, solver, digits, working
+    def __init__(self, judge: Judge, working: int) -> None:
+        self.judge, self.digits, self.working = judge, judge.digits, working
         self.exact = True
+        self.took_for_equal = False
+        """Whether a near tie was read as a tie where that could count against the claim."""
         self.sides: tuple[Number, Number] | None = None
         self.terms = 0
 
-    def statement(self, node: Any, names: Names) -> bool:
+    def statement(self, node: Any, names: Names, asserted: bool) -> bool:
+        """A part is `asserted` if it is under no `not`, and is no test of an `if`."""
         if isinstance(node, ast.UnaryOp):
-            return not self.statement(node.operand, names)
+            return not self.statement(node.operand, names, False)
         if isinstance(node, ast.BoolOp):
             combine = all if isinstance(node.op, ast.And) else any
-            return combine(self.statement(value, names) for value in node.values)
+            return combine(self.statement(value, names, asserted) for value in node.values)
         sides = pairwise(self.number(side, names) for side in (node.left, *node.comparators))
-        return all(
-            self.compare(SIGNS[type(op)], *two) for op, two in zip(node.ops, sides, strict=True)
-        )
+        pairs = zip(node.ops, sides, strict=True)
+        return all(self.compare(SIGNS[type(op)], *two, asserted) for op, two in pairs)
 
-    def compare(self, signs: set[int], left: Number, right: Number) -> bool:
+    def compare(self, signs: set[int], left: Number, right: Number, asserted: bool) -> bool:
         self.sides = left, right
         self.exact &= isinstance(left, fmpq) and isinstance(right, fmpq)
         if left < right or left > right or left == right:
             return int(left > right) - int(left < right) in signs
-        scale = max(arb(side).abs_lower() for side in (left, right)) or arb(1)
-        if 0 in signs and abs(left - right) <= scale * arb(10) ** -self.digits:
+        if 0 in signs and _relative_gap(left, right) <= arb(10) ** -self.digits:
+            self.took_for_equal |= not asserted
             return True
         raise Undecided
 
@@ -125,10 +174,10 @@ class _Judging:
             return -value if isinstance(node.op, ast.USub) else value
         if isinstance(node, ast.BinOp):
             sides = self.number(node.left, names), self.number(node.right, names)
-            return _finite(shortened(OPERATIONS[type(node.op)](*sides)), *sides)
+            return _finite(charged(OPERATIONS[type(node.op)](*sides)), *sides)
         if isinstance(node, ast.IfExp):
             return self.number(
-                node.body if self.statement(node.test, names) else node.orelse, names
+                node.body if self.statement(node.test, names, False) else node.orelse, names
             )
         return self.call(node.func.id, node.args, names)
 
@@ -138,21 +187,13 @@ class _Judging:
         if name == "limit":
             return self.limit(args[0], names)
         values = [self.number(arg, names) for arg in args]
-        spend("arithmetic", self.working / 4)
         if name not in (*MOMENTS, *CHANCES):
-            return _finite(FUNCTIONS[name.lower()](*values), *values)
+            return _finite(charged(FUNCTIONS[name.lower()](*values)), *values)
         *point, size = values
         if not isinstance(moderate(size), fmpq):
             raise Undefined
-        solved = self.solver(fraction(size), self.working)
-        if name in CHANCES:
-            return _chance(solved, name, moderate(point[0]))
-        try:
-            return _number(solved.value if name == "mean" else solved.variance())
-        except Infinite:
-            if name == "mean":
-                raise
-            return arb.pos_inf()
+        ask = partial(self.judge.game.number, size=fraction(size), digits=self.working)
+        return _chance(ask, name, moderate(point[0])) if point else _finite(ask(name))
 
     def repeat(self, name: str, args: list[Any], names: Names) -> Number:
         index, term = args[0].id, args[3]
@@ -165,33 +206,37 @@ class _Judging:
         total: Number = fmpq(name == "prod")
         for at in range(first, end):
             value = self.number(term, {**names, index: fmpq(at)})
-            total = shortened(total + value if name == "sum" else total * value)
+            total = charged(total + value if name == "sum" else total * value)
         return total
 
     def limit(self, body: Any, names: Names) -> Number:
-        """The value at a large size, widened by how far it has moved since that size's root.
+        judge, symbol = self.judge, self.judge.claim.symbol
+        key = (body, self.working, *(item for item in names.items() if item[0] != symbol))
+        if key not in judge.limits:
+            start = onset(body, symbol, judge.constant)
+            start = start and max([start, *judge.game.forms.marks])
+            marks = whole_marks(judge.constants(body))
+            terms = partial(self.term, body, names)
+            judge.limits[key] = read_limit(terms, start, marks, self.working)
+        return judge.limits[key]
 
-        This is a test, not a bound: nothing keeps the values from moving again later.
-        """
-        for size in (10 ** (LIMIT_DECADES * self.working), *SMALL_LIMIT_SIZES):
-            try:
-                late, early = (self.settled(body, names, at) for at in (size, math.isqrt(size)))
-            except Declined:
-                continue
-            if abs(late) > abs(early) * 10**self.digits > 10**self.digits:
-                return arb.pos_inf() if late > 0 else arb.neg_inf()
-            return late + around_zero(LIMIT_SAFETY * (late - early))
-        raise Declined("no large size is within reach")
-
-    def settled(self, body: Any, names: Names, size: int) -> arb:
+    def term(self, body: Any, names: Names, size: int) -> arb:
         """The body at one size, with more digits if they cancel."""
+        value = arb(0, arb.pos_inf())
         for extra in (0, size.bit_length() // 3, size.bit_length()):
-            inner = _Judging(self.claim, self.solver, self.digits, self.working + extra)
+            inner = _Judging(self.judge, self.working + extra)
             with precision(bits_for(inner.working) + size.bit_length()):
-                value = arb(inner.number(body, {**names, self.claim.symbol: fmpq(size)}))
+                value = arb(inner.number(body, {**names, self.judge.claim.symbol: fmpq(size)}))
+            if inner.took_for_equal:
+                raise Undecided
             if value.rad() <= max(value.abs_lower(), 1) * arb(10) ** -(self.digits + 2):
                 break
         return value
+
+
+def _relative_gap(left: Number, right: Number) -> arb:
+    scale = max(arb(side).abs_lower() for side in (left, right)) or arb(1)
+    return abs(arb(left) - right) / scale
 
 
 def _finite(result: Number, *args: Number) -> Number:
@@ -201,15 +246,14 @@ def _finite(result: Number, *args: Number) -> Number:
     raise Undecided if all(arb(arg).is_finite() for arg in args) else Undefined
 
 
-def _number(value: Amount) -> Number:
-    return ball(value) if isinstance(value, Bounds) else rational(value)
-
-
-def _chance(solved: Solved, name: str, point: Number) -> Number:
+def _chance(ask: Callable[..., Number], name: str, point: Number) -> Number:
     if isinstance(point, fmpq):
-        return _number(solved.at(fraction(point))[CHANCES.index(name)])
-    (mass, below), (_, above) = (
-        map(_number, solved.at(fraction(end.fmpq()))) for end in (point.lower(), point.upper())
-    )
-    low, high = (below, above) if name == "cdf" else (fmpq(0), above - below + mass)
+        return ask(name, payoff=fraction(point))
+    ends = [fraction(end.fmpq()) for end in (point.lower(), point.upper())]
+    low, high = (ask("cdf", payoff=end) for end in ends)
+    if name == "pmf":
+        mass = ask("pmf", payoff=ends[0])
+        if ends[0] == ends[1]:
+            return mass
+        low, high = fmpq(0), high - low + mass
     return low if low == high else arb(low).union(arb(high))

@@ -33,7 +33,7 @@ EXAMPLE = "Write a claim like `variance == 2*n - mean - mean**2` or `mean/n -> 1
 @dataclass(frozen=True)
 class Claim:
     """`point` is the name that stands for any payoff, if one is used. `varies` says whether the
-    claim depends on the symbol outside its limits."""
+    claim depends on the symbol outside its limits, if only through the payoffs."""
 
     text: str
     tree: ast.expr
@@ -60,7 +60,8 @@ def parse_claim(text: str, symbol: str, parameters: Collection[str]) -> Claim:
         raise BadInput(error.cause, error.cure or EXAMPLE) from None
     checker = _Checker(symbol, frozenset(parameters))
     tree = checker.statement(tree, frozenset())
-    return Claim(text, tree, symbol, checker.point, checker.varies, checker.has_limit)
+    varies = checker.varies or (checker.point is not None and not checker.has_limit)
+    return Claim(text, tree, symbol, checker.point, varies, checker.has_limit)
 
 
 def _call(name: str, *args: ast.expr) -> ast.Call:

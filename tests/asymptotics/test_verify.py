@@ -47,7 +47,7 @@ def test_an_identity_that_the_tactics_prove_is_proved(few_sizes, game, claim):
 
 
 def test_a_claim_that_fails_only_between_the_sizes_tried_is_not_proved(few_sizes):
-    verdict = verify("mlynar", "n", f"{IDENTITY} + floor(1 / (1 + (n - 5000)**2))")
+    verdict = verify("mlynar", "n", f"{IDENTITY} + (1 if floor(sqrt(n)) == 70 else 0)")
     assert (verdict.holds, verdict.status) == (True, "conjectured")
 
 
