@@ -13,7 +13,7 @@ from symbolic.asymptotics import distance, enclosing
 from symbolic.asymptotics.scaling import LARGE, Scaled, scale
 from symbolic.core.errors import BadInput, NoAnswer
 from symbolic.frontend.game import Game
-from symbolic.methods.hazard.counter import recognise_counter
+from symbolic.methods.hazard.confirmation import confirmed_counter
 
 
 def enclose(number: sympy.Expr, digits: int = 30) -> Enclosure:
@@ -61,7 +61,7 @@ def limit_gaps(game: GameLike, symbol: str) -> dict[str, Any]:
 def _scaled(source: str, symbol: str) -> Scaled:
     game = Game.from_source(source)
     game.check_parameter(symbol)
-    counter = recognise_counter(game.compile(), game.bind({symbol: LARGE}), (symbol,))
+    counter = confirmed_counter(game.compile(), game.bind({symbol: LARGE}), (symbol,))
     if counter is None:
         raise NoAnswer("the distance is only found for a count of rounds with a Weibull limit")
     return scale(counter, counter.setting.symbols[symbol])

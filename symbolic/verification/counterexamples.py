@@ -176,7 +176,7 @@ class Search:
                 self._too_costly = size
             return None
         finally:
-            self._spent += OVERHEAD + allowances.CLAIM_TEST - work.left
+            self._spent += OVERHEAD + work.spent
 
     def _failure_at(self, size: Fraction) -> Failure | None:
         passes = []

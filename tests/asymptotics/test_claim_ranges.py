@@ -212,7 +212,7 @@ def test_a_limit_is_read_past_the_constants_in_the_rules():
 
 def test_a_limit_that_is_read_to_few_digits_says_how_many():
     claim = "1 + sum(1 for i in range(n)) / n**3 -> 1"
-    with pytest.raises(NoAnswer, match="agrees with the claim to [34] digits"):
+    with pytest.raises(NoAnswer, match=r"agrees with the claim to [34] digits"):
         verify("mlynar", "n", claim)
     assert verify("mlynar", "n", claim, digits=2).note == "Tested to 2 digits."
 
