@@ -19,6 +19,8 @@ CLAIM_FIRST_SIZE = 30_000_000
 """Solving a game to test a claim, until one size has been solved."""
 CLAIM_SIZE = 4_000_000
 """Solving it at each size after that."""
+CLAIM_SLOW_SIZE = 400_000
+"""Past a size that took more, closed forms are tried before the solver."""
 CLAIM_FORMULAS = 20_000_000
 """All the methods' search for the formulas of one range of sizes."""
 CLAIM_TEST = 70_000_000

@@ -229,7 +229,7 @@ class _Judging:
                 value = arb(inner.number(body, {**names, self.judge.claim.symbol: fmpq(size)}))
             if inner.took_for_equal:
                 raise Undecided
-            if value.rad() <= max(value.abs_lower(), 1) * arb(10) ** -(self.digits + 2):
+            if value.rad() <= max(value.abs_lower(), 1) * arb(10) ** (3 - self.working):
                 break
         return value
 

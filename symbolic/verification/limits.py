@@ -27,6 +27,7 @@ NEAR_SCALES = (16, 4096)
 NEAR_SHRINKING = 1.6
 SAFETY = 30
 """The limit is taken to lie within this many times the last step."""
+NOISY_DIGITS = 5
 MOST_MODULUS = 10**20
 
 Terms = Callable[[int], arb]
@@ -51,7 +52,7 @@ def read_limit(terms: Terms, onset: int | None, marks: Sequence[int], digits: in
     remainders = {-1, *range(period(marks)), *marks}
     try:
         along = _subsequences(modulus, remainders)
-        return _joined([_far(*(terms(each(low**p)) for p in (1, 2, 4))) for each in along])
+        return _joined([_far([terms(each(low**p)) for p in (1, 2, 4)], digits) for each in along])
     except Declined:
         return _near(terms, onset, period(marks), digits)
 
@@ -76,21 +77,24 @@ def _subsequences(modulus: int, remainders: set[int]) -> list[Subsequence]:
     ]
 
 
-def _far(early: arb, middle: arb, late: arb) -> arb | None:
+def _far(terms: Sequence[arb], digits: int) -> arb | None:
     for sign, infinity in ((1, arb.pos_inf()), (-1, arb.neg_inf())):
-        a, b, c = sign * early, sign * middle, sign * late
+        a, b, c = (sign * term for term in terms)
         if c > b * FAR_SHRINKING and b > a * FAR_SHRINKING and a > 0 and c > FAR_SHRINKING:
             return infinity
-    return _settled(early, middle, late, FAR_SHRINKING)
+    return _settled(terms, FAR_SHRINKING, digits)
 
 
-def _settled(early: arb, middle: arb, late: arb, shrinking: float) -> arb | None:
+def _settled(terms: Sequence[arb], shrinking: float, digits: int) -> arb | None:
+    """The limit, if the last step is much the smaller, or is lost in the rounding."""
+    early, middle, late = terms
     if early == middle == late:
         return late
     step = abs(late - middle)
-    if not step.is_finite() or step * shrinking > abs(middle - early):
-        return None
-    return late + around_zero(SAFETY * step)
+    if step * shrinking <= abs(middle - early):
+        return late + around_zero(SAFETY * step)
+    rounding = abs(late).max(1) * arb(10) ** (NOISY_DIGITS - digits)
+    return late + around_zero(SAFETY * rounding) if step <= rounding else None
 
 
 def _near(terms: Terms, onset: int, modulus: int, digits: int) -> arb:
@@ -102,7 +106,9 @@ def _near(terms: Terms, onset: int, modulus: int, digits: int) -> arb:
             scale *= 4
     if len(rows) < 3:
         raise Unreadable("too few sizes past the constants in it and in the rules are within reach")
-    return _joined([_settled(a, b, c, NEAR_SHRINKING) for a, b, c in zip(*rows[-3:], strict=True)])
+    return _joined(
+        [_settled(each, NEAR_SHRINKING, digits) for each in zip(*rows[-3:], strict=True)]
+    )
 
 
 def _agree(rows: list[list[arb]], digits: int) -> bool:

@@ -1,6 +1,7 @@
 """The mean, the variance and the chances of one game at any size, by the planner's methods."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
@@ -36,7 +37,7 @@ class _LongLaw(Protocol):
 
 
 class Quantities:
-    """The solver comes first, and closed forms where it is out of reach.
+    """The solver comes first, and closed forms where it is slow or out of reach.
 
     Each method raises `Undefined` if the game has no value, or else `Declined`.
     """
@@ -47,6 +48,7 @@ class Quantities:
         self.forms = ClosedForms(program, values, symbol, whole_marks(self.constants))
         self._solved = lru_cache(maxsize=64)(self._solve)
         self._any_solved = False
+        self._slow_from: Fraction | None = None
         self._too_hard: dict[str, list[Fraction]] = {}
         """The sizes at which the solver gave up on each quantity."""
 
@@ -65,6 +67,9 @@ class Quantities:
             except Infinite:
                 return arb.pos_inf()
 
+        if self._slow_from is not None and size > self._slow_from:
+            with suppress(Declined):
+                return self.forms.value(name, size, payoff)
         try:
             return self._ask(name, size, digits, read)
         except Declined:
@@ -93,7 +98,7 @@ class Quantities:
         modest = replace(limits(), states=most, items=min(MOST_STATES, limits().items))
         work = allowances.CLAIM_SIZE if self._any_solved else allowances.CLAIM_FIRST_SIZE
         try:
-            with using(modest), attempting(work):
+            with using(modest), attempting(work) as allowance:
                 found = read(self._solved(size, digits))
         except (LimitReached, Declined):
             too_hard.append(size)
@@ -101,6 +106,8 @@ class Quantities:
         except (BadInput, NoAnswer):
             raise Undefined from None
         self._any_solved = True
+        if allowance.spent > allowances.CLAIM_SLOW_SIZE and self._slow_from is None:
+            self._slow_from = size
         return found
 
     def _is_hopeless(self, size: Fraction, too_hard: list[Fraction]) -> bool:

@@ -203,6 +203,20 @@ def test_a_true_claim_is_never_called_false(claim):
     assert holds is not False
 
 
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "sqrt(n)**2 / n -> 1",
+        "(variance + mean**2) / n -> 2",
+        "(1 + 1/n)**n -> E",
+        "(-1)**n / n -> 0",
+        "n**(-1/3) -> 0",
+    ],
+)
+def test_a_true_limit_holds_at_any_rate_that_is_a_power(claim):
+    assert verify("mlynar", "n", claim)
+
+
 def test_a_limit_is_read_past_the_constants_in_the_rules():
     capped = game("return roll(d(2)) + (n > 10**400) + (n % 5 == 2) / n")
     assert verify(capped, "n", "mean -> 5/2")
