@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,7 @@ from symbolic.frontend.game import Game
 from symbolic.methods.values import solve_program
 
 if TYPE_CHECKING:
+    from symbolic.equations.assumptions import Setting
     from symbolic.export.payoffs import Payoff
 
 FLOAT_DIGITS = 22
@@ -75,8 +76,24 @@ def random_variable(
         raise NoAnswer("no formula was found for the law of this game", "Leave no symbols.")
     x = sympy.Symbol(found.derivation.setting.argument.name)
     variance = sympy.oo if endless else found.variance
-    laws = (sympy.Lambda(x, found.pmf), sympy.Lambda(x, found.cdf))
-    return formula_variable(name or game.name, *laws, found.mean, variance)
+    where = sympy.And(*_restrictions(found.conditions, found.derivation.setting))
+    pmf, cdf, mean, variance = (
+        sympy.Piecewise((formula, where))
+        for formula in (found.pmf, found.cdf, found.mean, variance)
+    )
+    laws = (sympy.Lambda(x, pmf), sympy.Lambda(x, cdf))
+    return formula_variable(name or game.name, *laws, mean, variance)
+
+
+def _restrictions(conditions: Iterable[Any], setting: Setting) -> list[Any]:
+    """Without those that only say that a size is positive, or that a chance is between 0 and 1."""
+    import sympy
+
+    plain = []
+    for name, symbol in setting.symbols.items():
+        x = sympy.Symbol(name)
+        plain += [x >= 0, x >= 1] if symbol.is_integer else [x >= 0, x > 0, x < 1, x <= 1]
+    return [each for each in conditions if each.canonical not in plain]
 
 
 def _rounded_payoff(text: str, file: str, policy: str | None, values: dict[str, Value]) -> Payoff:

@@ -135,6 +135,14 @@ def test_a_symbolic_size_in_sympy():
         random_variable("coupons", "n")
 
 
+def test_a_symbolic_law_keeps_its_conditions():
+    body = "k = 1\nwhile roll(d(min(n, 20))) > 1:\n    k += 1\nreturn k"
+    rules = "from symbolic import *\n@game\ndef capped(n=6):\n    " + body.replace("\n", "\n    ")
+    rolls, n = random_variable(rules, "n"), Symbol("n")
+    for quantity, at_7 in ((E(rolls), 7), (variance(rolls), 42), (P(rolls <= 1), Rational(1, 7))):
+        assert (quantity.subs(n, 7), quantity.subs(n, 30)) == (at_7, sympy.nan)
+
+
 def test_a_number_too_long_to_write_has_any_digits_asked():
     gain = random_variable("mlynar", n=10**10)
     assert str(E(gain).evalf(38)) == "125331.08039926111727225923663367990621"
