@@ -134,8 +134,8 @@ def _verdict(search: Search, prove: bool) -> Verdict:
         return _refuted(search, failure)
     claim, note = search.claim, described(search)
     if proof and not proof.further:
-        stated = {"conditions": proof.conditions, "integers": proof.integers}
-        return Verdict(claim.text, True, Status.PROVED, note, theorems=(proof.theorem,), **stated)
+        proved = Verdict(claim.text, True, Status.PROVED, note, theorems=(proof.theorem,))
+        return replace(proved, conditions=proof.conditions, integers=proof.integers)
     if proof:
         note = f"Proved only where {' and '.join(map(formula_text, proof.further))}. {note}"
     conditions, caveat = covered(search)

@@ -49,7 +49,7 @@ class ClaimProver:
         """
         further: list[Term] = []
         proof = self._by_formulas(implies(*supposed, claim), [])
-        unmet = []
+        unmet: list[Term] = []
         for need in needs:
             met = self._by_formulas(need, unmet) or self._by_formulas(implies(*supposed, need), [])
             if met is not None:

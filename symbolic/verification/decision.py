@@ -235,8 +235,8 @@ class _Judging:
 
 
 def _relative_gap(left: Number, right: Number) -> arb:
-    scale = max(arb(side).abs_lower() for side in (left, right)) or arb(1)
-    return abs(arb(left) - right) / scale
+    scale = max(arb(side).abs_lower() for side in (left, right))
+    return abs(arb(left) - right) / (1 if scale.is_zero() else scale)
 
 
 def _finite(result: Number, *args: Number) -> Number:

@@ -16,6 +16,7 @@ from symbolic.algebra.balls import around_zero
 from symbolic.core.budget import attempting
 from symbolic.core.errors import Declined
 from symbolic.engine import allowances
+from symbolic.verification.arithmetic import Undefined
 from symbolic.verification.landmarks import period
 
 DECADES = 3
@@ -53,7 +54,7 @@ def read_limit(terms: Terms, onset: int | None, marks: Sequence[int], digits: in
     try:
         along = _subsequences(modulus, remainders)
         return _joined([_far([terms(each(low**p)) for p in (1, 2, 4)], digits) for each in along])
-    except Declined:
+    except (Declined, Undefined):
         return _near(terms, onset, period(marks), digits)
 
 
