@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from math import ceil, floor
 
 
 @dataclass(frozen=True)
@@ -13,3 +14,8 @@ class Bounds:
 
 
 Amount = Fraction | Bounds
+
+
+def least_whole(bound: Fraction | int, strict: bool) -> int:
+    """The least whole number from `bound` on, or above it if `strict`: a Chvátal-Gomory cut."""
+    return floor(bound) + 1 if strict else ceil(bound)

@@ -3,10 +3,12 @@
 Unknowns are eliminated cheapest first while the rows stay sparse. What remains goes to FLINT if
 the entries are rationals, and to SuperLU if they are floats. Over any other field, such as that of
 rational functions, elimination goes on to the end, and any regular system is solved.
+A rational system that is not square goes straight to FLINT, by `dependence`.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
 from heapq import heapify, heappop, heappush
 from typing import Any
 
@@ -101,13 +103,36 @@ class Linear:
         return x
 
 
+def dependence(
+    rows: Sequence[Sequence[int | Fraction]], column: int | None = None
+) -> list[int | Fraction] | None:
+    """Weights that combine the columns into zero: 1 for `column`, and 0 for all after it.
+
+    None if that column is independent of those before. By default it is the first that is not.
+
+    >>> dependence([[1, 2, 5], [3, 6, 7]])
+    [-2, 1, 0]
+    """
+    from flint import fmpq_mat
+
+    from symbolic.algebra.polynomials import from_flint, to_flint
+
+    echelon, rank = fmpq_mat([list(map(to_flint, row)) for row in rows]).rref()
+    columns = range(echelon.ncols())
+    pivots = [next(j for j in columns[i:] if echelon[i, j]) for i in range(rank)]
+    free = next((j for j in columns if j not in pivots and column in (None, j)), None)
+    if free is None:
+        return None
+    weights = {j: -from_flint(echelon[i, free]) for i, j in enumerate(pivots)} | {free: 1}
+    return [weights.get(j, 0) for j in columns]
+
+
 def _dense_exact(
     rows: dict[int, Vector], budget: Allowance
 ) -> Callable[[list[Scalar]], list[Scalar]]:
-    from flint import fmpq, fmpq_mat
+    from flint import fmpq_mat
 
-    def to_flint(number: Scalar) -> Any:
-        return fmpq(int(number.numerator), int(number.denominator))
+    from symbolic.algebra.polynomials import to_flint
 
     count = len(rows)
     answer_bits = sum(max(map(bits, row.values()), default=1) for row in rows.values())

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import combinations, count
 from math import comb
 
 import sympy
 from sympy import Expr, Symbol
-from sympy.polys.matrices.dense import ddm_irref
 
 from symbolic.algebra.polyhedra import signed_factors
-from symbolic.algebra.rational_functions import Field, tidy
+from symbolic.algebra.rational_functions import tidy
 from symbolic.algebra.sizes import expand
 from symbolic.algebra.summation import geometric_parts
 from symbolic.core.errors import Declined
@@ -86,13 +85,3 @@ class LinearRecurrence:
             name: tidy(1 / root) if name in turned else root for name, root in self.powers.items()
         }
         return tidy(tidy(expr.xreplace(turned), self.is_root).xreplace(bases))
-
-    def fitted(self, gaps: Sequence[Expr], unknowns: Sequence[Symbol]) -> dict[Symbol, Expr]:
-        """The constants that meet the boundary conditions: each gap is linear in them, and zero."""
-        origin = dict.fromkeys(unknowns, sympy.S.Zero)
-        rows = [[*(gap.diff(each) for each in unknowns), -gap.xreplace(origin)] for gap in gaps]
-        field = Field([entry for row in rows for entry in row], self.is_root)
-        matrix = [list(map(field.read, row)) for row in rows]
-        if ddm_irref(matrix) != list(range(len(unknowns))):
-            raise Declined("the boundary conditions do not fix one solution")
-        return {each: field.factored(row[-1]) for each, row in zip(unknowns, matrix, strict=True)}

@@ -2,7 +2,8 @@
 
 An inequality is linear in its atoms: symbols, floors and products of symbols. Emptiness is shown by
 Fourier-Motzkin elimination with integer rounding. That is sound but not complete, so a region that
-is called empty is empty, and one that is not may still be.
+is called empty is empty, and one that is not may still be. A proof needs the multipliers too, and
+gets them from `simplex`.
 """
 
 from __future__ import annotations
@@ -17,8 +18,10 @@ from typing import TypeVar
 import sympy
 from sympy import Expr
 
-from symbolic.algebra.rational_functions import replaced, tidy
-from symbolic.algebra.sizes import cancel, expand
+from symbolic.algebra.bounds import least_whole
+from symbolic.algebra.polynomials import evident_sign, is_evidently_nonnegative
+from symbolic.algebra.rational_functions import Field, replaced, tidy
+from symbolic.algebra.sizes import expand
 from symbolic.core.budget import remembered, spend
 
 T = TypeVar("T")
@@ -168,13 +171,15 @@ class Region:
                 change = {pivots[0]: pivots[0] + (slacks[-1] - guard) / guard.coeff(pivots[0])}
                 expr = sympy.S(expr).xreplace(change)
                 guards = [expand(other.xreplace(change)) for other in guards]
-        if not slacks or not expr.free_symbols <= set(slacks) or not expr.is_rational_function():
+        if not slacks or not expr.free_symbols <= set(slacks):
             return False
-        top, bottom = (sympy.Poly(part, *slacks) for part in sympy.fraction(cancel(expr)))
-        sign, positive = sympy.sign(bottom.LC()), [bottom, *[top] * strict]
-        return all(sign * part.coeff_monomial(1) > 0 for part in positive) and all(
-            sign * factor >= 0 for factor in top.coeffs() + bottom.coeffs()
-        )
+        field = Field([expr])
+        if not all(atom in slacks or atom.is_positive for atom in field.atoms):
+            return False
+        quotient = field.read(expr)
+        sign = evident_sign(quotient.bottom)
+        top = sign * quotient.top
+        return sign != 0 and (evident_sign(top) > 0 if strict else is_evidently_nonnegative(top))
 
 
 def _unchanged_if_alone(whole: Region, parts: list[tuple[Region, T]]) -> list[tuple[Region, T]]:
@@ -232,8 +237,7 @@ def _scaled(factors: Mapping[Expr, int], constant: Fraction, strict: bool) -> In
     atoms = sorted((atom for atom, factor in factors.items() if factor), key=_order)
     terms, constant = tuple((atom, factors[atom] // divisor) for atom in atoms), constant / divisor
     if all(atom.is_integer for atom in atoms):
-        rounded = math.ceil(constant) - 1 if strict else math.floor(constant)
-        return Inequality(terms, Fraction(rounded), False)
+        return Inequality(terms, Fraction(-least_whole(-constant, strict)), False)
     return Inequality(terms, constant, strict)
 
 

@@ -35,14 +35,16 @@ def terms(poly: Poly) -> Iterator[tuple[Monomial, int | Fraction]]:
         yield tuple(map(int, exponents)), from_flint(coefficient)
 
 
-def evident_sign(poly: Poly, strict: bool = True) -> int:
-    """The sign that all coefficients share, and so the value wherever no variable is negative.
+def is_evidently_nonnegative(poly: Poly) -> bool:
+    """Whether no coefficient is negative, and so no value wherever no variable is."""
+    return all(coefficient >= 0 for coefficient in poly.coeffs())
 
-    It is 0 if they differ, or if the sign must be `strict` and there is no constant term.
-    """
-    signs = {1 if coefficient > 0 else -1 for coefficient in poly.coeffs()}
-    vanishes = strict and not poly[(0,) * poly.context().nvars()]
-    return 0 if len(signs) != 1 or vanishes else signs.pop()
+
+def evident_sign(poly: Poly) -> int:
+    """The strict sign that the coefficients show wherever no variable is negative, or else 0."""
+    at_corner = poly[(0,) * poly.context().nvars()]
+    sign = (at_corner > 0) - (at_corner < 0)
+    return sign if is_evidently_nonnegative(sign * poly) else 0
 
 
 def cancelled(top: Poly, bottom: Poly) -> tuple[Poly, Poly]:

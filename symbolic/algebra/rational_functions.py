@@ -86,7 +86,7 @@ def solve_chain(
 def solve_linear(
     gaps: Sequence[Expr], unknowns: Sequence[Symbol], nonzero: NonZero | None = None
 ) -> dict[Symbol, Expr]:
-    """The one root of as many affine expressions as there are unknowns.
+    """The one root of as many affine expressions as there are unknowns, or else `Declined`.
 
     >>> p, x, y = sympy.symbols("p x y")
     >>> solve_linear([p * y - 1, x + y], [x, y])
@@ -95,13 +95,21 @@ def solve_linear(
     field = Field([*gaps, *unknowns], nonzero)
     places = [field.atoms.index(unknown) for unknown in unknowns]
     rows, constants = {}, {}
+    if any(atom.has(*unknowns) for atom in field.atoms if not atom.is_Symbol):
+        raise Declined("the equations are not linear")
     for i, (gap, _) in enumerate(zip(gaps, unknowns, strict=True)):
-        top = field.read(gap).top
+        top, bottom = (element := field.read(gap)).top, element.bottom
+        if _degree(top, places) > 1 or _degree(bottom, places):
+            raise Declined("the equations are not linear")
         slopes = enumerate(map(top.derivative, places))
         rows[i] = {j: RationalFunction(slope, field.one) for j, slope in slopes if slope or j == i}
         rows[i][i] += 1
         constants[i] = RationalFunction(top.subs(dict.fromkeys(places, 0)), field.one)
     return dict(zip(unknowns, _solved(field, rows, constants), strict=True))
+
+
+def _degree(poly: Poly, places: Sequence[int]) -> int:
+    return max((sum(powers[i] for i in places) for powers in poly.monoms()), default=0)
 
 
 def _solved(field: Field, rows: dict[int, Vector], constants: Vector) -> list[Expr]:

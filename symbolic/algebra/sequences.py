@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 
 import sympy
-from flint import fmpq, fmpq_mat
 from sympy import Expr, Symbol
 
+from symbolic.algebra.elimination import dependence
 from symbolic.algebra.rational_functions import gathered
 from symbolic.core.budget import spend
 
@@ -23,16 +23,8 @@ def _relation(rows: Sequence[Sequence[Fraction]]) -> list[sympy.Rational] | None
     """Weights, not all zero, that combine the columns into zero. Early columns are preferred."""
     longest = max(abs(x.numerator).bit_length() + x.denominator.bit_length() for x in rows[-1])
     spend("algebra", len(rows) * len(rows[0]) * (4 + len(rows[0]) * longest / 2000))
-    matrix = fmpq_mat([[fmpq(x.numerator, x.denominator) for x in row] for row in rows])
-    echelon, rank = matrix.rref()
-    width = len(rows[0])
-    free = next((i for i in range(width) if i >= rank or echelon[i, i] == 0), None)
-    if free is None:
-        return None
-    weights = [
-        -sympy.Rational(int(echelon[i, free].p), int(echelon[i, free].q)) for i in range(free)
-    ]
-    return [*weights, sympy.S.One, *[sympy.S.Zero] * (width - free - 1)]
+    weights = dependence(rows)
+    return None if weights is None else list(map(sympy.S, weights))
 
 
 def exponential(terms: Terms, n: Symbol) -> Expr | None:

@@ -34,7 +34,7 @@ def reduce_sum(poly: Expr, ratio: Expr, k: Symbol) -> tuple[Expr, Expr]:
 
     >>> k, n = sympy.symbols("k n")
     >>> reduce_sum(k**2, 1 - k / n, k)
-    (k*n, n)
+    (n*(k - 1), n)
     """
     field = Field([poly, ratio, k])
     summand, step, index = map(field.read, (poly, ratio, k))

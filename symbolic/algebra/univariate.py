@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from flint import fmpq, fmpq_poly
 
 from symbolic.algebra.polynomials import RationalFunction, cancelled
@@ -68,6 +70,19 @@ class Ratio(RationalFunction):
 
 
 ONE = Ratio.of(1)
+
+
+def interpolated(values: Sequence[fmpq]) -> fmpq_poly:
+    """The polynomial of least degree with these values at 0, 1, 2, ..., by Newton's formula.
+
+    >>> interpolated([fmpq(1), fmpq(2), fmpq(5)])
+    x^2 + 1
+    """
+    found, binomial = fmpq_poly(), fmpq_poly([1])
+    for point, value in enumerate(values):
+        found += (value - found(point)) * binomial
+        binomial *= (ROUND - point) / (point + 1)
+    return found
 
 
 def root_bound(poly: fmpq_poly) -> int:

@@ -17,9 +17,9 @@ from sympy import Expr, Symbol
 
 from symbolic.algebra.balls import Number, around_zero, precision
 from symbolic.algebra.summation import reduce_sum
+from symbolic.algebra.taylor_models import Model, model
 from symbolic.asymptotics.enclosing import enclose
 from symbolic.asymptotics.series import Series
-from symbolic.asymptotics.taylor import Model, model
 from symbolic.core.errors import Declined
 from symbolic.methods.hazard.counter import Counter
 from symbolic.methods.hazard.linear_rate import gaussian_sums

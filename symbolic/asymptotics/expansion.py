@@ -11,6 +11,7 @@ import sympy
 from sympy import Symbol
 
 from symbolic.algebra.balls import Number
+from symbolic.algebra.taylor_models import model
 from symbolic.asymptotics.checking import checked
 from symbolic.asymptotics.closed_forms import expand_closed_form
 from symbolic.asymptotics.conditions import eventually
@@ -20,7 +21,6 @@ from symbolic.asymptotics.moments import Moments
 from symbolic.asymptotics.scaling import LARGE, Scaled, has_moment, scale
 from symbolic.asymptotics.series import Series
 from symbolic.asymptotics.short_games import short_series
-from symbolic.asymptotics.taylor import model
 from symbolic.asymptotics.working import Working, expansion_chain
 from symbolic.core.errors import Declined, NoAnswer
 from symbolic.core.ir import Program, Value

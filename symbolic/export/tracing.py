@@ -10,10 +10,10 @@ import operator
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from math import ceil, floor
 
 from flint import fmpz_mpoly_ctx
 
+from symbolic.algebra.bounds import least_whole
 from symbolic.algebra.polynomials import Poly, RationalFunction
 from symbolic.core.ir import Value
 from symbolic.core.numbers import number_text
@@ -42,15 +42,15 @@ class WholeBounds:
 
     def narrow(self, relation: Relation, bound: Fraction) -> None:
         """Take note that `relation(number, bound)`."""
-        below, above = floor(bound), ceil(bound)
         if relation is operator.ne:
-            self.excluded |= {below} if below == above else set()
+            self.excluded |= {int(bound)} if bound.denominator == 1 else set()
             return
+        strict = not relation(0, 0)
         if not relation(-1, 0):
-            low = above if relation(0, 0) else below + 1
+            low = least_whole(bound, strict)
             self.low = low if self.low is None else max(low, self.low)
         if not relation(1, 0):
-            high = below if relation(0, 0) else above - 1
+            high = -least_whole(-bound, strict)
             self.high = high if self.high is None else min(high, self.high)
 
     def conditions(self, text: str, limits: tuple[int, int] | None) -> list[str]:

@@ -15,7 +15,7 @@ from sympy import Expr, Symbol
 
 from symbolic.algebra.linear_recurrences import LinearRecurrence
 from symbolic.algebra.polyhedra import Region, signed_factors
-from symbolic.algebra.rational_functions import tidy
+from symbolic.algebra.rational_functions import solve_linear, tidy
 from symbolic.algebra.sizes import expand
 from symbolic.core.errors import Declined
 from symbolic.engine.facts import Answer, Fact
@@ -171,7 +171,7 @@ class _Problem:
             ]
             gaps.append(value.subs(k, self.start) - restart)
             gaps = [gap.xreplace(known) for gap in gaps]
-            known |= linear.fitted(gaps, [*unknowns, restart])
+            known |= solve_linear(gaps, [*unknowns, restart], linear.is_root)
         mean, square = (each.subs(k, self.start).xreplace(known) for each in moments[1:3])
         opening = self.recurrence.entry[0].reward
         formulas = (opening + mean, square - mean**2, moments[1].xreplace(known))

@@ -45,8 +45,8 @@ class QuickMachine(Machine):
 
     def can_fuse(self) -> bool:
         starts = (p for p, here in enumerate(self.program.code) if isinstance(here, ir.Draw))
-        regions = (Region(self.program, p, self._runner.integers, fused=True) for p in starts)
-        return any(region.counters and region.draws > 1 for region in regions)
+        blocks = (Hyperblock(self.program, p, self._runner.integers, fused=True) for p in starts)
+        return any(block.counters and block.draws > 1 for block in blocks)
 
     def _compile(self, point: int) -> tuple[Callable[[State], Chance | Choice], Step]:
         plain, resume = super()._compile(point)
@@ -67,9 +67,9 @@ class QuickMachine(Machine):
         here = self.program.code[point]
         if not isinstance(here, ir.Draw):
             return None
-        region = Region(self.program, point, self._runner.integers, self.fused)
-        if region.counters and (here.kind == "pool" or region.draws > 1):
-            return Stretch(self, self._runner, region).expand
+        block = Hyperblock(self.program, point, self._runner.integers, self.fused)
+        if block.counters and (here.kind == "pool" or block.draws > 1):
+            return Stretch(self, self._runner, block).expand
         match here:
             case ir.Draw(kind="flip", args=[Op("/", odds)]):
                 return _by_odds(self._read(point, odds), resume)
@@ -150,7 +150,7 @@ def _compared(expr: Expr, name: str) -> Iterator[Expr]:
         yield expr
 
 
-class Region:
+class Hyperblock:
     """The instructions from a roll onwards that only add to some variables, the counters.
 
     The size of a die or a pool may depend on a counter that has not changed yet. Such operands are
@@ -194,7 +194,7 @@ class Region:
         return any(self.start < after <= point for after in targets)
 
     def fenced(self, program: ir.Program) -> ir.Program:
-        """The program in which leaving the region for point p stops at p + len(code)."""
+        """The program in which leaving the block for point p stops at p + len(code)."""
         size, inside = len(self.code), set(self.points) - {self.start}
         code = list(self.code)
         for point in self.points:
@@ -220,15 +220,15 @@ def _counts(name: str, code: list[ir.Instruction]) -> bool:
 
 
 class Stretch:
-    """Plays a region once, and replays it for the states that differ only in their counters."""
+    """Plays a block once, and replays it for the states that differ only in their counters."""
 
-    def __init__(self, machine: Machine, runner: Runner, region: Region) -> None:
+    def __init__(self, machine: Machine, runner: Runner, block: Hyperblock) -> None:
         self.program, self.settle = machine.program, runner.settle
-        self.fenced = Machine(region.fenced(machine.program), machine.values)
-        names = machine.program.live[region.start]
-        self.places = {name: i for i, name in enumerate(names, 1) if name in region.counters}
-        others = (Var(name) for name in names if name not in region.counters)
-        self.key = runner.writer().reader(machine.program, region.start, (*others, *region.probes))
+        self.fenced = Machine(block.fenced(machine.program), machine.values)
+        names = machine.program.live[block.start]
+        self.places = {name: i for i, name in enumerate(names, 1) if name in block.counters}
+        others = (Var(name) for name in names if name not in block.counters)
+        self.key = runner.writer().reader(machine.program, block.start, (*others, *block.probes))
         self.known: dict[Value, tuple[int, list[Move]]] = {}
         self.patience = PATIENCE
 
@@ -261,7 +261,7 @@ class Stretch:
         while (point := min(at[0] for _, at in paths if at)) < size:
             for earned, at in [(earned, at) for earned, at in paths if at and at[0] == point]:
                 step, chance = self.fenced.expand(at), paths.pop((earned, at))
-                assert isinstance(step, Chance), "a region has no choices"
+                assert isinstance(step, Chance), "a block has no choices"
                 for (reward, after), weight in step.weights.items():
                     edge = (earned + reward, after)
                     paths[edge] = paths.get(edge, 0) + chance * Fraction(weight, step.total)

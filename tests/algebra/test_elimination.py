@@ -7,6 +7,7 @@ import pytest
 import sympy
 from sympy import Rational, S
 
+from symbolic.algebra.elimination import dependence
 from symbolic.algebra.rational_functions import Field, solve_chain, solve_linear
 from symbolic.core.errors import Declined
 
@@ -72,3 +73,22 @@ def test_a_general_system_is_solved_as_by_cramers_rule(seed):
     solution = solve_linear(gaps, unknowns)
     for unknown, scaled in zip(unknowns, matrix.adjugate() * sides, strict=True):
         assert sympy.cancel(solution[unknown] * determinant - scaled) == 0
+
+
+@pytest.mark.parametrize("gap", [p * q - 1, p**2 - 1, 1 / p - 1, sympy.Abs(p) - 1, 2**p + p])
+def test_an_equation_that_is_not_linear_is_declined(gap):
+    with pytest.raises(Declined, match="not linear"):
+        solve_linear([gap, q - 2], [p, q])
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_column_depends_on_those_before_just_when_it_adds_no_rank(seed):
+    pick = random.Random(seed)
+    rows = [[pick.choice([0, 0, 1, -2]) for _ in range(5)] for _ in range(pick.randint(1, 6))]
+    matrix = sympy.Matrix(rows)
+    found = [dependence(rows, j) for j in range(5)]
+    for j, weights in enumerate(found):
+        assert (weights is None) == (matrix[:, : j + 1].rank() > matrix[:, :j].rank())
+        if weights:
+            assert weights[j:] == [1] + [0] * (4 - j) and not any(matrix * sympy.Matrix(weights))
+    assert dependence(rows) == next(filter(None, found), None)

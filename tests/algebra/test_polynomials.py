@@ -3,15 +3,22 @@
 import operator
 import random
 from fractions import Fraction
-from itertools import product
+from itertools import product, starmap
+from math import prod
 
 import pytest
 import sympy
-from flint import fmpq_mpoly_ctx, fmpq_poly, fmpz_mpoly_ctx
+from flint import fmpq, fmpq_mpoly_ctx, fmpq_poly, fmpz_mpoly_ctx
 
-from symbolic.algebra.polynomials import RationalFunction, evident_sign, from_flint
+from symbolic.algebra.laurent import Poly, monomial, powers
+from symbolic.algebra.polynomials import (
+    RationalFunction,
+    evident_sign,
+    from_flint,
+    is_evidently_nonnegative,
+)
 from symbolic.algebra.power_series import PowerSeries
-from symbolic.algebra.univariate import ROUND, Ratio
+from symbolic.algebra.univariate import ROUND, Ratio, interpolated
 from symbolic.methods.hazard.specialise import as_sympy
 
 WHOLE, RATIONAL = (ring.get(("x", "y")) for ring in (fmpz_mpoly_ctx, fmpq_mpoly_ctx))
@@ -40,16 +47,41 @@ def test_arithmetic_commutes_with_evaluation_and_stays_in_lowest_terms(kind, var
         known.append((found, value))
 
 
-@pytest.mark.parametrize("strict", [False, True])
-def test_an_evident_sign_is_the_sign_on_the_orthant(strict):
+def test_an_evident_sign_is_the_sign_on_the_orthant():
     u, v = RATIONAL.gens()
-    seen = set()
     for a, b, c in product((-1, 0, 2), repeat=3):
         poly = a * u * v + b * v + c
-        seen.add(sign := evident_sign(poly, strict))
-        values = [sign * poly(*point) for point in product(range(4), repeat=2)]
-        assert not sign or (min(values) > 0 if strict else min(values) >= 0)
-    assert seen == {-1, 0, 1}
+        values = [poly(*point) for point in product((0, 1, 9), repeat=2)]
+        assert evident_sign(poly) == (min(values) > 0) - (max(values) < 0)
+        assert is_evidently_nonnegative(poly) == (min(values) >= 0)
+
+
+@pytest.mark.parametrize("count", range(7))
+def test_an_interpolated_polynomial_has_the_values(count):
+    pick = random.Random(count)
+    values = [fmpq(pick.randint(-9, 9), pick.randint(1, 4)) for _ in range(count)]
+    poly = interpolated(values)
+    assert list(map(poly, range(count))) == values and poly.degree() < count
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_laurent_arithmetic_commutes_with_evaluation(seed):
+    pick, point = random.Random(seed), {0: Fraction(2, 3), 1: Fraction(-5), 40: Fraction(7, 2)}
+
+    def at_point(poly):
+        return sum(c * prod(point[s] ** p for s, p in powers(m).items()) for m, c in poly.items())
+
+    def drawn():
+        shares = [Fraction(pick.randint(-3, 3), pick.randint(1, 3)) for _ in range(4)]
+        parts = [(c, {symbol: pick.randint(-2, 2) for symbol in point}) for c in shares]
+        poly = Poly.collect((sum(starmap(monomial, m.items())), c) for c, m in parts)
+        return poly, sum(c * prod(point[s] ** p for s, p in m.items()) for c, m in parts)
+
+    (a, at_a), (b, at_b) = drawn(), drawn()
+    assert at_point(a * b - a**3 + b) == at_a * at_b - at_a**3 + at_b
+    assert at_point(a.primitive()) * a.content() == at_a
+    assert sum(at_point(part) * point[1] ** p for p, part in a.by_power(1).items()) == at_a
+    assert not (a + b) * (a - b) - (a**2 - b**2)
 
 
 def written(series):

@@ -8,10 +8,10 @@ from sympy import EulerGamma, Rational, exp, gamma, log, pi, sqrt
 
 from symbolic import BadInput, NoAnswer, expand, solve
 from symbolic.algebra.balls import precision
+from symbolic.algebra.taylor_models import model
 from symbolic.asymptotics.checking import checked
 from symbolic.asymptotics.enclosing import enclose
 from symbolic.asymptotics.series import Series
-from symbolic.asymptotics.taylor import model
 from symbolic.core.errors import Declined
 from tests.asymptotics.games import brute_moments, counting
 from tests.formulas.variants import COUNTERS

@@ -31,7 +31,6 @@ from symbolic.kernel.terms import (
     term,
 )
 from symbolic.kernel.theorem import steps
-from symbolic.prove.arithmetic import simplex
 from symbolic.prove.arithmetic.arith import arith, attempt
 from symbolic.prove.evaluation import evaluate
 from symbolic.prove.failure import Unproved
@@ -169,27 +168,6 @@ def test_bounded_integer_problems_agree_with_enumeration(seed):
     points = [{k: Fraction(a), n: Fraction(b)} for a, b in product(range(4), repeat=2)]
     true = all(evaluate(implies(*facts, goal), point) for point in points)
     assert (attempt(goal, *map(assume, facts)) is not None) == true
-
-
-@pytest.mark.parametrize("seed", range(60))
-def test_simplex_gives_a_valid_witness_of_one_alternative(seed):
-    random = Random(seed)
-
-    def vector():
-        entries = {key: Fraction(random.randint(-3, 3), random.randint(1, 3)) for key in "abcd"}
-        return {key: value for key, value in entries.items() if value}
-
-    columns, target = [vector() for _ in range(7)], vector()
-    found = simplex.decide(columns, target)
-    if isinstance(found, simplex.Multipliers):
-        assert all(weight > 0 for weight in found.weights.values())
-        for key in "abcd":
-            total = sum(w * columns[i].get(key, 0) for i, w in found.weights.items())
-            assert total == target.get(key, 0)
-    else:
-        *products, last = (sum(found.point[i] * v[i] for i in v) for v in [*columns, target])
-        assert min(products) >= 0 > last
-    assert (simplex.multipliers(columns, target) is None) == isinstance(found, simplex.Separation)
 
 
 def test_arithmetic_does_not_import_sympy():

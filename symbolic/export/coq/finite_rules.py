@@ -10,7 +10,7 @@ from symbolic.export.coq.definitions import is_duel
 from symbolic.export.coq.games import Games
 from symbolic.export.coq.keys import Keys, PythonKeys, RationalKeys
 from symbolic.export.coq.python_games import PythonGame
-from symbolic.export.coq.region_rules import CLAIMED_MEANS, Region
+from symbolic.export.coq.region_rules import CLAIMED_MEANS, Invariant
 from symbolic.export.coq.syntax import Text, call, numeral, rational, refuse
 from symbolic.export.coq.tables import Entry, Key, Table
 from symbolic.export.coq.terms import Rationals, Reals, Replayed
@@ -53,7 +53,7 @@ class FiniteRules:
         ceilings: Sequence[Term],
         floor: Term,
     ) -> list[str]:
-        region = Region(self.games, self.show, term, means)
+        region = Invariant(self.games, self.show, term, means)
         keys = RationalKeys(region.game, region.play)
         worths = {(point, numbers): worth for point, numbers, worth in exits}
         module, rows = self._add(keys, region.play, table, worths)
@@ -111,7 +111,7 @@ def _value_at(
     return value_at
 
 
-def _inside(region: Region, keys: RationalKeys, module: str) -> list[str]:
+def _inside(region: Invariant, keys: RationalKeys, module: str) -> list[str]:
     """A test of a key that holds wherever the invariant does, so that no row lies in the region."""
 
     def invariant(point: int, printer: type[Reals], values: Sequence[Text]) -> str:

@@ -24,7 +24,7 @@ def introduced(count: int) -> str:
     return " ".join(f"intro o{place}." for place in range(count))
 
 
-class Region:
+class Invariant:
     """The claims of `drift_mean`, `value_bounds` or `finite_with_tail`, and their obligations."""
 
     def __init__(self, games: Games, show: Replayed, term: Term, means: Means) -> None:
@@ -137,7 +137,7 @@ def _conjoined(proofs: Sequence[Text]) -> Text:
 
 
 def drift_mean(games: Games, show: Replayed, term: Term, means: Means) -> list[str]:
-    region, start = Region(games, show, term, means), 3 * len(means)
+    region, start = Invariant(games, show, term, means), 3 * len(means)
     return [
         *region.opening(start + 1),
         *region.enclosed_by_chance(),
@@ -154,7 +154,7 @@ def value_bounds(
     bounds: Sequence[tuple[Term, Term]],
     floor: Term,
 ) -> list[str]:
-    region, start = Region(games, show, term, means), 5 * len(means)
+    region, start = Invariant(games, show, term, means), 5 * len(means)
     caps, ceilings = region.formulas([cap for cap, _ in bounds]), [each for _, each in bounds]
     return [
         *region.opening(start + 1),

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from fractions import Fraction
 
+from symbolic.algebra.polynomials import terms
 from symbolic.methods.tail import polynomials
 from symbolic.methods.tail.growth_rates import leading
 from symbolic.methods.tail.lyapunov import Option, Row, Way, least_cover
@@ -71,7 +72,7 @@ def _least_stretch(fold: Fold, node: Node, way: Way) -> Number:
     """A factor by which the size of the variable is multiplied at the least."""
     reach = fold.layout.reach
     shifted = fold.tails[node].from_corner(way.image[0], reach)
-    sizes = dict(polynomials.terms(polynomials.magnitude(shifted)))
+    sizes = dict(terms(polynomials.magnitude(shifted)))
     return min(Fraction(sizes.pop(CONSTANT, 0), reach), Fraction(sum(sizes.values())))
 
 

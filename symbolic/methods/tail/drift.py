@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from fractions import Fraction
 
-from flint import fmpq, fmpq_mat
-
+from symbolic.algebra.elimination import dependence
+from symbolic.algebra.polynomials import Monomial, Poly, is_evidently_nonnegative, terms
 from symbolic.core.errors import Declined
 from symbolic.methods.tail import polynomials
 from symbolic.methods.tail.lyapunov import Option, Row, Way, least_cover, worst
@@ -18,8 +18,6 @@ from symbolic.methods.tail.polynomials import (
     ONE,
     VARIABLES,
     ZERO,
-    Monomial,
-    Poly,
     constant,
     constant_term,
 )
@@ -73,7 +71,7 @@ class Drift:
         change = _distance(way.target or (), way.image) - _distance(node, VARIABLES)
         if node in self.fold.tails:
             change = self.fold.tails[node].from_corner(change, self.fold.layout.reach)
-        if any(c > 0 for c in polynomials.growing_part(change).coeffs()):
+        if not is_evidently_nonnegative(-polynomials.growing_part(change)):
             raise Declined("play is not sure to die out faster than it grows")
         return constant_term(change)
 
@@ -126,7 +124,7 @@ def _by_monomial(total: Sum) -> list[Row]:
     """The coefficient of each monomial, that of 1 first."""
     rows: dict[Monomial, dict[Hashable, Number]] = {CONSTANT: defaultdict(int)}
     for unknown, poly in total:
-        for monomial, coefficient in polynomials.terms(poly):
+        for monomial, coefficient in terms(poly):
             rows.setdefault(monomial, defaultdict(int))[unknown] += coefficient
     return list(rows.values())
 
@@ -134,13 +132,8 @@ def _by_monomial(total: Sum) -> list[Row]:
 def _implied(rows: list[Row], wanted: Row) -> Fraction | None:
     """The value of `wanted` at a solution of rows = 0, if they have one."""
     unknowns = [*dict.fromkeys(key for row in rows for key in row if key is not None), None]
-    cells = (Fraction(row.get(key, 0)) for row in rows for key in unknowns)
-    matrix = fmpq_mat(len(rows), len(unknowns), [fmpq(c.numerator, c.denominator) for c in cells])
-    reduced, rank = matrix.rref()
-    solution: dict[Hashable, Fraction] = {None: Fraction(1)}
-    for row in reduced.tolist()[:rank]:
-        pivot = next(key for key, entry in zip(unknowns, row, strict=True) if entry)
-        if pivot is None:
-            return None
-        solution[pivot] = -Fraction(int(row[-1].p), int(row[-1].q))
+    weights = dependence([[row.get(key, 0) for key in unknowns] for row in rows], len(unknowns) - 1)
+    if weights is None:
+        return None
+    solution = dict(zip(unknowns, weights, strict=True))
     return Fraction(sum(c * solution.get(key, 0) for key, c in wanted.items()))

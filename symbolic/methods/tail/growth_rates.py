@@ -9,14 +9,15 @@ from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from math import prod
 
+from symbolic.algebra.polynomials import Poly, terms
 from symbolic.core.budget import spend
 from symbolic.core.errors import Declined
 from symbolic.methods.tail import polynomials
 from symbolic.methods.tail.lyapunov import solve_rows
-from symbolic.methods.tail.polynomials import CONSTANT, Poly, monomials, terms
+from symbolic.methods.tail.polynomials import CONSTANT, monomials
 from symbolic.methods.tail.quotient import Fold, Node, image
 from symbolic.methods.tail.steps import edges_of
-from symbolic.methods.tail.tail_values import Region, lift
+from symbolic.methods.tail.tail_values import Orthant, lift
 from symbolic.methods.tail.unknowns import Number
 from symbolic.model.machine import Choice, Edge
 
@@ -105,7 +106,7 @@ def _improvements(fold: Fold, growth: Growth, sense: int, opponent: bool) -> dic
     return better
 
 
-def leading(poly: Poly, region: Region) -> Number:
+def leading(poly: Poly, region: Orthant) -> Number:
     """The coefficient that decides the sign far out."""
     for monomial, coefficient in terms(poly):
         signs = (mark.sign**k for mark, k in zip(region.marks, monomial, strict=False))

@@ -10,10 +10,11 @@ from fractions import Fraction
 from typing import NamedTuple, TypeVar
 
 from symbolic.algebra.elimination import Linear
+from symbolic.algebra.polynomials import Monomial, Poly, terms
 from symbolic.algebra.rationals import exact_allowance, fraction, rational
 from symbolic.core.errors import Declined
 from symbolic.methods.tail import polynomials
-from symbolic.methods.tail.polynomials import Monomial, Poly, magnitude, monomials, terms
+from symbolic.methods.tail.polynomials import magnitude, monomials
 from symbolic.methods.tail.tail_values import Mark
 from symbolic.methods.tail.unknowns import Number
 from symbolic.model.machine import State

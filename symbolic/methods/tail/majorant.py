@@ -10,13 +10,14 @@ from collections.abc import Callable, Collection, Iterator
 from fractions import Fraction
 from typing import TypeVar
 
+from symbolic.algebra.polynomials import Poly
 from symbolic.core import ir
 from symbolic.core.errors import BadInput, Declined
 from symbolic.core.ir import Value, loop_heads
 from symbolic.core.operations import options
 from symbolic.methods.tail import polynomials
 from symbolic.methods.tail.lyapunov import Option, Way
-from symbolic.methods.tail.polynomials import MOST_VARIABLES, VARIABLES, Poly, constant
+from symbolic.methods.tail.polynomials import MOST_VARIABLES, VARIABLES, constant
 from symbolic.methods.tail.tail_domain import Stepper
 from symbolic.methods.tail.tail_values import Mark
 from symbolic.methods.tail.unknowns import Number, Relation, Symbol, has_symbol, symbol_in

@@ -1,19 +1,14 @@
 """Polynomials in the unbounded variables of one state, which are numbered in the state's order."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from fractions import Fraction
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import combinations_with_replacement
 from math import prod
-from typing import Any
 
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq_mpoly_ctx
 
+from symbolic.algebra.polynomials import Monomial, Poly, from_flint, to_flint
 from symbolic.methods.tail.unknowns import Number
-
-Poly = Any
-"""A FLINT `fmpq_mpoly` of `RING`."""
-Monomial = tuple[int, ...]
 
 MOST_VARIABLES = 8
 RING = fmpq_mpoly_ctx.get(("x", MOST_VARIABLES), "deglex")
@@ -24,17 +19,11 @@ CONSTANT: Monomial = (0,) * MOST_VARIABLES
 
 
 def constant(number: Number) -> Poly:
-    return RING.constant(fmpq(number.numerator, number.denominator))
-
-
-def terms(poly: Poly) -> Iterator[tuple[Monomial, Number]]:
-    """Monomials with their coefficients, highest first."""
-    for exponents, coefficient in poly.terms():
-        yield tuple(map(int, exponents)), _number(coefficient)
+    return RING.constant(to_flint(number))
 
 
 def constant_term(poly: Poly) -> Number:
-    return _number(poly[CONSTANT])
+    return from_flint(poly[CONSTANT])
 
 
 def growing_part(poly: Poly) -> Poly:
@@ -68,8 +57,3 @@ def monomials(count: int, degrees: range) -> tuple[Monomial, ...]:
     """Those in the first `count` variables whose total degree is in `degrees`."""
     factors = (f for k in degrees for f in combinations_with_replacement(range(count), k))
     return tuple(tuple(map(chosen.count, range(MOST_VARIABLES))) for chosen in factors)
-
-
-def _number(rational: Any) -> Number:
-    top, bottom = int(rational.p), int(rational.q)
-    return top if bottom == 1 else Fraction(top, bottom)

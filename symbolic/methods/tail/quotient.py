@@ -13,15 +13,16 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import product
 
+from symbolic.algebra.polynomials import Poly
 from symbolic.core.budget import spend
 from symbolic.core.errors import BadInput, Declined
 from symbolic.core.ir import Value
 from symbolic.core.limits import limits
 from symbolic.methods.tail import polynomials
 from symbolic.methods.tail.lyapunov import Moves, Option, Way
-from symbolic.methods.tail.polynomials import MOST_VARIABLES, VARIABLES, Poly
+from symbolic.methods.tail.polynomials import MOST_VARIABLES, VARIABLES
 from symbolic.methods.tail.steps import Rules, Step, edges_of
-from symbolic.methods.tail.tail_values import Far, Layout, Mark, Region, lift
+from symbolic.methods.tail.tail_values import Far, Layout, Mark, Orthant, lift
 from symbolic.model.machine import Chance, Choice, Edge, State
 from symbolic.model.progress import report
 
@@ -48,7 +49,7 @@ class Fold:
     def __init__(self, rules: Rules, layout: Layout) -> None:
         self.rules, self.layout = rules, layout
         self.steps: dict[Node, Step] = {}
-        self.tails: dict[Node, Region] = {}
+        self.tails: dict[Node, Orthant] = {}
         self.places: dict[State, tuple[Node, ...]] = {}
         """The nodes that a successor may belong to. The first is the one that is solved for."""
         self.explore()
@@ -87,7 +88,7 @@ class Fold:
         if marks := marks_of(node):
             if len(marks) > MOST_VARIABLES:
                 raise Declined(f"more than {MOST_VARIABLES} variables are unbounded at once")
-            self.tails[node] = Region(marks, self.layout.reach, self.layout.period)
+            self.tails[node] = Orthant(marks, self.layout.reach, self.layout.period)
         try:
             self.steps[node] = self.rules.expand(self.generic(node))
         except BadInput as error:

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from symbolic.algebra.bounds import Bounds
+from symbolic.algebra.polynomials import Poly
 from symbolic.core.errors import Declined, LimitReached, NoAnswer
 from symbolic.core.ir import Goal, Value
 from symbolic.engine.solved import Infinite
@@ -16,7 +17,7 @@ from symbolic.methods.finite.solver import FiniteSolved, solve_finite
 from symbolic.methods.tail import polynomials
 from symbolic.methods.tail.divergence import can_wait_for_any_prize, outgrows_its_risk
 from symbolic.methods.tail.growth_rates import find_growth, worth
-from symbolic.methods.tail.polynomials import Poly, constant, constant_term, growing_part
+from symbolic.methods.tail.polynomials import constant, constant_term, growing_part
 from symbolic.methods.tail.quotient import ROOT, Fold, Node, image, marks_of
 from symbolic.methods.tail.steps import Rules, Step, edges_of, forced, mapped, narrowed
 from symbolic.methods.tail.tail_values import Far, Layout, Widen, lift

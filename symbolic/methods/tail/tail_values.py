@@ -12,10 +12,11 @@ from fractions import Fraction
 from math import ceil, gcd, lcm
 from typing import NamedTuple
 
+from symbolic.algebra.polynomials import Poly, evident_sign, terms
 from symbolic.core.errors import Declined
 from symbolic.core.ir import Value
 from symbolic.methods.tail import polynomials
-from symbolic.methods.tail.polynomials import CONSTANT, VARIABLES, Poly, constant, terms
+from symbolic.methods.tail.polynomials import CONSTANT, VARIABLES, constant
 from symbolic.methods.tail.unknowns import MOST_DEGREE, Number, Relation, Symbol
 
 Side = tuple[str, int]
@@ -76,8 +77,8 @@ class Widen(Exception):
         self.reach, self.period, self.sides = reach, period, frozenset(sides)
 
 
-class Region(NamedTuple):
-    """The values that the variables of a polynomial range over."""
+class Orthant(NamedTuple):
+    """What a polynomial's variables range over: each keeps its sign and remainder past `reach`."""
 
     marks: tuple[Mark, ...]
     reach: int
@@ -98,9 +99,7 @@ class Region(NamedTuple):
 
     def settled_sign(self, poly: Poly, reach: int) -> int:
         """The strict sign that `poly` is seen to have everywhere beyond `reach`, or 0."""
-        shifted = self.from_corner(poly, reach)
-        signs = {c > 0 for c in shifted.coeffs()}
-        return 0 if len(signs) != 1 or not shifted[CONSTANT] else 1 if signs.pop() else -1
+        return evident_sign(self.from_corner(poly, reach))
 
     def reach_to_settle(self, poly: Poly) -> int:
         low, high = self.reach, 2 * self.reach + 2
@@ -117,7 +116,7 @@ class Region(NamedTuple):
 class Far(Symbol):
     """A polynomial that is not constant, over a region."""
 
-    def __init__(self, poly: Poly, region: Region) -> None:
+    def __init__(self, poly: Poly, region: Orthant) -> None:
         self.poly, self.region = poly, region
 
     def __eq__(self, other: object) -> bool:

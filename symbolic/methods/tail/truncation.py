@@ -8,13 +8,14 @@ from heapq import heappop, heappush
 from itertools import count, product
 from math import log
 
+from symbolic.algebra.polynomials import Poly
 from symbolic.core.errors import Declined
 from symbolic.core.ir import Value
 from symbolic.methods.tail import polynomials
 from symbolic.methods.tail.drift import Drift
 from symbolic.methods.tail.lyapunov import Moves, Way, weigh
 from symbolic.methods.tail.majorant import ANY, WHOLE, Sketch
-from symbolic.methods.tail.polynomials import Poly, magnitude, substituted
+from symbolic.methods.tail.polynomials import magnitude, substituted
 from symbolic.methods.tail.quotient import Fold, image
 from symbolic.methods.tail.steps import Step
 from symbolic.model.machine import Chance, Edge, Machine, State

@@ -186,9 +186,9 @@ class Push:
     def first_change(self, state: State, moved: dict[int, Number], outcomes: list[Value]) -> int:
         """After how many repeats a test in this round has changed its answer; 0 if never."""
         from symbolic.methods.tail.polynomials import VARIABLES
-        from symbolic.methods.tail.tail_values import Far, Mark, Region, Widen
+        from symbolic.methods.tail.tail_values import Far, Mark, Orthant, Widen
 
-        rounds = Far(VARIABLES[0], Region((Mark(1, 0),), 0, 1))
+        rounds = Far(VARIABLES[0], Orthant((Mark(1, 0),), 0, 1))
         current: State | None = _shifted(state, moved, rounds)
         try:
             for outcome in outcomes:

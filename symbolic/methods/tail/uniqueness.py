@@ -7,6 +7,7 @@ arguments that single out the right one; this module checks their hypotheses.
 from collections.abc import Callable, Iterator, Mapping
 from typing import Literal
 
+from symbolic.algebra.polynomials import Poly, is_evidently_nonnegative
 from symbolic.core.errors import Declined
 from symbolic.core.ir import Value
 from symbolic.methods.finite.end_components import staying
@@ -14,7 +15,7 @@ from symbolic.methods.finite.graph import explore
 from symbolic.methods.tail import polynomials
 from symbolic.methods.tail.growth_rates import Growth
 from symbolic.methods.tail.lyapunov import weigh
-from symbolic.methods.tail.polynomials import CONSTANT, Poly
+from symbolic.methods.tail.polynomials import CONSTANT
 from symbolic.methods.tail.quotient import ROOT, Fold, Node
 from symbolic.methods.tail.steps import Step, edges_of
 from symbolic.methods.tail.tail_values import Far, lift
@@ -95,12 +96,12 @@ def is_bounded_below(fold: Fold, sense: int, growth: Growth) -> bool:
     amounts = [fold.tails[node].number(poly) for node, poly in growth.items()]
     amounts += [reward for reward, _ in all_edges(fold)]
     grown = (polynomials.growing_part(_corner(sense * amount)) for amount in amounts)
-    return all(c > 0 for poly in grown for c in poly.coeffs())
+    return all(map(is_evidently_nonnegative, grown))
 
 
 def never_negative(amount: Value) -> bool:
     if isinstance(amount, Far):
-        return all(c > 0 for c in _corner(amount).coeffs())
+        return is_evidently_nonnegative(_corner(amount))
     return bool(amount >= 0)
 
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
+from symbolic.algebra.polynomials import Poly, terms
 from symbolic.core.ir import Value
 from symbolic.methods.tail import polynomials
-from symbolic.methods.tail.polynomials import Poly
 from symbolic.methods.tail.quotient import Node
 from symbolic.methods.tail.tail_formulas import Values
 from symbolic.methods.tail.tail_values import Mark
@@ -57,11 +57,11 @@ def witness_of(values: Values) -> Witness | None:
 
 
 def _tail(values: Values, node: Node, weight: Poly) -> Tail:
-    powers = {sum(m): Fraction(c) for m, c in polynomials.terms(values.formula(node))}
+    powers = {sum(m): Fraction(c) for m, c in terms(values.formula(node))}
     return Tail(
         state=tuple(None if isinstance(value, Mark) else value for value in node),
         remainder=values.fold.tails[node].marks[0].remainder or 0,
         value=tuple(powers.get(k, Fraction(0)) for k in range(max(powers, default=0) + 1)),
         best=values.options(node) if isinstance(values.fold.steps[node], Choice) else (),
-        weight=Fraction(next(polynomials.terms(weight))[1]),
+        weight=Fraction(next(terms(weight))[1]),
     )

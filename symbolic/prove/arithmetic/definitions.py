@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import combinations, pairwise
 
+from symbolic.algebra.laurent import Number, Poly
 from symbolic.kernel import algebra, rules
 from symbolic.kernel.propositions import CONNECTIVES
 from symbolic.kernel.terms import REAL, ZERO, Term, equal, fits
-from symbolic.prove.arithmetic.polynomials import Number, Poly
 from symbolic.prove.logic.steps import Proof, congruence
 
 MOST_STEPS = 12

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from symbolic.algebra.laurent import Poly, monomial, powers
 from symbolic.kernel.algebra import gap
 from symbolic.kernel.terms import INTEGER, Term, add
-from symbolic.prove.arithmetic.polynomials import Poly, Ring, monomial, powers
+from symbolic.prove.arithmetic.polynomials import Ring
 from symbolic.prove.logic.steps import Proof
 
 MOST_MULTIPLES = 600

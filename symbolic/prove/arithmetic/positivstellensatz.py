@@ -9,15 +9,17 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property
 from itertools import combinations_with_replacement
-from math import ceil, comb, floor
+from math import comb
 
+from symbolic.algebra import simplex
+from symbolic.algebra.bounds import least_whole
+from symbolic.algebra.laurent import Poly, monomial, powers, product
 from symbolic.core.budget import spend
 from symbolic.kernel import rules
 from symbolic.kernel.algebra import Sign, comparison, constant, gap
 from symbolic.kernel.terms import FALSE, INTEGER, ONE, ZERO, Term, add, equal, multiply, term
-from symbolic.prove.arithmetic import simplex
 from symbolic.prove.arithmetic.equations import Combination, Equations, Zero, combined
-from symbolic.prove.arithmetic.polynomials import MayVanish, Poly, Ring, monomial, powers, product
+from symbolic.prove.arithmetic.polynomials import MayVanish, Ring
 from symbolic.prove.logic.steps import Proof, by_contradiction, negation
 
 MOST_PRODUCTS = 12_000
@@ -163,7 +165,7 @@ class Constraints:
             return None
         scale = 1 / poly.varying().content()
         bound = -poly.get(0, 0) * scale
-        least = floor(bound) + 1 if row.strict else ceil(bound)
+        least = least_whole(bound, row.strict)
         if least == bound:
             return None
 

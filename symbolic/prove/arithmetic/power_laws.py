@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
+from symbolic.algebra.laurent import Poly
 from symbolic.core.budget import once, remembered
 from symbolic.kernel import rules
 from symbolic.kernel.terms import (
@@ -20,7 +21,7 @@ from symbolic.kernel.terms import (
 )
 from symbolic.prove.arithmetic.arith import arith, attempt, linear
 from symbolic.prove.arithmetic.definitions import atoms
-from symbolic.prove.arithmetic.polynomials import Poly, Ring
+from symbolic.prove.arithmetic.polynomials import Ring
 from symbolic.prove.logic.steps import Proof, guards, hole_for, instance, replaced
 from symbolic.prove.logic.structure import induct
 

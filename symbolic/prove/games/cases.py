@@ -9,20 +9,24 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import pairwise
 from typing import NamedTuple
 
+from flint import fmpq_poly
+
+from symbolic.algebra.polynomials import Poly, from_flint, to_flint
+from symbolic.algebra.univariate import ROUND, interpolated
+from symbolic.core.budget import spend
 from symbolic.core.errors import NoAnswer
 from symbolic.core.rounds import Coin, End, Go, Pick, Round, Test, Throw, nodes
 from symbolic.kernel.games import Play
 from symbolic.kernel.games.plays import variables_at
 from symbolic.kernel.games.rounds import count_picks, round_at
 from symbolic.kernel.terms import INTEGER, REAL, Term, add, all_of, equal, floor, variable
-from symbolic.prove.arithmetic.polynomials import Poly
 from symbolic.prove.evaluation import evaluate
 
 FAR = 997
 """A value of u at which to see whether what was found for small ones still holds."""
+NOTHING = fmpq_poly()
 
 Point = dict[Term, Fraction]
 Head = tuple[int, tuple[Fraction, ...]]
@@ -138,11 +142,10 @@ class Cases:
     def formula(self, case: Case, poly: Poly) -> Term:
         """A polynomial in u as a term in the unbounded variable."""
         if case.place is None:
-            return add(poly.get(0, 0))
+            return add(from_flint(poly[0]))
         name = self.stages[case.point].variables[case.place]
-        u = Poly.collect([(0, -case.values[case.place]), (1, 1)]).scaled(Fraction(1, self.period))
-        powers = sorted(composed(poly, u).items())
-        return add(*(_monomial(coefficient, name, power) for power, coefficient in powers))
+        powers = enumerate(poly((ROUND - to_flint(case.values[case.place])) / self.period).coeffs())
+        return add(*(_monomial(from_flint(c), name, power) for power, c in powers if c))
 
     def lottery(self, case: Case) -> Lottery:
         """What one round does from the states of this case."""
@@ -182,7 +185,7 @@ class Cases:
                     seen = (*faces, equal(face, shown))
                     yield from self._outcomes(then, later, chance / count, picks, seen)
             case End(payoff):
-                yield chance, Leaf(fitted([evaluate(payoff, at) for at in points]), None, Poly())
+                yield chance, Leaf(fitted([evaluate(payoff, at) for at in points]), None, NOTHING)
             case Go():
                 yield chance, self._leaf(tree, points)
             case _:
@@ -195,7 +198,7 @@ class Cases:
             raise Uneven(f"where a round leads depends on the size of `{self.name}`")
         reward = fitted([evaluate(leaf.reward, point) for point in points])
         if (place := case.place) is None:
-            return Leaf(reward, case, Poly())
+            return Leaf(reward, case, NOTHING)
         moved = fitted([(state[place] - case.values[place]) / self.period for state in states])
         return Leaf(reward, case, moved)
 
@@ -225,25 +228,16 @@ def leaves(lottery: Lottery) -> Iterator[Leaf]:
 
 
 def average(lottery: Lottery, leaf: Callable[[Leaf], Poly], fork: Callable[[Fork], Poly]) -> Poly:
-    return Poly.collect(
-        (power, chance * coefficient)
-        for chance, each in lottery
-        for power, coefficient in (fork(each) if isinstance(each, Fork) else leaf(each)).items()
-    )
-
-
-def composed(outer: Poly, inner: Poly) -> Poly:
-    return sum(((inner**power).scaled(value) for power, value in outer.items()), Poly())
+    spend("proof", 3 * len(lottery))
+    worths = (to_flint(p) * (fork(to) if isinstance(to, Fork) else leaf(to)) for p, to in lottery)
+    return sum(worths, NOTHING)
 
 
 def fitted(values: Sequence[Fraction]) -> Poly:
-    """The polynomial with these values at the u of `Cases.samples`, by Newton's differences."""
-    differences, basis, found = list(values[:-1] or values), Poly.number(1), Poly()
-    for u in range(len(differences)):
-        found += basis.scaled(differences[0])
-        basis *= Poly.collect([(0, -u), (1, 1)]).scaled(Fraction(1, u + 1))
-        differences = [b - a for a, b in pairwise(differences)]
-    if composed(found, Poly.number(FAR)).get(0, 0) != values[-1]:
+    """The polynomial with these values at the u of `Cases.samples`."""
+    spend("proof", 3 * len(values))
+    found = interpolated(list(map(to_flint, values[:-1] or values)))
+    if found(FAR) != to_flint(values[-1]):
         raise Uneven("the values are not a polynomial in the unbounded variable")
     return found
 

@@ -6,22 +6,25 @@ game and that no other does better, are found here.
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 
+from flint import fmpq, fmpq_poly
+
 from symbolic.algebra.bounds import Amount
+from symbolic.algebra.polynomials import Poly, from_flint
+from symbolic.algebra.univariate import ROUND
 from symbolic.core.errors import NoAnswer
-from symbolic.core.numbers import Number, whole_if_possible
+from symbolic.core.numbers import whole_if_possible
 from symbolic.kernel import games
 from symbolic.kernel.games.finite import Exits
 from symbolic.kernel.games.rounds import count_picks
 from symbolic.kernel.terms import FALSE, TRUE, Term, any_of, if_else, term
 from symbolic.methods.tail.witness import Witness
 from symbolic.model.machine import Machine, State
-from symbolic.prove.arithmetic.polynomials import Poly
 from symbolic.prove.failure import Unproved
 from symbolic.prove.games.cases import (
+    NOTHING,
     Case,
     Cases,
     Fork,
@@ -30,7 +33,6 @@ from symbolic.prove.games.cases import (
     Lottery,
     Uneven,
     average,
-    composed,
     fitted,
     heads_after,
     leaves,
@@ -145,11 +147,11 @@ class _Tail:
     def takes(self, fork: Fork) -> Lottery:
         """The better branch for large u, or else the one more likely to end the game now."""
 
-        def merit(branch: Lottery) -> tuple[list[Number], Number]:
+        def merit(branch: Lottery) -> tuple[list[fmpq], fmpq]:
             mean = self.played(branch, lambda leaf: leaf.reward + _after(leaf, self.means))
-            ending = self.played(branch, lambda leaf: Poly.number(leaf.case is None))
+            ending = self.played(branch, lambda leaf: NOTHING + int(leaf.case is None))
             powers = range(self.cases.degree, -1, -1)
-            return [self.sign * mean.get(power, 0) for power in powers], ending.get(0, 0)
+            return [self.sign * mean[power] for power in powers], ending[0]
 
         return max(fork.then, fork.otherwise, key=merit)
 
@@ -168,26 +170,26 @@ class _Tail:
 
         def needed(case: Case, weights: Polys) -> Poly:
             later = self.played(rounds[case], lambda to: _size(to.reward) + _after(to, weights))
-            return Poly.number(1) + _size(self.means[case]) + later
+            return 1 + _size(self.means[case]) + later
 
-        return _raised(dict.fromkeys(rounds, Poly()), needed, "the best strategy ends the game")
+        return _raised(dict.fromkeys(rounds, NOTHING), needed, "the best strategy ends the game")
 
     def ceilings(self) -> Polys:
         def most(lottery: Lottery, ceilings: Polys) -> Poly:
             return average(
                 lottery,
-                lambda to: _larger(to.reward.scaled(self.sign), Poly()) + _after(to, ceilings),
+                lambda to: _larger(self.sign * to.reward, NOTHING) + _after(to, ceilings),
                 lambda fork: _larger(most(fork.then, ceilings), most(fork.otherwise, ceilings)),
             )
 
         return _raised(
-            {case: _larger(mean.scaled(self.sign), Poly()) for case, mean in self.means.items()},
+            {case: _larger(self.sign * mean, NOTHING) for case, mean in self.means.items()},
             lambda case, ceilings: most(self.rounds[case], ceilings),
             "what the player can gain has a finite mean",
         )
 
     def floor(self) -> Term:
-        return term(min(0, *(self.sign * mean.get(0, 0) for mean in self.means.values())))
+        return term(min(0, *(self.sign * from_flint(mean[0]) for mean in self.means.values())))
 
 
 def _exits(cases: Cases) -> list[Head]:
@@ -226,9 +228,9 @@ def _raised(start: Polys, needed: Callable[[Case, Polys], Poly], shown: str) -> 
     for _ in range(MOST_SWEEPS):
         settled = True
         for case in polys:
-            for power, least in needed(case, polys).items():
-                if least > polys[case].get(power, 0):
-                    polys[case] = Poly({**polys[case], power: math.ceil(least)})
+            for power, least in enumerate(needed(case, polys).coeffs()):
+                if least > polys[case][power]:
+                    polys[case] = _larger(polys[case], least.ceil() * ROUND**power)
                     settled = False
         if settled:
             return polys
@@ -236,16 +238,16 @@ def _raised(start: Polys, needed: Callable[[Case, Polys], Poly], shown: str) -> 
 
 
 def _after(leaf: Leaf, polys: Polys) -> Poly:
-    return Poly() if leaf.case is None else composed(polys[leaf.case], leaf.moved)
+    return NOTHING if leaf.case is None else polys[leaf.case](leaf.moved)
 
 
 def _larger(first: Poly, second: Poly) -> Poly:
     """At least both, wherever u ≥ 0."""
-    return Poly.collect((p, max(first.get(p, 0), second.get(p, 0))) for p in {*first, *second})
+    return fmpq_poly([max(first[p], second[p]) for p in range(max(len(first), len(second)))])
 
 
 def _size(poly: Poly) -> Poly:
-    return _larger(poly, poly.scaled(-1))
+    return _larger(poly, -poly)
 
 
 def _forks(lottery: Lottery) -> Iterator[Fork]:

@@ -186,8 +186,7 @@ def _pruned(tree: Round[Term]) -> Round[Term]:
 
 def _solved(zeros: Sequence[Term], unknowns: Sequence[Term]) -> dict[Term, Term]:
     """The values of the unknowns that make these linear terms vanish."""
-    import sympy
-
+    from symbolic.algebra.rational_functions import solve_linear
     from symbolic.engine.translate import from_sympy, to_sympy
 
     opaque = [atom for atom in atoms(*zeros) if atom.args and atom.free.isdisjoint(unknowns)]
@@ -195,8 +194,5 @@ def _solved(zeros: Sequence[Term], unknowns: Sequence[Term]) -> dict[Term, Term]
     names = {each.data[0]: each for zero in zeros for each in zero.free}
     names |= {name.data[0]: atom for atom, name in named.items()}
     lines = [to_sympy(replaced(zero, named)) for zero in zeros]
-    plain = not any(line.has(sympy.Piecewise) for line in lines)
-    for values in sympy.linsolve(lines, list(map(to_sympy, unknowns))) if plain else ():
-        found = (from_sympy(sympy.factor(each), names) for each in values)
-        return dict(zip(unknowns, found, strict=True))
-    raise NoAnswer("no affine function of the total solves the game's equations")
+    values = solve_linear(lines, list(map(to_sympy, unknowns)))
+    return {unknown: from_sympy(values[to_sympy(unknown)], names) for unknown in unknowns}

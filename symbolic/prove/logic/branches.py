@@ -8,10 +8,11 @@ from copy import copy
 from itertools import product
 from typing import NamedTuple
 
+from symbolic.algebra.laurent import Poly
 from symbolic.kernel import algebra, rules
 from symbolic.kernel.terms import FALSE, ZERO, Term, equal, nonzero
 from symbolic.prove.arithmetic import definitions
-from symbolic.prove.arithmetic.polynomials import MayVanish, Poly, Ring
+from symbolic.prove.arithmetic.polynomials import MayVanish, Ring
 from symbolic.prove.arithmetic.positivstellensatz import Constraints
 from symbolic.prove.logic.steps import Proof, by_contradiction, negation, shape
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
 from symbolic.algebra.gosper import running_sum
+from symbolic.algebra.laurent import Poly, monomial
 from symbolic.algebra.polynomials import from_flint
 from symbolic.algebra.univariate import ROUND
 from symbolic.core.errors import BadInput, NoAnswer
@@ -21,7 +22,7 @@ from symbolic.kernel.terms import (
 )
 from symbolic.prove.arithmetic.arith import arith, attempt, linear
 from symbolic.prove.arithmetic.definitions import atoms
-from symbolic.prove.arithmetic.polynomials import Poly, Ring, monomial
+from symbolic.prove.arithmetic.polynomials import Ring
 from symbolic.prove.logic.steps import (
     Fact,
     Proof,

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import Any
 
+from symbolic.algebra.laurent import Number, Poly, powers
 from symbolic.core.errors import BadInput
 from symbolic.kernel import algebra, rules
 from symbolic.kernel.terms import ONE, ZERO, Like, Term, add, equal, fun, implies, make, term
 from symbolic.prove.arithmetic.arith import arith, linear
 from symbolic.prove.arithmetic.definitions import atoms
-from symbolic.prove.arithmetic.polynomials import Number, Poly, Ring, powers
+from symbolic.prove.arithmetic.polynomials import Ring
 from symbolic.prove.failure import Unproved
 from symbolic.prove.logic.steps import (
     Fact,

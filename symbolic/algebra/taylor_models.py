@@ -12,8 +12,8 @@ from flint import arb, arb_poly, arb_series
 from sympy import Expr, Symbol
 
 from symbolic.algebra.balls import around_zero
+from symbolic.algebra.polynomials import to_flint
 from symbolic.core.errors import Declined
-from symbolic.methods.hazard.specialise import as_rational
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ class Model:
 def model(expr: Expr, size: Symbol, span: arb, length: int) -> Model:
     """A model of an expression in the size, with e = 1/sqrt(size)."""
     if expr == size or expr.is_Rational:
-        low, value = (-2, arb(1)) if expr == size else (0, arb(as_rational(expr)))
+        low, value = (-2, arb(1)) if expr == size else (0, arb(to_flint(expr)))
         return Model(low, [value, *[arb(0)] * length], span)
     if expr.is_Pow and (2 * expr.exp).is_Integer:
         base = model(expr.base, size, span, length)

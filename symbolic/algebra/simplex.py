@@ -15,6 +15,7 @@ from typing import Generic, TypeVar
 
 from gmpy2 import mpq
 
+from symbolic.algebra.rationals import fraction
 from symbolic.core.budget import spend
 
 Key = TypeVar("Key", bound=Hashable)
@@ -51,9 +52,9 @@ def decide(columns: Sequence[Vector[Key]], target: Vector[Key]) -> Multipliers |
         prices = basis.prices()
         entering = _most_useful(whole, prices)
         if entering is None:
-            return Separation({key: _exact(-sign[key] * prices.get(row[key], 0)) for key in keys})
+            return Separation({key: fraction(-sign[key] * prices.get(row[key], 0)) for key in keys})
         basis.enter(entering, whole[entering])
-    return Multipliers({j: _exact(value) * scales[j] for j, value in basis.solution().items()})
+    return Multipliers({j: fraction(value) * scales[j] for j, value in basis.solution().items()})
 
 
 def multipliers(columns: Sequence[Vector[Key]], target: Vector[Key]) -> dict[int, Fraction] | None:
@@ -63,10 +64,6 @@ def multipliers(columns: Sequence[Vector[Key]], target: Vector[Key]) -> dict[int
     if isinstance(found, Separation):
         return None
     return {kept[j]: weight for j, weight in found.weights.items()}
-
-
-def _exact(value: mpq) -> Fraction:
-    return Fraction(int(value.numerator), int(value.denominator))
 
 
 def _usable(columns: Sequence[Vector[Key]], target: Vector[Key]) -> list[int]:
