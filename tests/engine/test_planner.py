@@ -65,6 +65,7 @@ def test_a_refusal_names_the_users_variables_and_the_rest_is_under_a_flag(tmp_pa
     (path := tmp_path / "tangled.py").write_text(TANGLED)
     short = run("derive", path, "--symbol", "n")
     assert short.exit_code == 3
+    assert "`apples`" in short.stderr
     assert "not by" not in short.stderr
     long = run("derive", path, "--symbol", "n", "--explain", "--json")
     reasons = long.json["error"]["reasons"]
