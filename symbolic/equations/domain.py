@@ -55,6 +55,7 @@ class Formulas(Domain):
     region: Region
     faces: int = 0
     depth: int = 0
+    tests: int = 0
     past_cut: bool = False
     peeking: bool = False
 
@@ -65,10 +66,10 @@ class Formulas(Domain):
         return operations.truth(self.region, value)
 
     def knowing(self, test: Inequality, answer: bool) -> Self:
-        region = self.region.where(test if answer else test.negated)
-        if len(region.guards) > MOST_DEPTH:
+        if self.tests >= MOST_DEPTH:
             raise Declined("one round has too many paths to treat symbolically")
-        return replace(self, region=region)
+        region = self.region.where(test if answer else test.negated)
+        return replace(self, region=region, tests=self.tests + 1)
 
     def members(self, collection: Value) -> Iterable[Value]:
         return listed(collection)

@@ -20,7 +20,7 @@ from symbolic.core import ir
 from symbolic.core.errors import Declined
 from symbolic.equations.assumptions import Setting
 from symbolic.equations.piecewise import Piece
-from symbolic.equations.system import START, Equations, changing, equations, user_name
+from symbolic.equations.system import START, Equations, changing, equations, quoted
 from symbolic.equations.transitions import State, Transition, tabulate
 from symbolic.equations.weights import END, Weight
 
@@ -118,7 +118,7 @@ class Recurrence:
         for target in linear[:1] or (k + 1, k, k - 1, sympy.S.One):
             if all(is_zero(v.subs(k, target) - reached[now]) for now, v in self.numbers.items()):
                 return target
-        names = " and ".join(dict.fromkeys(f"`{user_name(now)}`" for now in self.numbers))
+        names = quoted(*self.numbers)
         raise Declined(f"{names} cannot be written in terms of one index")
 
 
@@ -165,7 +165,7 @@ def along(found: Equations) -> Recurrence:
     first = arriving[0].update
     for now, value in first.items():
         if not setting.is_constant(value) or any(each.update[now] != value for each in arriving):
-            raise Declined(f"`{user_name(now)}` does not always start from the same value")
+            raise Declined(f"{quoted(now)} does not always start from the same value")
     moves = [each.update for each in found.transitions(location) if each.target is not None]
     position, names = setting.index("k", "r"), found.variables(location)
     numbers = _closed_forms(moves, first, position, 2 if peeled else 1, setting)
@@ -198,7 +198,7 @@ def _closed_forms(
         return dict(first)
     onward = [m for m in moves if any(m[now] != now and m[now].has(now) for now in m)]
     if not onward:
-        raise Declined(f"`{user_name(changed[0])}` does not count the rounds")
+        raise Declined(f"{quoted(changed[0])} does not count the rounds")
     lead = changed[0]
     move = max(onward, key=lambda m: bool((m[lead] - lead).is_positive))
     steps = [m[lead] - lead for m in onward]
@@ -208,7 +208,7 @@ def _closed_forms(
     while waiting := [now for now in first if now not in known]:
         ready = [now for now in waiting if move[now].free_symbols.intersection(waiting) <= {now}]
         if not ready:
-            names = " and ".join(f"`{user_name(now)}`" for now in waiting)
+            names = quoted(*waiting)
             raise Declined(f"{names} depend on each other")
         now = ready[0]
         known[now] = _solved(now, move[now].xreplace(known), first[now], k, at, setting)
@@ -220,7 +220,7 @@ def _solved(now: Symbol, later: Expr, first: Expr, k: Symbol, at: int, setting: 
     factor = expand(later).coeff(now)
     added = expand(later - factor * now)
     if not (setting.is_constant(factor) and setting.is_constant(added.subs(k, 0))):
-        raise Declined(f"`{user_name(now)}` changes by an amount that is not fixed")
+        raise Declined(f"{quoted(now)} changes by an amount that is not fixed")
     if factor == 1:
         j = sympy.Dummy(integer=True)
         steps = closed_sum(added.subs(k, j), j, sympy.S(at), k - 1, setting.facts)
@@ -228,7 +228,7 @@ def _solved(now: Symbol, later: Expr, first: Expr, k: Symbol, at: int, setting: 
     if factor == 0 and is_zero(added.subs(k, at - 1) - first):
         return expand(added.subs(k, k - 1))
     if added.has(k) or setting.at_witness(factor) in (0, 1):
-        raise Declined(f"`{user_name(now)}` follows no simple sequence")
+        raise Declined(f"{quoted(now)} follows no simple sequence")
     setting.assume_sign(factor * (factor - 1) if added != 0 else factor)
     fixed = tidy(added / (1 - factor))
     return fixed + tidy(first - fixed) * factor ** (k - at)

@@ -118,6 +118,12 @@ def user_name(variable: str | Symbol) -> str:
     return str(variable).partition("#")[0]
 
 
+def quoted(*variables: str | Symbol) -> str:
+    """The variables as a message names them, such as "`left` and the count of rounds"."""
+    names = dict.fromkeys(map(user_name, variables))
+    return " and ".join("the count of rounds" if name == "_" else f"`{name}`" for name in names)
+
+
 class _Builder:
     def __init__(
         self, setting: Setting, free: frozenset[str], reals: set[str], merge: Merge
@@ -166,7 +172,7 @@ class _Builder:
         if is_number(value) and (name in self.free or not self.is_constant(value)):
             return self.symbol(name, value, update)
         if not self.is_constant(value):
-            raise Declined(f"`{user_name(name)}` holds a collection of symbolic numbers")
+            raise Declined(f"{quoted(name)} holds a collection of symbolic numbers")
         return value
 
     def symbol(self, name: str, value: Value, update: dict[Symbol, Expr]) -> Symbol:
@@ -199,4 +205,4 @@ class _Builder:
         name = max(seen, key=lambda each: len(seen[each]), default="")
         if not name or len(seen[name]) == 1:
             return "the rounds begin at too many places"
-        return f"the rounds differ with `{user_name(name)}`, which takes too many values"
+        return f"the rounds differ with {quoted(name)}, which takes too many values"

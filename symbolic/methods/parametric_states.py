@@ -13,7 +13,7 @@ from symbolic.core.errors import Declined
 from symbolic.engine.working import Chain, chain
 from symbolic.equations.assumptions import Setting
 from symbolic.equations.piecewise import Piece, agrees, cells, sum_out
-from symbolic.equations.system import Equations, symbols_of, user_name
+from symbolic.equations.system import Equations, quoted, symbols_of, user_name
 from symbolic.equations.transitions import FAULT, State, Transition, tabulate
 from symbolic.equations.weights import END, Weight
 
@@ -39,7 +39,7 @@ class Families:
             tied = Region()
             for held, value in each.update.items():
                 if not held.is_integer:
-                    raise Declined(f"`{user_name(held)}` remembers a fraction made from a face")
+                    raise Declined(f"{quoted(held)} remembers a fraction made from a face")
                 tied = tied.equal(_arriving(held), value)
             if each.target is not None:
                 by_family.setdefault(each.target, []).append(each.within(tied))
@@ -61,7 +61,7 @@ class Families:
             self._worth[family] = None
             self._worth[family] = list(self._solved(family))
         if (worth := self._worth[family]) is None:
-            names = " and ".join(f"`{user_name(held)}`" for held in symbols_of(family))
+            names = quoted(*symbols_of(family))
             raise Declined(f"{names or 'a state'} remembers a face that later rounds change")
         return worth
 

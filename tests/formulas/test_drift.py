@@ -113,3 +113,15 @@ def test_a_spoilt_fact_is_not_proved(spoil):
     assert Certifier(found).certify(found.facts["mean"])
     with pytest.raises((NoAnswer, InternalError)):
         Certifier(found).certify(spoil(found.facts["mean"]))
+
+
+def test_a_loop_of_symbolic_length_inside_a_round_is_declined():
+    body = """
+    cells = 1
+    for _ in range(n):
+        cells = sum(2 for _ in range(cells) if flip(p))
+    return cells
+    """
+    with pytest.raises(NoAnswer) as refusal:
+        derive(written("n=3, p=0.4", body, "")[0], "n", "p")
+    assert "`_`" not in str(refusal.value.reasons)
