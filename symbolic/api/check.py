@@ -1,4 +1,4 @@
-"""Saving certificates, and checking them with nothing but the kernel."""
+"""Saving a certificate, and checking one: its claims, and then its models against their sources."""
 
 from __future__ import annotations
 
@@ -13,8 +13,10 @@ from symbolic.core import ir
 from symbolic.core.errors import BadInput, DiceproofError, LimitReached, printable
 from symbolic.core.limits import limits
 from symbolic.kernel import certificate, printing, writing
-from symbolic.kernel.games.plays import MEANINGS, START, Play
+from symbolic.kernel.games.plays import MEANINGS, Play
+from symbolic.kernel.games.sources import compare_with_source
 from symbolic.kernel.lemmas import LEMMAS
+from symbolic.kernel.models import Model
 from symbolic.kernel.terms import Term, implies, subterms
 from symbolic.kernel.theorem import Theorem, steps
 
@@ -44,6 +46,8 @@ class Checked:
     games: Mapping[str, str]
     meanings: Mapping[str, str]
     steps: int
+    version: int
+    """The certificate's. Version 1 stores no model, so its claims are replayed on the source's."""
 
     @property
     def statement(self) -> str:
@@ -53,6 +57,21 @@ class Checked:
     @property
     def cites(self) -> tuple[str, ...]:
         return tuple(sorted({name for claim in self.claims.values() for name in claim.cites}))
+
+    @property
+    def checked(self) -> dict[str, str]:
+        """What was found of the proof and of the source. They rest on different code."""
+        if not self.games:
+            return {}
+        if self.version == 1:
+            return {
+                "proof": "the claims hold of the model that was compiled from the source",
+                "source": "version 1 stores no model, so the proof rests on the compiler too",
+            }
+        return {
+            "proof": "the claims hold of the stored model",
+            "source": "the stored model is what the source above compiles to",
+        }
 
     def json(self) -> dict[str, Any]:
         keys = ("variables", "hypotheses", "conclusion", "statement", "cites")
@@ -66,6 +85,8 @@ class Checked:
             },
             "games": dict(self.games),
             "steps": self.steps,
+            "version": self.version,
+            "checked": self.checked,
         }
 
     def text(self) -> str:
@@ -75,6 +96,7 @@ class Checked:
             blocks.append("No claim here is about a game.")
         blocks.append(_glossary("Where", self.meanings))
         blocks.append(_glossary("Cited", {name: LEMMAS[name].source for name in self.cites}))
+        blocks.append(_glossary("Checked", self.checked))
         count = "1 step" if self.steps == 1 else f"{self.steps:,} steps"
         return "\n\n".join([*filter(None, blocks), f"proved: the kernel replayed {count}"])
 
@@ -85,15 +107,16 @@ class Checked:
 def check(path: str | PathLike[str]) -> Checked:
     """Replay the certificate in this file, and say what it proves.
 
-    Raises `FalseClaim` if a step fails or the proof is of another claim, `BadInput` if the file is
-    malformed, and `LimitReached` if it is too large or takes too much work.
+    Raises `FalseClaim` if a step fails, the proof is of another claim or the model is of another
+    source, `BadInput` if the file is malformed or of a later version, and `NoAnswer` if it takes
+    too much work or its model cannot be compared with its source.
 
     >>> proved = solve("craps", certificate="craps.json")
     >>> "244/495" in check("craps.json").statement
     True
     """
     try:
-        return _describe(certificate.replay(_read(path)))
+        return _describe(*certificate.read_and_replay(_read(path)))
     except DiceproofError as error:
         error.file = str(path)
         raise
@@ -117,28 +140,42 @@ def _read(path: str | PathLike[str]) -> bytes:
     return bytes(data)
 
 
-def _describe(theorems: Mapping[str, Theorem]) -> Checked:
+def _describe(version: int, theorems: Mapping[str, Theorem]) -> Checked:
     stated = [part for each in theorems.values() for part in (*each.hypotheses, each.conclusion)]
     labels: dict[str, str] = {}
     games: dict[str, str] = {}
     meanings: dict[str, str] = {}
-    for part in subterms(*stated):
-        if part.op == "game":
-            play, about = Play.of(part), part.data
-            name = play.program.name
-            distinct = f"{name}#{len(labels) + 1}" if name in labels.values() else name
-            label = labels.setdefault(about.source, distinct)
-            games[label] = play.program.source
-            meanings[about.quantity] = MEANINGS[about.quantity]
-            if play.start:
-                policy = "" if about.policy is None else f", policy {about.policy!r}"
-                meanings[f"{label}({START}={play.start}){policy}"] = _start_text(play)
+    quantities = [part for part in subterms(*stated) if part.op == "game"]
+    sources = {model: _source(model) for model in dict.fromkeys(q.data.model for q in quantities)}
+    for part in quantities:
+        play, about = Play.of(part), part.data
+        name = play.program.name
+        distinct = f"{name}#{len(labels) + 1}" if name in labels.values() else name
+        label = labels.setdefault(about.source, distinct)
+        games[label] = sources[about.model]
+        meanings[about.quantity] = MEANINGS[about.quantity]
+        if play.start:
+            policy = "" if about.policy is None else f", policy {about.policy!r}"
+            location = about.model.location(play.start)
+            start = f"(#point={play.start})" if version == 1 else f" from {location}"
+            meanings[f"{label}{start}{policy}"] = _start_text(play)
     return Checked(
-        claims={name: _describe_claim(theorem, labels) for name, theorem in theorems.items()},
+        claims={name: _describe_claim(each, labels, version) for name, each in theorems.items()},
         games=games,
         meanings=meanings,
         steps=len(steps(*theorems.values())),
+        version=version,
     )
+
+
+def _source(model: Model) -> str:
+    """The source, as the compiler reads it, once it is known to be that of the model."""
+    try:
+        return compare_with_source(model).source
+    except DiceproofError as error:
+        place = f"line {error.line} of its source: " if error.line else ""
+        held = f"the claims hold of the stored model of {model.program.name[:100]!r}"
+        raise type(error)(f"{held}, but {place}{error.cause}", error.cure) from None
 
 
 def _start_text(play: Play) -> str:
@@ -147,7 +184,7 @@ def _start_text(play: Play) -> str:
     return f"played from {what} on line {first.line}, with the variables as given and no tally yet"
 
 
-def _describe_claim(theorem: Theorem, labels: Mapping[str, str]) -> CheckedClaim:
+def _describe_claim(theorem: Theorem, labels: Mapping[str, str], version: int) -> CheckedClaim:
     whole = implies(*theorem.hypotheses, theorem.conclusion)
     names = printing.variable_names(whole)
     hypotheses, conclusion = [], whole
@@ -156,7 +193,7 @@ def _describe_claim(theorem: Theorem, labels: Mapping[str, str]) -> CheckedClaim
         hypotheses.append(guard)
 
     def show(part: Term) -> str:
-        shown = printing.text(part, MOST_CHARACTERS_SHOWN, labels, names)
+        shown = printing.text(part, MOST_CHARACTERS_SHOWN, labels, names, numbered=version == 1)
         if len(shown) > MOST_CHARACTERS_SHOWN:
             raise LimitReached(f"a claim takes over {MOST_CHARACTERS_SHOWN:,} characters to state")
         return shown

@@ -14,7 +14,7 @@ from symbolic.algebra.rational_functions import tidy
 from symbolic.core.errors import NoAnswer
 from symbolic.engine.term_text import game_names
 from symbolic.kernel import terms
-from symbolic.kernel.games.plays import START, Play
+from symbolic.kernel.games.plays import Play
 from symbolic.kernel.printing import variable_names
 from symbolic.kernel.terms import INTEGER, REAL, Term, if_else
 
@@ -103,7 +103,6 @@ class _Translation:
         play, about = Play.of(whole), whole.data
         program, own = play.program, whole.args[len(about.parameters) :]
         given = dict(zip(about.parameters, whole.args, strict=False))
-        given.pop(START, None)
         words = [f"{about.quantity}_{self.games[about.source]}"]
         if about.policy is not None:
             words.append(f"policy {about.policy}")

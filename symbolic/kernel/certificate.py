@@ -5,35 +5,36 @@ The whole file is read before any rule runs, so a malformed file is never report
 
 from __future__ import annotations
 
-import json
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
-from fractions import Fraction
-from typing import Any, NoReturn
+from typing import Any, NamedTuple
 
 import symbolic.kernel.games
 import symbolic.kernel.rules  # noqa: F401  (importing the rules fills RULES)
 from symbolic.core.budget import spend
 from symbolic.core.errors import BadInput, DiceproofError, NoAnswer
 from symbolic.core.limits import exceeded, limits, metered
-from symbolic.core.numbers import parse_digits
-from symbolic.kernel.terms import PROPOSITION, About, Sort, Term, make, term
+from symbolic.core.numbers import Number
+from symbolic.kernel.documents import (
+    MOST_NESTING,
+    Malformed,
+    brief,
+    earlier,
+    fields,
+    parse,
+    rational,
+    words,
+)
+from symbolic.kernel.games.finite import StateKey
+from symbolic.kernel.models import Model, held, point_of
+from symbolic.kernel.terms import PROPOSITION, About, Sort, Term, is_natural, make, term
 from symbolic.kernel.theorem import RULES, Rejected, Theorem, require
 
 FORMAT = "diceproof certificate"
-VERSION = 1
-MOST_NESTING = 250
+VERSION = 2
 
-_RATIONAL = re.compile(r"(-?)([0-9]+)(?:/(0*[1-9][0-9]*))?")
 _SORTS = {sort.value: sort for sort in Sort}
-
-
-class Malformed(BadInput):
-    def __init__(self, cause: str) -> None:
-        super().__init__(
-            f"this is not a well-formed certificate: {cause}",
-            "Write one with `diceproof solve GAME --certificate FILE`.",
-        )
 
 
 @dataclass(frozen=True)
@@ -48,30 +49,45 @@ class _Claim:
     step: int
 
 
+class Replayed(NamedTuple):
+    version: int
+    theorems: dict[str, Theorem]
+
+
 def replay(text: str | bytes) -> dict[str, Theorem]:
-    """The theorems that a certificate claims, by name, each proved again by the kernel."""
-    with metered("the certificate", limits().proof_work):
-        reader = _Reader(_parse(text))
-        proved: list[Theorem] = []
-        for name, args in reader.steps:
-            try:
-                proved.append(RULES[name](*_resolve(args, proved)))
-            except DiceproofError as error:
-                raise _at_step(len(proved), error) from None
+    """The theorems that a certificate claims, by name, each proved again by the kernel.
+
+    They hold of the stored models. Whether those are the models of their sources is not checked.
+    """
+    return read_and_replay(text).theorems
+
+
+def read_and_replay(text: str | bytes) -> Replayed:
+    try:
+        with metered("the certificate", limits().proof_work):
+            reader = _Reader(parse(text))
+            proved: list[Theorem] = []
+            for name, args in reader.steps:
+                try:
+                    proved.append(RULES[name](*_resolve(args, proved)))
+                except DiceproofError as error:
+                    raise _at(f"step {len(proved)}", error) from None
+    except RecursionError:
+        raise exceeded("nesting", "the certificate is nested too deeply") from None
     for name, claim in reader.claims.items():
         _compare(name, claim, proved[claim.step])
-    return {name: proved[claim.step] for name, claim in reader.claims.items()}
+    return Replayed(reader.version, {name: proved[c.step] for name, c in reader.claims.items()})
 
 
 def is_claim_name(name: str) -> bool:
     return re.fullmatch(r"[\w.]{1,100}", name) is not None
 
 
-def _at_step(step: int, error: DiceproofError) -> DiceproofError:
+def _at(part: str, error: DiceproofError) -> DiceproofError:
     """The error to report. A step that is beyond its rule has failed, like any other."""
     kind = Rejected if type(error) is NoAnswer else type(error)
     place = f"line {error.line} of its game: " if error.line else ""
-    return kind(f"step {step}: {place}{error.cause}", error.cure)
+    return kind(f"{part}: {place}{error.cause}", error.cure)
 
 
 def _compare(name: str, claim: _Claim, theorem: Theorem) -> None:
@@ -88,95 +104,37 @@ def _resolve(value: Any, proved: list[Theorem]) -> Any:
     return proved[value.step] if isinstance(value, _Premise) else value
 
 
-def _parse(text: str | bytes) -> Any:
-    if len(text) > limits().certificate_bytes:
-        raise exceeded("certificate_bytes", "the certificate is too large")
-    try:
-        return json.loads(
-            text,
-            object_pairs_hook=_object,
-            parse_int=_index,
-            parse_float=_inexact,
-            parse_constant=_inexact,
-        )
-    except json.JSONDecodeError as error:
-        raise Malformed(f"it is not JSON ({error})") from None
-    except UnicodeDecodeError:
-        raise Malformed("it is not Unicode text") from None
-    except RecursionError:
-        raise Malformed(f"it is nested more than {MOST_NESTING} deep") from None
-
-
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in found:
-            raise Malformed(f"the key {_brief(key)} occurs twice")
-        found[key] = value
-    return found
-
-
-def _index(digits: str) -> int:
-    if len(digits) > 12:
-        raise Malformed('a number must be a string, such as "7/2"')
-    return int(digits)
-
-
-def _inexact(digits: str) -> NoReturn:
-    raise Malformed(f'{digits[:40]} is a float, and a number must be a string, such as "7/2"')
-
-
-def _brief(value: Any) -> str:
-    """A glimpse of a JSON value that is safe to print."""
-    if isinstance(value, list | dict):
-        return "a list" if isinstance(value, list) else "an object"
-    return json.dumps(value)[:60]
-
-
-def _fields(value: Any, what: str, **kinds: Any) -> list[Any]:
-    """The values of an object that has exactly these keys, with values of these types."""
-    if not isinstance(value, dict) or value.keys() != kinds.keys():
-        raise Malformed(f"{what} must be an object with the keys {', '.join(kinds)}")
-    for key, kind in kinds.items():
-        if not isinstance(value[key], kind):
-            raise Malformed(f"`{key}` of {what} cannot be {_brief(value[key])}")
-    return [value[key] for key in kinds]
-
-
-def _earlier(index: Any, count: int, what: str) -> int:
-    if type(index) is not int or not 0 <= index < count:
-        raise Malformed(f"{_brief(index)} is not the index of an earlier {what}")
-    return index
-
-
-def _text(value: Any) -> str:
-    if not isinstance(value, str) or re.search("[\ud800-\udfff]", value):
-        raise Malformed(f"{_brief(value)} is not text")
-    return value
-
-
-def _number(value: str) -> int | Fraction:
-    found = _RATIONAL.fullmatch(value)
-    if not found:
-        raise Malformed(f'{_brief(value)} is not a rational, such as "7/2"')
+def _number(value: str) -> Number:
     spend("proof", (len(value) // 500) ** 2)
-    minus, top, bottom = found.groups()
-    numerator = -parse_digits(top) if minus else parse_digits(top)
-    return Fraction(numerator, parse_digits(bottom)) if bottom else numerator
+    return rational(value)
+
+
+def _version(document: Any) -> int:
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise Malformed(f'it is not an object whose `format` is "{FORMAT}"')
+    version = document.get("version")
+    if type(version) is not int or not 1 <= version <= VERSION:
+        raise BadInput(
+            f"its version is {brief(version)}, and this release reads versions 1 to {VERSION}",
+            "Check it with the release that wrote it, or a later one.",
+        )
+    return version
 
 
 class _Reader:
-    """The games, terms, steps and claims of a certificate, none of them believed yet."""
+    """The models, terms, steps and claims of a certificate, none of them believed yet."""
 
     def __init__(self, document: Any) -> None:
-        if not isinstance(document, dict) or document.get("format") != FORMAT:
-            raise Malformed(f'it is not an object whose `format` is "{FORMAT}"')
-        version = document.get("version")
-        if type(version) is not int or version != VERSION:
-            raise Malformed(f"its version is {_brief(version)}, and this release reads {VERSION}")
+        self.version = _version(document)
         kinds = {"games": list, "claims": dict, "terms": list, "steps": list}
-        *_, games, claims, terms, steps = _fields(document, "it", format=str, version=int, **kinds)
-        self.games = [_text(source) for source in games]
+        kinds |= {"models": list} if self.version > 1 else {}
+        _, _, games, claims, terms, steps, *_ = fields(
+            document, "it", format=str, version=int, **kinds
+        )
+        self.games = [words(source) for source in games]
+        self.models = [self.model(entry) for entry in document.get("models", ())]
+        self.points: Mapping[str, int] = {}
+        """The locations of the game that the current step is about."""
         self.terms: list[Term] = []
         for entry in terms:
             self.terms.append(self.term(entry, 0))
@@ -187,30 +145,37 @@ class _Reader:
         if not self.claims:
             raise Malformed("it claims nothing")
 
+    def model(self, entry: Any) -> Model:
+        game, model = fields(entry, "an entry of `models`", game=int, model=dict)
+        return Model.of(model, self.games[earlier(game, len(self.games), "game")])
+
     def claim(self, name: str, entry: Any) -> _Claim:
         if not is_claim_name(name):
-            raise Malformed(f"{_brief(name)} cannot be the name of a claim")
-        given, claimed, step = _fields(
+            raise Malformed(f"{brief(name)} cannot be the name of a claim")
+        given, claimed, step = fields(
             entry, f"the claim `{name}`", hypotheses=list, conclusion=object, step=int
         )
         parts = [self.term(part, 0) for part in (*given, claimed)]
         if any(part.sort is not PROPOSITION or part.loose for part in parts):
             raise Malformed(f"the claim `{name}` is not made of propositions")
-        return _Claim(tuple(parts[:-1]), parts[-1], _earlier(step, len(self.steps), "step"))
+        return _Claim(tuple(parts[:-1]), parts[-1], earlier(step, len(self.steps), "step"))
 
     def step(self, entry: Any) -> tuple[str, tuple[Any, ...]]:
         match entry:
             case [str(name), *args] if name in RULES:
-                return name, self.value(args, 0)
+                first = self.value(args[:1], 0)
+                about = first[0].data if first and isinstance(first[0], Term) else None
+                self.points = about.model.points if isinstance(about, About) else {}
+                return name, first + self.value(args[1:], 0)
             case [name, *_]:
-                raise Malformed(f"step {len(self.steps)} uses the unknown rule {_brief(name)}")
+                raise Malformed(f"step {len(self.steps)} uses the unknown rule {brief(name)}")
         raise Malformed(f"step {len(self.steps)} is not a list of a rule and its arguments")
 
     def term(self, entry: Any, depth: int) -> Term:
         _descend(depth)
         match entry:
             case int():
-                return self.terms[_earlier(entry, len(self.terms), "term")]
+                return self.terms[earlier(entry, len(self.terms), "term")]
             case str():
                 return term(_number(entry))
             case ["variable", str(name), str(sort)] if sort in _SORTS:
@@ -221,17 +186,39 @@ class _Reader:
                 return make("fun", self.term(body, depth + 1), data=_SORTS[sort])
             case ["game", about, *parts]:
                 args = [self.term(part, depth + 1) for part in parts]
-                return make("game", *args, data=self.about(about))
+                return self.game(about, args) if self.version > 1 else self.game_1(about, args)
             case [str(op), *parts]:
                 return make(op, *[self.term(part, depth + 1) for part in parts])
-        raise Malformed(f"{_brief(entry)} is not a term")
+        raise Malformed(f"{brief(entry)} is not a term")
 
-    def about(self, entry: Any) -> About:
-        quantity, game, policy, names = _fields(
+    def game(self, entry: Any, args: list[Term]) -> Term:
+        quantity, index, start, names = fields(
+            entry, "a game term", quantity=str, model=int, start=str, parameters=list
+        )
+        model = self.models[earlier(index, len(self.models), "model")]
+        about = About(quantity, model, tuple(map(words, names)), point_of(start, model.points))
+        return make("game", *args, data=about)
+
+    def game_1(self, entry: Any, args: list[Term]) -> Term:
+        """Version 1 stores no model, and gives a later start as the argument `#point`."""
+        from symbolic.kernel.games.sources import model_of
+
+        quantity, game, policy, names = fields(
             entry, "a game term", quantity=str, game=int, policy=str | None, parameters=list
         )
-        source = self.games[_earlier(game, len(self.games), "game")]
-        return About(quantity, source, policy and _text(policy), tuple(map(_text, names)))
+        source = self.games[earlier(game, len(self.games), "game")]
+        try:
+            model = model_of(source, policy and words(policy))
+        except DiceproofError as error:
+            raise _at(f"game {game}", error) from None
+        start = term(0)
+        if "#point" in names[: len(args)]:
+            start = args.pop(names.index("#point"))
+            names.remove("#point")
+        if not is_natural(start):
+            raise Malformed(f"play cannot start at {start}")
+        about = About(quantity, model, tuple(map(words, names)), int(start.data))
+        return make("game", *args, data=about)
 
     def value(self, entry: Any, depth: int) -> Any:
         """An argument of a rule."""
@@ -246,10 +233,14 @@ class _Reader:
             case {"term": part, **rest} if not rest:
                 return self.term(part, depth + 1)
             case {"step": index, **rest} if not rest:
-                return _Premise(_earlier(index, len(self.steps), "step"))
-            case {"text": words, **rest} if not rest:
-                return _text(words)
-        raise Malformed(f"step {len(self.steps)} cannot take {_brief(entry)} as an argument")
+                return _Premise(earlier(index, len(self.steps), "step"))
+            case {"text": text, **rest} if not rest:
+                return words(text)
+            case {"location": location, **rest} if not rest and self.version > 1:
+                return point_of(location, self.points)
+            case {"state": [location, *values], **rest} if not rest and self.version > 1:
+                return StateKey((point_of(location, self.points), *map(held, values)))
+        raise Malformed(f"step {len(self.steps)} cannot take {brief(entry)} as an argument")
 
 
 def _descend(depth: int) -> None:

@@ -33,12 +33,14 @@ def text(
     most: int = 1000,
     games: Mapping[str, str] | None = None,
     names: Mapping[Term, str] | None = None,
+    numbered: bool = False,
 ) -> str:
     """The term, ending in `...` if it passes `most` characters.
 
-    `games` gives a name to each game's source, and `names` to each free variable.
+    `games` gives a name to each game's source, and `names` to each free variable. With
+    `numbered`, a later start is printed as version 1 of the certificates states it.
     """
-    printer = _Printer(names or variable_names(whole), games or {})
+    printer = _Printer(names or variable_names(whole), games or {}, numbered)
     pieces, length = [], 0
     for piece in printer.show(whole, _FORALL, ()):
         pieces.append(piece)
@@ -72,10 +74,11 @@ def _tightness(part: Term) -> int:
 
 
 class _Printer:
-    def __init__(self, names: Mapping[Term, str], games: Mapping[str, str]) -> None:
+    def __init__(self, names: Mapping[Term, str], games: Mapping[str, str], numbered: bool) -> None:
         self.names = names
         self.taken = set(names.values())
         self.games = games
+        self.numbered = numbered
 
     def show(self, part: Term, needed: int, bound: tuple[str, ...]) -> Iterator[str]:
         brackets = _tightness(part) < needed
@@ -137,7 +140,11 @@ class _Printer:
         yield f"{about.quantity}[{self.games.get(about.source, 'game')}("
         for place, (name, value) in enumerate(zip(about.parameters, args, strict=False)):
             yield from (f"{', ' * bool(place)}{name}=", value)
-        yield ")]" if about.policy is None else f"), policy {about.policy!r}]"
+        if about.start and self.numbered:
+            yield f"{', ' * bool(about.parameters)}#point={about.start})"
+        else:
+            yield f") from {about.model.location(about.start)}" if about.start else ")"
+        yield "]" if about.policy is None else f", policy {about.policy!r}]"
         own = args[len(about.parameters) :]
         for place, value in enumerate(own):
             yield from (", " if place else "(", value)

@@ -20,6 +20,7 @@ from weakref import WeakValueDictionary
 
 from symbolic.core.budget import spend
 from symbolic.core.errors import BadInput, LimitReached
+from symbolic.kernel.models import Model
 
 MOST_DEPTH = 200
 
@@ -40,15 +41,23 @@ class IllFormed(BadInput):
 
 @dataclass(frozen=True)
 class About:
-    """What a game term says: a quantity of the game with this source, under an optional policy.
+    """What a game term says: a quantity of this model, played from the point `start`.
 
     The term's arguments are the values of `parameters`, then any that the quantity itself takes.
     """
 
     quantity: str
-    source: str
-    policy: str | None
+    model: Model
     parameters: tuple[str, ...]
+    start: int = 0
+
+    @property
+    def source(self) -> str:
+        return self.model.source
+
+    @property
+    def policy(self) -> str | None:
+        return self.model.program.policy
 
 
 class Term:
@@ -245,7 +254,7 @@ def _sort_with_data(op: str, args: tuple[Term, ...], data: Any) -> Sort:
         case "fun", (body,), Sort() if fits(data, REAL) and body.sort is not FUNCTION:
             if all(sort is data for index, sort in body.loose if index == 0):
                 return FUNCTION
-        case "game", _, About(quantity, _, _, names):
+        case "game", _, About(quantity, Model(points=points), names, at) if 0 <= at < len(points):
             named = all(map(_is_name, (quantity, *names))) and len(set(names)) == len(names)
             if named and len(names) <= len(args) and all(fits(arg.sort, REAL) for arg in args):
                 return REAL

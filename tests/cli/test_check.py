@@ -85,7 +85,8 @@ def test_play_from_the_middle_is_explained(path):
     point = [type(each) for each in game.compile().code].index(ir.Draw)
     later = games.value(game.source, {"k": 3}, start=point)
     write_certificate(path, {"later": assume(later >= 3)})
-    assert f"mlynar(#point={point}): played from the roll on line 9" in run("check", path).stdout
+    assert "value[mlynar(k=3) from line9_roll]" in (printed := run("check", path).stdout)
+    assert "mlynar from line9_roll: played from the roll on line 9" in printed
 
 
 def test_a_source_cannot_act_on_the_terminal(path):
@@ -98,7 +99,7 @@ def test_a_source_cannot_act_on_the_terminal(path):
     [
         ('"244/495"]', '"245/495"]', 1, "but proves"),
         ("return 1", "return 2", 1, "step 0: finite_game"),
-        ("def craps", "def craps(", 2, "step 0: line"),
+        ("def craps", "def craps(", 2, "game 0: line"),
         ('"244/495"]', "0.49]", 2, "0.49 is a float"),
         ("finite_game", "trust_me", 2, "unknown rule"),
     ],
@@ -133,7 +134,7 @@ def test_a_fresh_process_checks_every_kind_with_the_kernel_alone():
         "import sys; from symbolic.cli.main import run\n"
         "print([run(['check', name]) for name in sys.argv[1:]], *sys.modules, file=sys.stderr)"
     )
-    stored = sorted(STORED.glob("*.json"))
+    stored = sorted(STORED.rglob("*.json"))
     done = subprocess.run([sys.executable, "-c", script, *stored], capture_output=True, text=True)
     assert done.stderr.startswith(str([0] * len(stored)))
     loaded = {".".join(name.split(".")[:2]) for name in done.stderr.split()}

@@ -184,8 +184,6 @@ def test_a_term_must_fit_its_game():
         (integer("n"), "not a quantity"),
         (games.value(text, {"b": 1}), "unknown parameter"),
         (games.value(text, {}, None, head_of(game)), "needs values"),
-        (games.value(text, {}, None, 99), "cannot start"),
-        (games.value(text, {"#point": integer("n")}), "cannot start"),
         (make("game", 1, 2, data=game.data), "wrong arguments"),
     ]:
         with pytest.raises(Rejected, match=cause):

@@ -1,10 +1,11 @@
-"""Stored certificates of version 1, one of each kind: they replay, and no false mutant passes.
+"""Stored certificates, one of each kind: they replay, and no false mutant passes.
 
 Later releases must go on reading these files, so they are never written again.
 """
 
 import json
 import random
+import re
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
@@ -19,6 +20,7 @@ from symbolic.kernel import certificate
 from symbolic.kernel.terms import implies
 from symbolic.kernel.theorem import RULES
 from symbolic.methods.values import solve_program
+from symbolic.kernel.writing import dumps
 from tests.kernel.meaning import meaning
 from tests.kernel.mutation import mutant
 
@@ -32,6 +34,7 @@ ENDINGS = {
     "formulas": "variance[mlynar(n=n)] = 2*n - value[mlynar(n=n)] - value[mlynar(n=n)]^2",
     "limits": "(value[mlynar(n=n)]/sqrt(n) tends to sqrt(pi/2) as the integer n grows)",
 }
+SECOND = ("cycles", "threshold", "policy", "strategy", "formulas")
 MUTANTS = {"table": 300, "cycles": 300}
 
 
@@ -46,15 +49,28 @@ def test_a_stored_certificate_still_proves_its_claim(kind):
     assert all(is_true(claim.proof) for claim in checked.claims.values())
 
 
-def test_the_stored_certificates_use_every_rule():
-    assert {step[0] for kind in ENDINGS for step in json.loads(stored(kind))["steps"]} == set(RULES)
+@pytest.mark.parametrize("kind", SECOND)
+def test_version_2_proves_the_same_claims_without_an_instruction_number(kind):
+    first, second = check(STORED / f"{kind}.json"), check(STORED / "version2" / f"{kind}.json")
+    written = certificate.replay(dumps(certificate.replay(stored(kind))))
+    for name, claim in first.claims.items():
+        assert claim.proof.conclusion is second.claims[name].proof.conclusion
+        assert claim.proof.conclusion is written[name].conclusion
+    assert second.statement == re.sub(r", #point=\d+\)", ") from line10_roll", first.statement)
+    assert "#point" not in second.text()
+
+
+@pytest.mark.parametrize("folder", [STORED, STORED / "version2"], ids=["1", "2"])
+def test_the_stored_certificates_use_every_rule(folder):
+    documents = [json.loads(path.read_text()) for path in folder.glob("*.json")]
+    assert {step[0] for document in documents for step in document["steps"]} == set(RULES)
 
 
 @cache
 def by_solver(about, args):
     """A game term's value, from the solvers and with no help from the kernel."""
     values = dict(zip(about.parameters, args, strict=False))
-    if "#point" in values:
+    if about.start:
         return from_the_middle(about, **{name: int(value) for name, value in values.items()})
     at = args[-1] if len(args) > len(values) else None
     solution = solve(about.source, values, policy=about.policy, at=at, prove=False)
@@ -65,7 +81,7 @@ def from_the_middle(about, res, **values):
     """The value of the program whose first instruction sets the total and jumps to the point."""
     game = Game.from_source(about.source)
     program = game.compile(about.policy)
-    jump = ir.Assign(1, "res", ir.Const(res), values.pop("#point"))
+    jump = ir.Assign(1, "res", ir.Const(res), about.start)
     started = replace(program, code=(jump, *program.code[1:]))
     return solve_program(started, game.bind(values), None).value
 

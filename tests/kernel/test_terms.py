@@ -5,6 +5,7 @@ from fractions import Fraction
 import pytest
 
 from symbolic.core.errors import LimitReached
+from symbolic.kernel.games.sources import model_of
 from symbolic.kernel.printing import text
 from symbolic.kernel.terms import (
     INTEGER,
@@ -33,9 +34,12 @@ from symbolic.kernel.terms import (
     tends_to,
     term,
 )
+from tests.kernel.games_support import source
 from tests.kernel.meaning import Unspecified, meaning, random_arithmetic, random_values
 
 n, k, j, x = integer("n"), integer("k"), integer("j"), real("x")
+SOURCE = source("return choose([0, n])", "n=1")
+MODEL = model_of(SOURCE)
 
 
 def test_building_simplifies_nothing():
@@ -95,9 +99,11 @@ ILL_FORMED = {
     "substituting a real for an integer": lambda: substitute(k, {k: x}),
     "substituting a loose term": lambda: substitute(k, {k: make("bound", data=(0, INTEGER))}),
     "a name that reads as a formula": lambda: real("1 + x"),
-    "a quantity that reads as a formula": lambda: make("game", data=About("0*v", "", None, ())),
-    "a parameter without a value": lambda: make("game", data=About("value", "", None, ("n",))),
-    "a parameter set twice": lambda: make("game", 1, 2, data=About("value", "", None, ("n", "n"))),
+    "a quantity that reads as a formula": lambda: make("game", data=About("0*v", MODEL, ())),
+    "a parameter without a value": lambda: make("game", data=About("value", MODEL, ("n",))),
+    "a parameter set twice": lambda: make("game", 1, 2, data=About("value", MODEL, ("n", "n"))),
+    "a start outside the model": lambda: make("game", data=About("value", MODEL, (), 99)),
+    "a game without a model": lambda: make("game", data=About("value", "", ())),
 }
 
 
@@ -157,7 +163,7 @@ def test_printed_arithmetic_reads_back_with_the_same_value():
         (equal(real("pi"), PI), "pi' = pi"),
         (equal(n, real("n")), "n = n'"),
         (
-            make("game", n, x, data=About("cdf", "", "uniform", ("n",))),
+            make("game", n, x, data=About("cdf", model_of(SOURCE, "uniform"), ("n",))),
             "cdf[game(n=n), policy 'uniform'](x)",
         ),
     ],

@@ -7,10 +7,16 @@
 - `stopping_law`: the chance to reach each round gives the law of the payoff.
 """
 
+from typing import TYPE_CHECKING
+
 from symbolic.kernel.games.bellman import Attained, drift_mean, value_bounds
 from symbolic.kernel.games.finite import finite_game, finite_with_tail
-from symbolic.kernel.games.plays import MEANINGS, Play, cdf, pmf, value, variance
+from symbolic.kernel.games.plays import MEANINGS, Play, cdf, pmf, variance
 from symbolic.kernel.games.stopping import stopping_law
+from symbolic.lazy import lazily
+
+if TYPE_CHECKING:
+    from symbolic.kernel.games.sources import value
 
 __all__ = [
     "MEANINGS",
@@ -26,3 +32,6 @@ __all__ = [
     "value_bounds",
     "variance",
 ]
+
+# A replay does not load the compiler.
+__getattr__, __dir__ = lazily(__name__, {"value": "sources"})

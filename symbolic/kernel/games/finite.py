@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 from symbolic.core.budget import spend
 from symbolic.core.moves import Chance, Choice, State
@@ -24,7 +24,7 @@ class StateKey:
 
 
 Table = tuple[tuple[StateKey, Number, int, int], ...] | tuple[tuple[Number, int, int], ...]
-"""A `Row` for each state. Rows without keys are in the order of `explore`."""
+"""A `Row` for each state. Rows without keys, as in version 1, are in the order of `explore`."""
 
 Exits = tuple[tuple[Point, tuple[Number, ...], Number], ...]
 """Heads of loops at which a table stops: the point, the values of its variables, and its worth."""
@@ -77,26 +77,30 @@ def finite_with_tail(
     obligations = inside.attainment()
     if inside.has_choices:
         obligations += inside.upper_bound(inside.means, ceilings, floor)
-    known: dict[State, Number] = {}
     for point, numbers, worth in exits:
         require(point != 0, "the beginning of the game is not the head of a loop")
         values = tuple(map(term, numbers))
         holds = inside.at(inside.invariants, point, values)
         obligations.append(holds & equal(inside.at(inside.means, point, values), worth))
+    worth = _checked_value(play, space, table, exit_states(space, exits))
+    return implies(*obligations, equal(game, worth))
+
+
+def exit_states(space: StateSpace, exits: Exits) -> dict[State, Number]:
+    """The first state after each exit, and its worth."""
+    known = {}
+    for point, numbers, worth in exits:
         reward, state = space.enter(point, tuple(map(whole_if_possible, numbers)))
         if state is not None:
             known[state] = worth - reward
-    return implies(*obligations, equal(game, _checked_value(play, space, table, known)))
+    return known
 
 
 def rows_of(table: Table, graph: Graph) -> dict[State, Row]:
     """The row of each state of the graph."""
     rows = {}
-    for state, row in zip(graph, table, strict=False):
-        if len(row) == 4:
-            rows[row[0].state] = Row(*row[1:])
-        else:
-            rows[state] = Row(*row)
+    for state, row in zip(graph, cast(Sequence[Any], table), strict=False):
+        rows[row[0].state if len(row) == 4 else state] = Row(*row[-3:])
     complete = len(table) == len(graph) and rows.keys() == graph.keys()
     require(complete, "the table does not have one row for each state")
     return rows

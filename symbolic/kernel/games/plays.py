@@ -9,16 +9,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Annotated
 
 from symbolic.core.ir import Program
-from symbolic.frontend.game import Game
-from symbolic.kernel.terms import About, Like, Term, is_natural, make
+from symbolic.kernel.terms import Like, Term, make
 from symbolic.kernel.theorem import require
-
-START = "#point"
-"""The argument that says where play starts, if not at the beginning."""
 
 Point = Annotated[int, "point"]
 """An index into the code of a model. A certificate gives it by the name of its location."""
@@ -31,17 +26,6 @@ MEANINGS = {
     "pmf": "the probability that the payoff equals the argument",
     "cdf": "the probability that the payoff is at most the argument",
 }
-
-
-def value(
-    source: str, arguments: Mapping[str, Like], policy: str | None = None, start: int = 0
-) -> Term:
-    """The value of a game. A parameter that is not among the arguments has its default.
-
-    To start from a later point of the program, give every variable that is live there too.
-    """
-    named = {**arguments, START: start} if start else arguments
-    return make("game", *named.values(), data=About("value", source, policy, tuple(named)))
 
 
 def variance(game: Term) -> Term:
@@ -76,9 +60,8 @@ class Play:
         require(about.quantity in (quantities or MEANINGS), "it does not apply to {}", term)
         own = len(term.args) - len(about.parameters)
         require(own == (about.quantity in ("pmf", "cdf")), "{} has the wrong arguments", term)
-        program = _compiled(about.source, about.policy)
+        program, start = about.model.program, about.start
         arguments = dict(zip(about.parameters, term.args, strict=False))
-        start = _start(program, arguments.pop(START)) if START in arguments else 0
         variables = variables_at(program, start)
         require(set(variables) <= set(arguments), "the start needs values for {}", variables)
         values = tuple(arguments.pop(name) for name in variables)
@@ -95,13 +78,3 @@ def variables_at(program: Program, point: int) -> tuple[str, ...]:
     """The variables at a point. At the beginning there are only parameters."""
     require(0 <= point < len(program.code), "the game has no point {}", point)
     return program.live[point] if point else ()
-
-
-def _start(program: Program, point: Term) -> int:
-    require(is_natural(point) and point.data < len(program.code), "play cannot start there")
-    return int(point.data)
-
-
-@lru_cache(maxsize=32)
-def _compiled(source: str, policy: str | None) -> Program:
-    return Game.from_source(source).compile(policy)
