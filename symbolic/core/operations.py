@@ -27,8 +27,10 @@ from symbolic.core.values import (
     Row,
     Table,
     check_length,
+    hashable,
     items,
     length,
+    members,
     number,
     show,
     stored,
@@ -49,6 +51,8 @@ def add(a: Value, b: Value) -> Value:
     if type(a) is int and type(b) is int:
         return a + b
     if isinstance(a, tuple) and isinstance(b, tuple):
+        if type(a) is tuple and type(b) is Row:  # The other order is also that of `+=`.
+            raise BadInput("a list cannot be added to a tuple", "Write tuple(…) around it.")
         check_length(len(a) + len(b))
         return type(a)(tuple.__add__(a, b))
     if isinstance(a, str) and isinstance(b, str):
@@ -105,6 +109,8 @@ def equal(a: Value, b: Value) -> bool:
 def contains(item: Value, collection: Value) -> bool:
     if isinstance(collection, range):
         return isinstance(item, int) and int(item) in collection
+    if type(item) is not int and isinstance(collection, frozenset | Table):
+        hashable(item)
     if isinstance(collection, frozenset | str):
         return item in collection
     if type(item) is int:
@@ -115,7 +121,7 @@ def contains(item: Value, collection: Value) -> bool:
 def index(collection: Value, key: Value) -> Value:
     if isinstance(collection, Table):
         found = collection.plain()
-        if key not in found and not collection.counts:
+        if hashable(key) not in found and not collection.counts:
             raise BadInput(f"{show(collection)} has no key {show(key)}")
         return found.get(key, 0)
     if not isinstance(collection, tuple | str | range):
@@ -145,8 +151,11 @@ def unpack(sequence: Value, count: int, starred: bool) -> Value:
 def total(values: Value, start: Value = 0) -> Value:
     parts = items(values)
     if isinstance(start, tuple):
-        return type(start)(_listed(itertools.chain(start, *map(items, parts))))
-    result = sum(parts, start)
+        alike = [items(_a(type(start), part)) for part in parts]
+        if type(start) is tuple and Row in map(type, alike):
+            raise BadInput("a list cannot be added to a tuple", "Start the sum from [].")
+        return type(start)(_listed(itertools.chain(start, *alike)))
+    result = sum(parts, number(start, "the start of a sum"))
     return result if type(result) is int else bounded(result)
 
 
@@ -207,11 +216,13 @@ def _counting(count: Operation) -> Operation:
 
 
 def table(pairs: Value = ()) -> Table:
-    return Table(pairs.pairs if isinstance(pairs, Table) else tuple(dict(items(pairs)).items()))
+    found = pairs.plain() if isinstance(pairs, Table) else dict(items(pairs))
+    members(tuple(found))
+    return Table(tuple(found.items()))
 
 
 def counter(values: Value = ()) -> Table:
-    pairs = values.pairs if isinstance(values, Table) else tuple(Counter(items(values)).items())
+    pairs = values.pairs if isinstance(values, Table) else tuple(Counter(members(values)).items())
     return Table(pairs, counts=True)
 
 
@@ -226,6 +237,12 @@ def _a(kind: type, value: Value) -> Value:
     return value
 
 
+def _changeable(value: Value) -> Value:
+    if not isinstance(value, Row | Table | frozenset):
+        raise BadInput(f"{show(value)} is not a list, a set or a dict")
+    return value
+
+
 def _list_method(method: Operation) -> Operation:
     def changed(row: Value, *args: Value) -> Row:
         copy = list(items(_a(Row, row)))
@@ -236,12 +253,14 @@ def _list_method(method: Operation) -> Operation:
 
 
 def _set_method(method: Operation) -> Operation:
-    return lambda first, *others: method(_a(frozenset, first), *map(items, others))
+    return lambda first, *others: method(_a(frozenset, first), *map(members, others))
 
 
 def set_item(collection: Value, key: Value, value: Value) -> Value:
     if isinstance(collection, Table):
-        return Table(tuple((collection.plain() | {key: value}).items()), collection.counts)
+        return Table(
+            tuple((collection.plain() | {hashable(key): value}).items()), collection.counts
+        )
     index(collection, key)
     return _list_method(operator.setitem)(collection, key, value)
 
@@ -253,6 +272,10 @@ def delete_item(collection: Value, key: Value) -> Value:
     return _list_method(operator.delitem)(collection, key)
 
 
+def clear(held: Value) -> Value:
+    return Table((), held.counts) if isinstance(held, Table) else type(_changeable(held))()
+
+
 def remove(collection: Value, item: Value) -> Value:
     if not contains(item, collection):
         raise BadInput(f"{show(item)} cannot be removed from {show(collection)}")
@@ -262,8 +285,8 @@ def remove(collection: Value, item: Value) -> Value:
 
 
 def _matches(sequence: Value, item: Value) -> list[bool]:
-    members = sequence if isinstance(sequence, range) else _a(tuple, sequence)
-    return [equal(item, other) for other in items(members)]
+    others = sequence if isinstance(sequence, range) else _a(tuple, sequence)
+    return [equal(item, other) for other in items(others)]
 
 
 def count(sequence: Value, item: Value) -> int:
@@ -273,11 +296,27 @@ def count(sequence: Value, item: Value) -> int:
 
 
 def most_common(counts: Value, most: Value = None) -> Row:
-    return Row(Counter(_a(Table, counts).plain()).most_common(most))
+    if not _a(Table, counts).counts:
+        raise BadInput(f"{show(counts)} is not a Counter")
+    return Row(Counter(counts.plain()).most_common(most))
 
 
-def fraction(top: Value = 0, bottom: Value = 1) -> Number:
-    return bounded(Fraction(parse_number(top) if isinstance(top, str) else top, bottom))
+def backwards(values: Value) -> Row:
+    if isinstance(values, frozenset):
+        raise BadInput("a set cannot be reversed", "Write sorted(…, reverse=True).")
+    return Row(reversed(items(values)))
+
+
+def cartesian_power(factors: Value, times: Value) -> Value:
+    if whole(times, "a number of repeats") < 0:
+        raise BadInput("a number of repeats cannot be negative")
+    return FUNCTIONS["product"](*multiply(factors, times))
+
+
+def fraction(top: Value = 0, bottom: Value = ...) -> Number:
+    if bottom is ...:
+        return parse_number(top) if isinstance(top, str) else number(top)
+    return bounded(Fraction(top, bottom))
 
 
 def integer(value: Value) -> int:
@@ -297,6 +336,10 @@ def join(glue: Value, parts: Value) -> str:
     words = [_a(str, part) for part in items(parts)]
     check_length(sum(map(len, words)) + len(_a(str, glue)) * len(words))
     return str.join(glue, words)
+
+
+def _affix(value: Value) -> Value:
+    return value if type(value) is tuple else _a(str, value)
 
 
 def rounded(value: Value, places: Value = 0) -> Number:
@@ -394,12 +437,12 @@ FUNCTIONS: dict[str, Operation] = {
     "len": length,
     "range": lambda *ends: range(*(whole(end, "each end of a range") for end in ends)),
     "sorted": sort,
-    "reversed": lambda values: Row(reversed(items(values))),
+    "reversed": backwards,
     "enumerate": lambda values, start=0: Row(enumerate(items(values), start)),
     "zip": lambda *columns: Row(zip(*map(items, columns), strict=False)),
     "tuple": lambda values=(): tuple(items(values)),
     "list": lambda values=(): Row(items(values)),
-    "set": lambda values=(): frozenset(items(values)),
+    "set": lambda values=(): frozenset(members(values)),
     "dict": table,
     "Counter": counter,
     "chain": lambda *parts: _listed(itertools.chain(*map(items, parts))),
@@ -414,21 +457,21 @@ FUNCTIONS: dict[str, Operation] = {
 METHODS: dict[str, Operation] = {
     ".count": count,
     ".index": lambda sequence, item: _matches(sequence, item).index(True),
-    ".copy": lambda collection: collection,
+    ".copy": _changeable,
     ".union": _set_method(frozenset.union),
     ".intersection": _set_method(frozenset.intersection),
     ".difference": _set_method(frozenset.difference),
     ".issubset": _set_method(frozenset.issubset),
     ".issuperset": _set_method(frozenset.issuperset),
     ".isdisjoint": _set_method(frozenset.isdisjoint),
-    ".get": lambda pairs, key, default=None: _a(Table, pairs).plain().get(key, default),
+    ".get": lambda pairs, key, default=None: _a(Table, pairs).plain().get(hashable(key), default),
     ".keys": lambda pairs: Row(items(_a(Table, pairs))),
     ".values": lambda pairs: Row(_a(Table, pairs).plain().values()),
     ".items": lambda pairs: Row(_a(Table, pairs).plain().items()),
     ".most_common": most_common,
     ".join": join,
-    ".startswith": lambda words, start: _a(str, words).startswith(start),
-    ".endswith": lambda words, end: _a(str, words).endswith(end),
+    ".startswith": lambda words, start: _a(str, words).startswith(_affix(start)),
+    ".endswith": lambda words, end: _a(str, words).endswith(_affix(end)),
 }
 
 CHANGES: dict[str, Operation] = {
@@ -438,10 +481,10 @@ CHANGES: dict[str, Operation] = {
     ".reverse": _list_method(list.reverse),
     ".sort": lambda row, keys=None, reverse=False: sort(_a(Row, row), keys, reverse),
     ".remove": remove,
-    ".add": lambda members, item: _a(frozenset, members) | {item},
-    ".discard": lambda members, item: _a(frozenset, members) - {item},
+    ".add": lambda held, item: _a(frozenset, held) | {hashable(item)},
+    ".discard": lambda held, item: _a(frozenset, held) - {hashable(item)},
     ".update": _set_method(frozenset.union),
-    ".clear": lambda held: Table((), held.counts) if isinstance(held, Table) else type(held)(),
+    ".clear": clear,
 }
 
 OPERATIONS: dict[str, Operation] = {
@@ -452,14 +495,14 @@ OPERATIONS: dict[str, Operation] = {
     **CHANGES,
     "()": lambda *parts: parts,
     "[]": lambda *parts: Row(parts),
-    "{}": lambda *parts: frozenset(parts),
+    "{}": lambda *parts: frozenset(members(parts)),
     "index": index,
     "slice": cut,
     "unpack": unpack,
     "set_item": set_item,
     "delete_item": delete_item,
     "flatten": lambda parts: FUNCTIONS["chain"](*parts),
-    "cartesian_power": lambda parts, times: FUNCTIONS["product"](*multiply(parts, times)),
+    "cartesian_power": cartesian_power,
     "min_by": _extreme_by(min),
     "max_by": _extreme_by(max),
     "option": option,

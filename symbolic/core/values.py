@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -13,13 +13,25 @@ from symbolic.core.numbers import Number, check_bits, number_text
 
 _CHEAP = 64
 """Collections this short are not worth counting against the limits."""
+_SCALARS = frozenset({int, bool, str, Fraction})
+
+
+def _ordering(compare: Callable[[Value, Value], bool]) -> Callable[[Value, Value], bool]:
+    def among_lists(row: Value, other: Value) -> bool:
+        if type(other) is tuple:
+            raise TypeError("a list cannot be compared with a tuple")
+        return compare(row, other)
+
+    return among_lists
 
 
 class Row(tuple[Value, ...]):
-    """A list. As in Python, it never equals a tuple."""
+    """A list. As in Python, it never equals a tuple, and is neither less nor greater."""
 
     __slots__ = ()
     __hash__ = tuple.__hash__
+    __lt__, __le__ = _ordering(tuple.__lt__), _ordering(tuple.__le__)
+    __gt__, __ge__ = _ordering(tuple.__gt__), _ordering(tuple.__ge__)
 
     def __eq__(self, other: object) -> bool:
         return type(other) is Row and tuple.__eq__(self, other)
@@ -89,6 +101,21 @@ def items(value: Value) -> Sequence[Value]:
         return [key for key, _ in value.pairs]
     sequence: Sequence[Value] = value
     return sequence
+
+
+def hashable(value: Value) -> Value:
+    """`value`, if Python lets it be a key or a member of a set."""
+    if isinstance(value, Row | Table):
+        raise BadInput(f"{show(value)} cannot be a key or a member of a set", "Use a tuple.")
+    if type(value) is tuple:
+        members(value)
+    return value
+
+
+def members(collection: Value) -> Sequence[Value]:
+    """The items of a collection, which must be `hashable`."""
+    found = items(collection)
+    return found if _SCALARS.issuperset(map(type, found)) else list(map(hashable, found))
 
 
 def ascending(values: Iterable[Value]) -> list[Value]:

@@ -208,7 +208,7 @@ def test_junk_in_any_place_of_a_model_is_reported_and_never_crashes(document):
 
 def test_what_a_mutant_proves_is_true_of_its_model(document):
     """The judge is the solver, on generated code."""
-    text, chance, passed = json.dumps(document), random.Random(1), 0
+    text, chance, passed = json.dumps(document, separators=",:"), random.Random(1), 0
     for _ in range(400):
         try:
             [theorem] = replay(mutant(text, chance)).values()

@@ -72,7 +72,7 @@ CHANGES = [
 ]
 BODIES = [
     *(f"x = {expression}" for expression in EXPRESSIONS),
-    *(f"{change}; x = a" for change in CHANGES),
+    *CHANGES,
     *("y, z = a; x = (y, z)", "y, *x = a"),
 ]
 RANDOM = {"d", "uniform", "option", "population"}
@@ -80,8 +80,12 @@ RANDOM = {"d", "uniform", "option", "population"}
 REFUSED = object()
 
 
+def result_of(body):
+    return "a" if body in CHANGES else "x"
+
+
 def compiled(body):
-    lines = ["def trial(a=0, b=0, c=0):", body, "flip(0.5)", "return len([x])"]
+    lines = ["def trial(a=0, b=0, c=0):", body, "flip(0.5)", f"return len([{result_of(body)}])"]
     head = f"{HEAD}from symbolic import flip, game\n@game\n"
     return Game.from_source(head + "\n    ".join(lines)).compile()
 
@@ -94,7 +98,7 @@ def held(value):
         case dict():
             pairs = tuple((held(key), held(item)) for key, item in value.items())
             return Table(pairs, isinstance(value, Counter))
-        case set():
+        case set() | frozenset():
             return frozenset(map(held, value))
         case list() | Iterator() | MappingView():
             return Row(map(held, value))
@@ -103,11 +107,13 @@ def held(value):
     return value
 
 
-def by_python(code, library, values):
+def by_python(code, library, values, result):
+    """A game has one kind of set, so a set that is not changed is frozen."""
     scope = {**library, **{name: copy.deepcopy(value) for name, value in values.items()}}
+    scope |= {n: frozenset(v) for n, v in values.items() if type(v) is set and n != result}
     try:
         exec(code, scope)
-        return held(scope["x"])
+        return held(scope[result])
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
         return REFUSED
 
@@ -160,7 +166,13 @@ def cases(body):
 
 
 def is_excepted(body, values):
-    return False
+    """Where Python fails and a game goes on, as docs/language.md says."""
+    a, b = values["a"], values.get("b")
+    if body == "x = a + b":
+        return (type(a), type(b)) == (list, tuple)
+    if body.startswith("a.pop"):
+        return type(a) is Counter
+    return body == "x = max(a, default=b)" and a in (0, None)
 
 
 @pytest.mark.parametrize("body", BODIES)
@@ -170,7 +182,10 @@ def test_an_operation_agrees_with_python_or_is_refused(body):
     wrong, answered = [], 0
     for values in cases(body):
         given = {name: held(value) for name, value in values.items()}
-        ours, python = by_interpreter(program, given), by_python(code, library, values)
+        ours, python = (
+            by_interpreter(program, given),
+            by_python(code, library, values, result_of(body)),
+        )
         if ours is not REFUSED and ours != python and not is_excepted(body, values):
             wrong.append(("Python", values, python, ours))
         if (generated := by_generated_code(program, given)) != ours:

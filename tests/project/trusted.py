@@ -13,7 +13,10 @@ def loaded(*modules):
     """The files that a fresh process loads for these modules."""
     command = [sys.executable, "-c", f"import {', '.join(modules)}{_LIST}"]
     done = subprocess.run(command, capture_output=True, text=True, check=True, cwd=PACKAGE.parent)
-    return {Path(name).resolve().relative_to(PACKAGE.resolve()).as_posix() for name in done.stdout.split()}
+    return {
+        Path(name).resolve().relative_to(PACKAGE.resolve()).as_posix()
+        for name in done.stdout.split()
+    }
 
 
 def trusted():
