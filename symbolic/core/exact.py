@@ -55,7 +55,7 @@ class Exact(Domain):
 
     def call(self, name: str, args: Sequence[Value]) -> Value:
         """A helper is pure, so its results are remembered, up to a total size."""
-        calls, words, key = self.calls, sum(map(size, args)), (name, *args)
+        calls, words, key = self.calls, sum(map(size, args)), (name, *args, *map(type, args))
         spend(1)
         if key in calls.results:
             return calls.results[key]

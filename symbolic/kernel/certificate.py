@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import symbolic.kernel.games
 import symbolic.kernel.rules  # noqa: F401  (importing the rules fills RULES)
@@ -27,8 +27,8 @@ from symbolic.kernel.documents import (
     words,
 )
 from symbolic.kernel.games.finite import StateKey
-from symbolic.kernel.models import Model, held, point_of
-from symbolic.kernel.terms import PROPOSITION, About, Sort, Term, is_natural, make, term
+from symbolic.kernel.models import Model, point_of, read_value
+from symbolic.kernel.terms import PROPOSITION, About, Sort, Term, make, term
 from symbolic.kernel.theorem import RULES, Rejected, Theorem, require
 
 FORMAT = "diceproof certificate"
@@ -68,10 +68,12 @@ def read_and_replay(text: str | bytes) -> Replayed:
             reader = _Reader(parse(text))
             proved: list[Theorem] = []
             for name, args in reader.steps:
+                old = (reader.version, name) == (1, "finite_game")
+                rule = _version1().finite_game if old else RULES[name]
                 try:
-                    proved.append(RULES[name](*_resolve(args, proved)))
+                    proved.append(rule(*_resolve(args, proved)))
                 except DiceproofError as error:
-                    raise _at(f"step {len(proved)}", error) from None
+                    raise _at_step(len(proved), error) from None
     except RecursionError:
         raise exceeded("nesting", "the certificate is nested too deeply") from None
     for name, claim in reader.claims.items():
@@ -79,15 +81,22 @@ def read_and_replay(text: str | bytes) -> Replayed:
     return Replayed(reader.version, {name: proved[c.step] for name, c in reader.claims.items()})
 
 
+def _version1() -> Any:
+    """Loaded on demand, since it needs the compiler."""
+    from symbolic.kernel.games import version1
+
+    return version1
+
+
 def is_claim_name(name: str) -> bool:
     return re.fullmatch(r"[\w.]{1,100}", name) is not None
 
 
-def _at(part: str, error: DiceproofError) -> DiceproofError:
+def _at_step(step: int, error: DiceproofError) -> DiceproofError:
     """The error to report. A step that is beyond its rule has failed, like any other."""
     kind = Rejected if type(error) is NoAnswer else type(error)
     place = f"line {error.line} of its game: " if error.line else ""
-    return kind(f"{part}: {place}{error.cause}", error.cure)
+    return kind(f"step {step}: {place}{error.cause}", error.cure)
 
 
 def _compare(name: str, claim: _Claim, theorem: Theorem) -> None:
@@ -186,38 +195,19 @@ class _Reader:
                 return make("fun", self.term(body, depth + 1), data=_SORTS[sort])
             case ["game", about, *parts]:
                 args = [self.term(part, depth + 1) for part in parts]
-                return self.game(about, args) if self.version > 1 else self.game_1(about, args)
+                return self.game(about, args)
             case [str(op), *parts]:
                 return make(op, *[self.term(part, depth + 1) for part in parts])
         raise Malformed(f"{brief(entry)} is not a term")
 
     def game(self, entry: Any, args: list[Term]) -> Term:
+        if self.version == 1:
+            return cast(Term, _version1().game_term(entry, args, self.games))
         quantity, index, start, names = fields(
             entry, "a game term", quantity=str, model=int, start=str, parameters=list
         )
         model = self.models[earlier(index, len(self.models), "model")]
         about = About(quantity, model, tuple(map(words, names)), point_of(start, model.points))
-        return make("game", *args, data=about)
-
-    def game_1(self, entry: Any, args: list[Term]) -> Term:
-        """Version 1 stores no model, and gives a later start as the argument `#point`."""
-        from symbolic.kernel.games.sources import model_of
-
-        quantity, game, policy, names = fields(
-            entry, "a game term", quantity=str, game=int, policy=str | None, parameters=list
-        )
-        source = self.games[earlier(game, len(self.games), "game")]
-        try:
-            model = model_of(source, policy and words(policy))
-        except DiceproofError as error:
-            raise _at(f"game {game}", error) from None
-        start = term(0)
-        if "#point" in names[: len(args)]:
-            start = args.pop(names.index("#point"))
-            names.remove("#point")
-        if not is_natural(start):
-            raise Malformed(f"play cannot start at {start}")
-        about = About(quantity, model, tuple(map(words, names)), int(start.data))
         return make("game", *args, data=about)
 
     def value(self, entry: Any, depth: int) -> Any:
@@ -239,7 +229,7 @@ class _Reader:
             case {"location": location, **rest} if not rest and self.version > 1:
                 return point_of(location, self.points)
             case {"state": [location, *values], **rest} if not rest and self.version > 1:
-                return StateKey((point_of(location, self.points), *map(held, values)))
+                return StateKey((point_of(location, self.points), *map(read_value, values)))
         raise Malformed(f"step {len(self.steps)} cannot take {brief(entry)} as an argument")
 
 

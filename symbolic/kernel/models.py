@@ -52,15 +52,7 @@ def point_of(location: Any, points: Mapping[str, int]) -> int:
     return points[location]
 
 
-def held(entry: Any) -> Value:
-    """What a variable holds: a value, or the marker that it has none yet."""
-    match entry:
-        case ["unset", str(name)]:
-            return Unset(name)
-    return _value(entry)
-
-
-def _value(entry: Any) -> Value:
+def read_value(entry: Any) -> Value:
     match entry:
         case None | bool():
             return entry
@@ -69,17 +61,19 @@ def _value(entry: Any) -> Value:
             return whole_if_possible(rational(entry))
         case ["text", str(text)]:
             return text
+        case ["unset", str(name)]:
+            return Unset(name)
         case [str(kind), *parts] if kind in _COLLECTIONS:
-            return _COLLECTIONS[kind](map(_value, parts))
+            return _COLLECTIONS[kind](map(read_value, parts))
         case ["dict" | "counter" as kind, *parts] if len(parts) % 2 == 0:
-            pairs = zip(map(_value, parts[::2]), map(_value, parts[1::2]), strict=True)
+            pairs = zip(map(read_value, parts[::2]), map(read_value, parts[1::2]), strict=True)
             return Table(tuple(dict(pairs).items()), kind == "counter")
         case ["range", start, stop, step]:
-            ends = _value(start), _value(stop), _value(step)
+            ends = read_value(start), read_value(stop), read_value(step)
             if all(type(end) is int for end in ends) and ends[2]:
                 return range(*ends)
         case ["die", ["range" | "dict", *_] as described]:
-            faces = _value(described)
+            faces = read_value(described)
             return Die.weighted(faces.plain()) if isinstance(faces, Table) else die(faces)
     raise Malformed(f"{brief(entry)} is not a value of a game")
 
@@ -101,7 +95,7 @@ def _program(entry: Any, source: str) -> tuple[ir.Program, dict[str, int]]:
     program = ir.Program(
         **vars(game.routine(name, parameters)),
         goal=goal,
-        defaults=dict(zip(parameters, map(_value, defaults), strict=True)),
+        defaults=dict(zip(parameters, map(read_value, defaults), strict=True)),
         helpers=routines,
         tallies=(),
         policy=policy and words(policy),
@@ -156,8 +150,6 @@ class _Code:
             return point_of(target, self.points)
 
         match entry:
-            case ["set", str(name), ["constant", value], onward]:
-                return ir.Assign(line, name, ir.Const(held(value)), at(onward))
             case ["set", str(name), value, onward]:
                 return ir.Assign(line, name, self.expr(value), at(onward))
             case ["earn", value, onward]:
@@ -180,7 +172,7 @@ class _Code:
             case str():
                 return ir.Var(entry)
             case ["constant", value]:
-                return ir.Const(_value(value))
+                return ir.Const(read_value(value))
             case ["each", str(name), source, test, item]:
                 return ir.Each(name, self.expr(source), self.expr(test), self.expr(item))
             case ["call", str(helper), *args] if self.arities.get(helper) == len(args):

@@ -1,4 +1,4 @@
-"""Version 2 of the certificates: the stored model, its replay, and its comparison with the source."""
+"""The model that a certificate stores: its replay, and its comparison with the source."""
 
 import copy
 import json
@@ -16,7 +16,7 @@ from symbolic.core.errors import BadInput, DiceproofError, FalseClaim, NoAnswer
 from symbolic.core.values import Row, Table, Unset
 from symbolic.kernel.certificate import replay
 from symbolic.kernel.games.sources import model_of, value_entry
-from symbolic.kernel.models import held
+from symbolic.kernel.models import read_value
 from symbolic.methods.values import solve_program
 from tests.kernel.games_support import source
 from tests.kernel.mutation import JUNK, mutant, places
@@ -81,7 +81,7 @@ def test_a_stored_model_is_the_compiled_program():
     ids=lambda value: type(value).__name__,
 )
 def test_a_value_is_read_as_it_was_written(value):
-    again = held(json.loads(json.dumps(value_entry(value))))
+    again = read_value(json.loads(json.dumps(value_entry(value))))
     assert (type(again), again) == (type(value), value)
 
 
@@ -154,7 +154,6 @@ def test_what_a_later_release_wrote_is_never_called_false(document, checked):
         checked(document)
 
 
-UNSET = ["constant", ["unset", "x"]]
 FLAWS = {
     "does not list the variables": [
         lambda it: row(it, "earn")[2].clear(),
@@ -178,7 +177,7 @@ FLAWS = {
         lambda it: row(it, "earn").__setitem__(4, ["and"]),
     ],
     "is not a value": [
-        lambda it: row(it, "earn").__setitem__(4, UNSET),
+        lambda it: row(it, "earn").__setitem__(4, ["constant", ["dict", "1"]]),
         lambda it: model(it).update(defaults=[["range", "1", "2", "0"]]),
     ],
     "holds no instruction": [lambda it: row(it, "roll").__setitem__(3, "pool")],

@@ -13,7 +13,7 @@ from fractions import Fraction
 
 import pytest
 
-from symbolic import Game
+from symbolic import Game, solve
 from symbolic.core import ir, rounds
 from symbolic.core.errors import BadInput, NoAnswer
 from symbolic.core.exact import Exact
@@ -23,6 +23,7 @@ from symbolic.core.values import Row, Table
 from symbolic.kernel.games.expressions import Span, Terms, lift
 from symbolic.kernel.terms import Term
 from symbolic.model.machine import Machine
+from tests.kernel.games_support import source
 from tests.kernel.meaning import meaning
 
 HEAD = """
@@ -63,7 +64,7 @@ EXPRESSIONS = [
     *("{a: b}", "a.get(b, c)", "range(a, b, c)", "b if a else c", "sorted(a, reverse=True)"),
     *("[y for y in a if y]", "[z for y in a for z in y]", "product(a, repeat=b)", "[*a, b]"),
     *(f"{pick}(a, key=lambda y: -y)" for pick in ("min", "max", "sorted")),
-    "max(a, default=b)",
+    *("max(a, default=b)", "a in {b, c}"),
 ]
 CHANGES = [
     *(f"a.{method}(b)" for method in ("append", "extend", "remove", "add", "discard", "update")),
@@ -201,3 +202,14 @@ def test_no_operation_is_left_out():
     code = [here for body in BODIES for here in compiled(body).code]
     parts = [part for here in code for expr in ir.operands(here) for part in ir.walk(expr)]
     assert OPERATIONS.keys() - {part.op for part in parts if isinstance(part, ir.Op)} == RANDOM
+
+
+@pytest.mark.parametrize("first", ["True if flip(0.5) else 1", "1 if flip(0.5) else True"])
+def test_true_is_not_proved_to_have_the_text_of_1(first):
+    try:
+        solution = solve(source(f"x = {first}\ny = roll(d(2))\nflip(0.5)\nreturn len(str(x)) + y"))
+        assert "cannot be made into text" in solution.unproved
+    except BadInput as error:
+        assert "cannot be made into text" in error.cause
+    harmless = solve(source(f"x = {first}\ny = roll(d(2))\nreturn len(str(y)) + x"))
+    assert (harmless.value, str(harmless["value"].status)) == (2, "proved")

@@ -19,8 +19,8 @@ from symbolic.core.errors import DiceproofError
 from symbolic.kernel import certificate
 from symbolic.kernel.terms import implies
 from symbolic.kernel.theorem import RULES
-from symbolic.methods.values import solve_program
 from symbolic.kernel.writing import dumps
+from symbolic.methods.values import solve_program
 from tests.kernel.meaning import meaning
 from tests.kernel.mutation import mutant
 

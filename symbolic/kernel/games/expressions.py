@@ -123,6 +123,8 @@ def same(left: Symbolic, right: Symbolic) -> Term:
 
 
 def among(value: Symbolic, members: Iterable[Symbolic]) -> Term:
+    if isinstance(value, tuple | Table):
+        unsupported("a collection as the member of another")
     tests = [test for member in members if (test := same(value, member)) is not FALSE]
     return TRUE if TRUE in tests else terms.any_of(*tests)
 
@@ -233,7 +235,10 @@ class Terms(Domain):
     def unordered(self, expr: ir.Expr, scope: Scope) -> tuple[Symbolic, ...]:
         """What a collection holds, where neither order nor repeats matter."""
         if isinstance(expr, ir.Op) and expr.op == "{}":
-            expr = ir.Op("()", expr.args)
+            members = items(self.evaluate(ir.Op("()", expr.args), scope))
+            if any(isinstance(each, tuple | Table) for each in members):
+                self.evaluate(expr, scope)  # No list may be in a set, and only a constant tells.
+            return members
         found = self.evaluate(expr, scope)
         return items(lift(tuple(in_order(found))) if type(found) is frozenset else found)
 

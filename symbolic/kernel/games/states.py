@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Protocol, TypeVar
@@ -17,6 +18,7 @@ from symbolic.core.moves import LAWS, Chance, Choice, Edge, State, listing
 from symbolic.core.numbers import Number, whole_if_possible
 from symbolic.core.operations import options
 from symbolic.core.rounds import End, Go, Round, Stuck
+from symbolic.core.values import literal
 from symbolic.kernel.games.plays import Play
 from symbolic.kernel.theorem import require
 
@@ -48,14 +50,27 @@ class StateSpace:
         code = tuple(_substituted(here, fixed) for here in program.code)
         self.program = replace(program, code=code)
         self.domain = Exact(self.program)
+        code += tuple(here for helper in program.helpers.values() for here in helper.code)
+        parts = (part for here in code for expr in ir.operands(here) for part in ir.walk(expr))
+        self.has_text = any(isinstance(part, ir.Op) and part.op == "str" for part in parts)
+        self.spellings: dict[State, dict[str, State]] = defaultdict(dict)
+        self.expanded: set[State] = set()
+        self.respelt: list[State] = []
+        """True and 1 make one state, but `str` fails on True. So every spelling is played."""
         self.start = self.enter(0, [values[name] for name in program.live[0]])
 
     def enter(self, point: int, values: Sequence[Value]) -> Edge:
         """Play from any point to the next roll or choice, or to the end."""
-        return self._at((point, *values), lambda place: _edge(enter(place, self.domain)))
+        return self._at((point, *values), lambda place: self._edge(enter(place, self.domain)))
 
     def expand(self, state: State) -> Chance | Choice:
-        return self._at(state, self._moves)
+        if self.has_text:
+            self.expanded.add(state)
+            self.respelt += [s for t, s in self.spellings[state].items() if t != literal(state)]
+        step = self._at(state, self._moves)
+        while self.respelt:
+            self._at(self.respelt.pop(), self._moves)
+        return step
 
     def describe(self, state: State) -> str:
         return listing(self._variables(state)) or f"line {self.program.code[state[0]].line}"
@@ -80,14 +95,27 @@ class StateSpace:
         _pay()
         if isinstance(here, ir.Choose):
             offered = plainly(options, given[0])
-            edges = [_edge(resume(here, place, option, domain)) for option in offered]
+            edges = [self._edge(resume(here, place, option, domain)) for option in offered]
             return Choice(bool(given[1]), offered, edges)
         total, outcomes = plainly(LAWS[here.kind], *given)
         weights: dict[Edge, int] = {}
         for outcome, weight in outcomes:
-            edge = _edge(resume(here, place, outcome, domain))
+            edge = self._edge(resume(here, place, outcome, domain))
             weights[edge] = weights.get(edge, 0) + weight
         return Chance(total, weights)
+
+    def _edge(self, leaf: Round[Number]) -> Edge:
+        _pay()
+        if isinstance(leaf, End):
+            return leaf.payoff, None
+        if isinstance(leaf, Stuck):
+            raise BadInput(leaf.cause, line=leaf.line)
+        assert isinstance(leaf, Go), "exact values decide every test"
+        state = (leaf.point, *leaf.values)
+        if self.has_text and (text := literal(state)) not in self.spellings[state]:
+            self.spellings[state][text] = state
+            self.respelt += [state] if state in self.expanded else []
+        return leaf.reward, state
 
 
 def _substituted(here: ir.Instruction, values: Mapping[str, ir.Expr]) -> ir.Instruction:
@@ -102,16 +130,6 @@ def _pay() -> None:
     """The steps of a move are work of the proof, and the next move counts its own."""
     spend("proof", 1 + METER.used)
     METER.used = 0
-
-
-def _edge(leaf: Round[Number]) -> Edge:
-    _pay()
-    if isinstance(leaf, Go):
-        return leaf.reward, (leaf.point, *leaf.values)
-    if isinstance(leaf, End):
-        return leaf.payoff, None
-    assert isinstance(leaf, Stuck), "exact values decide every test"
-    raise BadInput(leaf.cause, line=leaf.line)
 
 
 def edges_of(step: Chance | Choice) -> Collection[Edge]:
