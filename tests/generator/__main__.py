@@ -19,13 +19,13 @@ GAMES_PER_PROCESS = 500
 
 def table(tally):
     """The columns count games. After them come the single comparisons, by kind."""
-    yield f"{'':20}" + "".join(f"{column:>9}" for column in COLUMNS)
+    yield f"{'':37}" + "".join(f"{column:>9}" for column in COLUMNS)
     for method in ("oracle", "compiler", *METHODS):
         counts = tally.counts[method]
         details = ", ".join(
             f"{n} {what}" for what, n in sorted(counts.items()) if n and what not in COLUMNS
         )
-        yield f"{method:20}{''.join(f'{counts[column]:9.0f}' for column in COLUMNS)}  {details}"
+        yield f"{method:37}{''.join(f'{counts[column]:9.0f}' for column in COLUMNS)}  {details}"
 
 
 def _give_up(*_):

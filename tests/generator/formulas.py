@@ -1,15 +1,15 @@
 """What closed forms and expansions claim at particular sizes, beside what the oracle finds."""
 
 from fractions import Fraction
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import sympy
 
 from tests.generator.oracle import Span
 
-POINTS = 4
 MOST_TERMS = 150
-CHANCES = (Fraction(1, 3), Fraction(19, 20), Fraction(1))
+CHANCES = tuple(map(Fraction, ("0", "1/3", "1/2", "2/3", "19/20", "1")))
+MOST_DRAWN = 60
 SIZES = (16, 64, 256)
 GROWTH = Fraction(17, 10)
 """An error that outgrows its stated order by this factor at each step is not of that order."""
@@ -60,21 +60,33 @@ def holds(conditions, point):
     return all(at(condition, point) != sympy.false for condition in conditions)
 
 
-def points(sample, symbols, conditions, rng):
-    """The given values, sizes at and past each constant in the rules, and some small ones."""
-    given, late, small = sample.values, [], []
-    for name in symbols:
-        if isinstance(given[name], int):
-            late += [given | {name: size + by} for size in sample.late for by in (0, 1)]
-            small += [given | {name: size} for size in range(8)]
-        else:
-            small += [given | {name: chance} for chance in CHANCES]
-    late, small = rng.sample(late, len(late)), rng.sample(small, len(small))
+def points(sample, facts, rng):
+    """Where to read the formulas, among the points that meet the conditions of the first.
+
+    These are the given values, the least sizes, a point of each exception, sizes at and past the
+    constants in the rules, and some at random.
+    """
+    given, first = sample.values, next(iter(facts.values()))
+    sizes = [name for name in sample.symbols if isinstance(given[name], int)]
+
+    def drawn(count):
+        for _ in range(count):
+            yield given | {
+                name: rng.randrange(-1, 8) if name in sizes else rng.choice(CHANCES)
+                for name in sample.symbols
+            }
+
+    def some(count, candidates, *conditions):
+        new = (point for point in candidates if point not in found)
+        found.extend(islice((p for p in new if holds((*conditions, *first.where), p)), count))
+
     found = [given]
-    for group, most in ((late, POINTS - 1), (small, POINTS + 1)):
-        for point in group:
-            if len(found) < most and point not in found and holds(conditions, point):
-                found.append(point)
+    late = [given | {n: size + by} for n in sizes for size in sample.late for by in (0, 1)]
+    some(2, rng.sample(late, len(late)))
+    some(1, sorted(drawn(MOST_DRAWN), key=lambda point: sum(point[name] for name in sizes)))
+    for condition, _ in first.exceptions:
+        some(1, drawn(MOST_DRAWN), condition)
+    some(2, drawn(MOST_DRAWN))
     return found
 
 

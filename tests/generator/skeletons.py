@@ -120,33 +120,63 @@ def paid_rerolls(w):
     return [f"face = {w.die(n)}", "rolls = 0", loop, f"return face - {fee} * rolls"]
 
 
-def _coin(w):
-    return w.chance(w.parameter("p", Fraction(1, 2), Fraction(2, 3), Fraction(3, 4)))
+def _coin(w, name="p"):
+    return w.chance(w.parameter(name, *map(Fraction, ("1/2", "2/3", "3/4", "2/5"))))
+
+
+def _earning(w, place):
+    """What a round of a walk adds to `k`, and perhaps another way for it to end the game."""
+    amount = w.pick(*["1"] * 5, place, "roll(d(2))", lambda: w.parameter("fee", 2, Fraction(1, 2)))
+    if not w.maybe(0.2):
+        return [f"k += {amount}"]
+    ends = w.pick(lambda: _coin(w, "q"), "flip(1 / 4)")
+    return [f"k += {amount}", block(f"if {ends}", w.pick("break", "return 7"))]
 
 
 def ladder(w):
-    n = w.parameter("n", 2, 3)
-    up = w.pick(lambda: _coin(w), "face > 1", f"{w.die('n')} > level")
-    down = w.pick("level = 0", "pass", "level = max(0, level - 1)", lambda: w.reset("level"))
-    body = ["face = roll(d(3))", "k += 1", block(f"if {up}", "level += 1"), block("else", down)]
-    body += w.rules("face", "k", resets=False) if w.maybe(0.4) else []
-    return ["level = k = 0", block(f"while level < {n}", *body), f"return {w.payoff('k')}"]
+    n = w.parameter("n", 2, 3, 4)
+    up = w.pick(
+        *[lambda: _coin(w)] * 3,
+        *[f"{w.die(n)} > level"] * 2,
+        "face > 1",
+        w.chance(w.pick("(level + 1) / (level + 2)", "2 / (level + 2)", "(level + 1) / n")),
+        lambda: f"{_coin(w)} and {w.die(n)} > level",
+    )
+    down = w.pick(*["level = 0", "pass"] * 2, "level = max(0, level - 1)", lambda: w.reset("level"))
+    down = w.pick(*[down] * 5, "break", lambda: block(f"if {_coin(w, 'q')}", down))
+    body = [*_earning(w, "level"), block(f"if {up}", "level += 1"), block("else", down)]
+    body += w.rules("face", w.pick("k", "k", "level"), resets=False) if w.maybe(0.3) else []
+    body = ["face = roll(d(3))"] * any("face" in line for line in body) + body
+    pay = w.pick("k", "k", "k + level", "level", lambda: w.payoff("k"))
+    going = w.pick(f"level < {n}", f"level < {n}", f"level != {n}")
+    return ["level = k = 0", block(f"while {going}", *body), f"return {pay}"]
 
 
 def walk(w):
-    n, start = w.parameter("n", 3, 4), w.pick("1", lambda: w.parameter("start", 1, 2))
+    n, start = w.parameter("n", 3, 4, 5, 14), w.pick("1", lambda: w.parameter("start", 1, 2))
     move = w.pick(
-        lambda: f"1 if {_coin(w)} else -1",
-        lambda: f"1 if {_coin(w)} else -1",
+        *[lambda: f"1 if {_coin(w)} else -1", lambda: f"1 if {_coin(w)} else 2"] * 2,
+        lambda: f"1 if {_coin(w)} else -1 if {_coin(w, 'q')} else 0",
+        lambda: f"{w.pick(1, 2)} if {_coin(w)} else {w.pick(0, -1, -2, '-place')}",
         "random.choice([-1, 1])",
         "roll(d([-1, 0, 1, 1]))",
         "roll(d([-1, 2]))",
         "roll(d(2))",
     )
-    body = [f"move = {move}", "place += move", "k += 1"]
-    body += w.rules("(move + 2)", "k", resets=False) if w.maybe(0.4) else []
-    pay = w.pick("k", "k", "place", f"place >= {n}", "k + place", lambda: w.payoff("k"))
-    return [f"place, k = {start}, 0", block(f"while 0 < place < {n}", *body), f"return {pay}"]
+    first, going, step = w.pick(
+        *[(start, f"0 < place < {n}", "place += move")] * 3,
+        (f"{n} - {start}", f"0 < place < {n}", "place -= move"),
+        (w.pick(0, start), f"place < {n}", "place = max(0, place + move)"),
+        (n, "place > 0", f"place = min({n}, place - move)"),
+        (0, f"place < {n}", block(f"if 0 <= place + move <= {n}", "place += move")),
+        (0, f"place < {n}", "place = abs(place + move)"),
+    )
+    body = [f"move = {move}", step, *_earning(w, "place")]
+    if w.maybe(0.3):
+        body += w.rules("(abs(move + 1) + 1)", w.pick("k", "place"), resets=False)
+    pay = w.pick("k", "k", "place", f"place >= {n}", f"place == {n}", "k + place")
+    pay = w.payoff("k") if w.maybe(0.1) else pay
+    return [f"place, k = {first}, 0", block(f"while {going}", *body), f"return {pay}"]
 
 
 def fixed_rounds(w):
@@ -169,14 +199,35 @@ def chain(w):
     states = w.pick(("'sun'", "'rain'", "'fog'"), (0, 1, 2), ("None", "'one'", "(1, 2)"))
     (a, b, c), n = states, w.parameter("n", 2, 3)
     leave = w.pick(lambda: _coin(w), f"{w.die(n)} == 1")
+    end = w.pick("face == 1", lambda: _coin(w, "q"))
     body = [
         "face = roll(d(2))",
         block(f"if state == {a}", f"state = {b} if {leave} else {w.pick(a, c, c)}"),
-        block("else", f"state = {c} if face == 1 else {w.pick(a, b)}"),
+        block("else", f"state = {c} if {end} else {w.pick(a, b)}"),
         w.add("total", w.pick("1", "1", f"(state == {a})", lambda: w.amount("face"))),
         *(w.rules("face", "total") if w.maybe(0.4) else []),
     ]
     return [f"state, total = {a}, 0", block(f"while state != {c}", *body), "return total"]
+
+
+def pattern(w):
+    """Wait for a word, remembering the last letters; or, as in craps, for the first face again."""
+    if w.maybe(0.3):
+        n = w.parameter("n", 3, 4)
+        lose = w.pick("face == 1", f"face == {n}", "face > point", lambda: _coin(w))
+        body = [f"face = {w.die(n)}", "k += 1", block("if face == point", "break")]
+        body += [block(f"if {lose}", w.pick("return 0", "return -k", "point = face"))]
+        pay = w.pick("1", "k", "point", "k + point")
+        return [f"point = {w.die(n)}", "k = 0", block("while True", *body), f"return {pay}"]
+    size, (a, b) = w.pick(2, 2, 3), w.pick("HT", (0, 1), (None, "x"))
+    kind = w.rng.choice([tuple, list, *["".join] * 2 * (a == "H")])
+    words = [kind(w.rng.choices((a, b), k=size)) for _ in range(w.pick(1, 2))]
+    hit = w.pick(lambda: _coin(w), lambda: _coin(w), lambda: f"{w.die(w.parameter('n', 2, 3))} > 1")
+    body = [f"last = (last + ({kind([a])!r} if {hit} else {kind([b])!r}))[-{size}:]"]
+    body += _earning(w, f"last.count({a!r})")
+    pay = w.pick("k", "k", f"last == {words[0]!r}")
+    loop = block(f"while last not in {words}", *body)
+    return [f"last, k = {kind([])!r}, 0", loop, f"return {pay}"]
 
 
 def duel(w):
@@ -252,8 +303,8 @@ def free_form(w):
 
 
 SKELETONS = (
-    *[counter, growing_total, push_your_luck, fixed_rounds, free_form] * 2,
-    *(one_throw, freeze, paid_rerolls, ladder, walk, chain, duel, race, growing_list, many_rolls),
+    *[counter, growing_total, push_your_luck, fixed_rounds, free_form, ladder, walk] * 2,
+    *(one_throw, freeze, paid_rerolls, chain, pattern, duel, race, growing_list, many_rolls),
 )
 
 
@@ -261,8 +312,8 @@ def generate(seed):
     w = Writer(random.Random(seed))
     skeleton = w.rng.choice(SKELETONS)
     source = w.source(skeleton(w))
-    names, late = list(w.parameters), tuple(sorted(set(w.late)))
-    size = "p" if "p" in names and skeleton in (counter, chain) else names[0]
-    symbols = tuple(dict.fromkeys(w.pick([size], [size], [size, w.pick(*names)], [w.pick(*names)])))
-    name = skeleton.__name__
+    (size, *_), late = w.parameters, tuple(sorted(set(w.late)))
+    chances, other = [name for name in w.parameters if name in "pq"], w.pick(*w.parameters)
+    names = w.pick([size], [size, *chances], chances or [size], [size, other], [*chances, other])
+    symbols, name = tuple(dict.fromkeys(names)), skeleton.__name__
     return Sample(seed, name, source, w.parameters, symbols, late, w.may_err, w.has_fee)

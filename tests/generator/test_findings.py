@@ -9,6 +9,7 @@ from tests.generator.grammar import IMPORTS
 from tests.generator.skeletons import Sample
 from tests.generator.trial import Tally, Trial
 
+TABLE = "value by a small table"
 LATE_TRAP = """
 @game
 def play(n=4):
@@ -53,16 +54,16 @@ def checked(source, method):
 
 
 def test_a_rule_is_not_stretched_over_choices_that_the_bounds_leave_open():
-    assert checked(LATE_TRAP, "tail")["strategies"] == 1
+    assert checked(LATE_TRAP, "value by formulas for the tail")["strategies"] == 1
 
 
 @pytest.mark.parametrize("read", ["len(set(seen))", "max(seen)", "min(seen)"])
 def test_a_strategy_names_a_summary_of_a_list_by_what_it_holds(read):
-    assert checked(GROWING_LIST.format(read), "list summaries")["strategies"] == 1
+    assert checked(GROWING_LIST.format(read), "value by summaries of lists")["strategies"] == 1
 
 
 @pytest.mark.parametrize(("text", "other"), [("", "b"), ("1", 1), ("None", None)])
 def test_a_strategy_quotes_a_text_that_looks_like_something_else(text, other):
     source = LOOK_ALIKES.format(f"{text!r}, {other!r}", text)
-    assert checked(source, "finite")["strategies"] == 1
+    assert checked(source, TABLE)["strategies"] == 1
     assert repr(text) in str(solve(IMPORTS + source).solved.strategy())

@@ -7,6 +7,7 @@ from tests.generator import engine
 from tests.generator.skeletons import generate
 from tests.generator.trial import SUITED, Tally, Trial
 
+TABLE = "value by a small table"
 SHORT = 520
 """Games of so few characters have few rules, so that closed forms are found, and quickly."""
 
@@ -21,17 +22,17 @@ def test_every_solver_agrees_with_plain_python():
         Trial(generate(seed), tally, only=list(engine.SOLVERS)).run()
     assert not tally.findings, _told(tally)
     assert all(tally.counts[method]["compared"] for method in engine.SOLVERS)
-    assert all(tally.counts["finite"][what] for what in ("strategies", "chances", "errors"))
+    assert all(tally.counts[TABLE][what] for what in ("strategies", "chances", "errors"))
 
 
 @pytest.mark.parametrize(
     "method", [*engine.DERIVERS, "derive", "expand", "solve", "solve, uniform", "solve, proved"]
 )
 def test_a_costly_method_agrees_with_plain_python(method):
-    tally, suited = Tally(), SUITED.get(method, {"fixed_rounds"})
+    tally, suited = Tally(), SUITED.get(method)
     wanted = 2 if method in engine.DERIVERS else 1
     for sample in map(generate, range(500)):
-        if sample.skeleton in suited and len(sample.source) <= SHORT:
+        if (not suited or sample.skeleton in suited) and len(sample.source) <= SHORT:
             Trial(sample, tally, only=[method]).run()
         if tally.counts[method]["compared"] == wanted:
             break
@@ -44,9 +45,9 @@ def test_a_costly_method_agrees_with_plain_python(method):
     [("total = 0", "total = 1", "values"), ("face == 1", "face == 1 // 0", "Python plays")],
 )
 def test_a_solver_that_misreads_the_game_is_found_out(monkeypatch, right, wrong, told):
-    tally, solver = Tally(), engine.SOLVERS["finite"]
+    tally, solver = Tally(), engine.SOLVERS[TABLE]
     for sample in map(generate, range(30)):
         program = Game.from_source(sample.source.replace(right, wrong)).compile()
-        monkeypatch.setitem(engine.SOLVERS, "finite", lambda _, v, p=program: solver(p, v))
-        Trial(sample, tally, only=["finite"]).run()
+        monkeypatch.setitem(engine.SOLVERS, TABLE, lambda _, v, p=program: solver(p, v))
+        Trial(sample, tally, only=[TABLE]).run()
     assert any(text.startswith(told) for _, _, text in tally.findings)

@@ -18,41 +18,42 @@ from tests.generator.playing import Faulty
 LIMITS = Limits(states=3000, steps=20_000, digits=300)
 TIGHT = Fraction(1, 10**6)
 """A comparison is counted only if the oracle's answer is at least this tight."""
+LONG = 6000
 FAR = 10**400
 COMMANDS = ("solve", "solve, uniform", "solve, proved", "derive", "expand")
 METHODS = (*engine.SOLVERS, *engine.DERIVERS, *COMMANDS)
 SHARES = {
-    "finite, fast": 0.4,
-    "finite, rounded": 0.2,
-    "change of variables": 0.5,
-    "hazard": 0.4,
-    "tail": 0.4,
-    "tail bounds": 0.05,
+    "value by a table": 0.2,
+    "value by a rounded table": 0.2,
+    "value by a change of variables": 0.5,
+    "value by a hazard rate": 0.3,
+    "value by formulas for the tail": 0.4,
+    "value by bounds on the tail": 0.05,
+    "formulas by a guess": 0.004,
     "solve": 0.03,
     "solve, uniform": 0.05,
     "solve, proved": 0.02,
     "derive": 0.003,
     "expand": 0.05,
-    "guess": 0.004,
-    "formulas": 0.3,
-    "law": 0.3,
 }
-"""The share of games on which each costly check is made."""
+"""The share of games on which each costly check is made. Any other solver is tried on them all."""
+FORMULAS, LAWS = 0.2, 0.3
+"""The share for any other deriver, and that of solved games whose law is compared."""
 UNBOUNDED = {"counter", "growing_total", "push_your_luck", "paid_rerolls", "chain", "race"}
 SUITED = {
-    "tail": UNBOUNDED,
-    "tail bounds": UNBOUNDED,
-    "fused rolls": {"many_rolls", "one_throw", "counter", "fixed_rounds"},
-    "hazard": {"counter"},
+    "value by formulas for the tail": UNBOUNDED,
+    "value by bounds on the tail": UNBOUNDED,
+    "value by fused rolls": {"many_rolls", "one_throw", "counter", "fixed_rounds"},
+    "value by a hazard rate": {"counter"},
+    "formulas by optimal stopping": {"push_your_luck"},
+    "formulas by a hazard rate": {"counter"},
+    "formulas by bounded steps": {"walk", "ladder"},
+    "formulas by a first-order recurrence": {"ladder"},
+    "formulas by backward induction": {"fixed_rounds"},
+    "formulas by a finite system": {"chain", "pattern", "one_throw"},
     "expand": {"counter"},
-    "luck": {"push_your_luck"},
-    "counter": {"counter"},
-    "ladder": {"ladder"},
-    "walk": {"walk"},
-    "horizon": {"fixed_rounds"},
-    "markov": {"chain"},
 }
-"""On other skeletons than its own, a method has a tenth of its share."""
+"""On other skeletons, these methods have a tenth of their share."""
 
 
 class TooSlow(BaseException):
@@ -111,12 +112,13 @@ class Trial:
         for method, deriver in engine.DERIVERS.items():
             yield method, partial(self.derive, deriver)
         yield "derive", partial(self.derive, None)
-        yield "expand", self.expand
+        if "n" in self.sample.values:
+            yield "expand", self.expand
 
     def is_due(self, method):
         if self.only:
             return method in self.only
-        share = SHARES.get(method, SHARES["formulas"] if method in engine.DERIVERS else 1)
+        share = SHARES.get(method, FORMULAS if method in engine.DERIVERS else 1)
         if self.sample.skeleton not in SUITED.get(method, [self.sample.skeleton]):
             share /= 10
         return random.Random(f"{self.sample.seed} {method} due").random() < share * self.effort
@@ -150,7 +152,7 @@ class Trial:
 
     def oracle_at(self, values, uniform=False, most_runs=1200):
         """Raises what the oracle raised, if the game errs or never ends."""
-        key = str(values), uniform
+        key = str(values), uniform, most_runs
         if key not in self.oracles:
             try:
                 self.oracles[key] = Oracle(self.sample.source, values, most_runs, uniform)
@@ -159,6 +161,11 @@ class Trial:
         if isinstance(self.oracles[key], Exception):
             raise self.oracles[key]
         return self.oracles[key]
+
+    def close_oracle(self, values, uniform=False):
+        """A formula is rare enough to be worth following play further."""
+        oracle = self.oracle_at(values, uniform)
+        return oracle if oracle.value.is_within(TIGHT) else self.oracle_at(values, uniform, LONG)
 
     def consult(self):
         try:
@@ -228,7 +235,7 @@ class Trial:
             oracle = self.oracle_at(values, uniform)
             self.compare("values", _span(value), oracle.value)
             self.play(solved, oracle)
-            if self.only or self.rng.random() < SHARES["law"] * self.effort:
+            if self.only or self.rng.random() < LAWS * self.effort:
                 self.compare_law(solved, oracle)
 
     def play(self, solved, oracle):
@@ -272,15 +279,15 @@ class Trial:
         else:
             found = deriver(self.game.compile(), values, symbols)
         self.counts["applied"] += 1
-        first = next(iter(found.values()))
-        for point in formulas.points(self.sample, symbols, first.where, self.rng):
+        self.counts["in a chance"] += bool({"p", "q"} & set(symbols))
+        for point in formulas.points(self.sample, found, self.rng):
             for name, formula in found.items():
                 if formulas.holds(formula.where, point):
                     with self.answering(point), suppress(formulas.Unsettled):
                         self.compare_formula(name, formula, point)
 
     def compare_formula(self, name, formula, point):
-        claims = formulas.claims(name, formula, point, self.oracle_at, self.sample.has_fee)
+        claims = formulas.claims(name, formula, point, self.close_oracle, self.sample.has_fee)
         for where, said, truth in claims:
             if said is None or not said.meets(truth):
                 where = f": {name} = {formula.everywhere} if {formula.where}, at {where}"
