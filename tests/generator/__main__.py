@@ -78,7 +78,7 @@ def main(arguments=None):
     add("--effort", type=float, default=1, help="scales the costly checks' shares")
     add("--only", action="append", default=[], choices=METHODS, help="try this on every game")
     add("--skeleton", help="skip the games of other skeletons")
-    add("--seconds", type=float, default=3, help="of CPU time, after which a check is `slow`")
+    add("--seconds", type=float, default=2, help="of CPU time, after which a check is `slow`")
     options = parser.parse_args(arguments)
     tally = sweep(options) if options.replay is None else replay(options)
     print(*table(tally), sep="\n")

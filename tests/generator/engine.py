@@ -27,7 +27,7 @@ DIGITS = 12
 def _solved(method, program, values):
     """No game is too small for the method."""
     with (
-        patch("symbolic.methods.values.PROVABLE", 0),
+        patch("symbolic.methods.values.PROVABLE_STATES", 0),
         patch("symbolic.methods.hazard.solver.FEW_ROUNDS", 0),
     ):
         return answer(Problem(program, values), "value", [method]).game

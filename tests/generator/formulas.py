@@ -5,8 +5,9 @@ from itertools import islice, pairwise
 
 import sympy
 
-from tests.generator.oracle import Span
+from tests.generator.oracle import FAR, Span
 
+INFINITE = Span(FAR, FAR)
 MOST_TERMS = 150
 CHANCES = tuple(map(Fraction, ("0", "1/3", "1/2", "2/3", "19/20", "1")))
 MOST_DRAWN = 60
@@ -45,6 +46,8 @@ def at(expr, point):
 def enclosed(expr, point):
     """The formula's value, or None if it is no real number."""
     value = at(expr, point)
+    if value is sympy.oo:
+        return INFINITE
     if value.is_Rational:
         return Span(*[Fraction(value.p, value.q)] * 2)
     value = sympy.N(value, 30, chop=True)

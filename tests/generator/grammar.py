@@ -277,10 +277,14 @@ class Writer:
             f"{total} % 3",
             *[f"2**{total}", f"(3 / 2) ** {total}", f"(1 / 2) ** {total}"] * powers,
             lambda: f"min({total}, {self.large()})",
-            lambda: self.any_expression("number", total),
+            lambda: total if self.may_err else self.any_expression("number", total),
             lambda: f"{total} if {self.size_test()} else 2 * {total}",
             lambda: f"{total} + (50 if {self.total_test(total)} else 0)",
         )
+
+    def paying(self, amount, total):
+        """An error in a value that nothing uses is no error of the game, so the total is used."""
+        return f"return {total if self.may_err else amount}"
 
     def source(self, lines):
         parameters = ", ".join(f"{name}={value}" for name, value in self.parameters.items())

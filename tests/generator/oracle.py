@@ -15,6 +15,8 @@ from gmpy2 import mpq
 
 from tests.generator.playing import Choice, End, Graph, Head
 
+FAR = 10**400
+"""Stands for infinity."""
 MARGIN = 1000
 ROUNDING = 1e-11
 
@@ -37,6 +39,8 @@ class Span(NamedTuple):
         return self.high - self.low <= tolerance * max(1, abs(self.low))
 
     def __str__(self):
+        if max(-self.low, self.high) >= FAR:
+            return "unbounded"
         if self.low == self.high and len(str(self.low)) < 40:
             return str(self.low)
         return f"[{float(self.low):.15g}, {float(self.high):.15g}]"

@@ -149,7 +149,7 @@ def ladder(w):
     body = ["face = roll(d(3))"] * any("face" in line for line in body) + body
     pay = w.pick("k", "k", "k + level", "level", lambda: w.payoff("k"))
     going = w.pick(f"level < {n}", f"level < {n}", f"level != {n}")
-    return ["level = k = 0", block(f"while {going}", *body), f"return {pay}"]
+    return ["level = k = 0", block(f"while {going}", *body), w.paying(pay, "k")]
 
 
 def walk(w):
@@ -176,7 +176,7 @@ def walk(w):
         body += w.rules("(abs(move + 1) + 1)", w.pick("k", "place"), resets=False)
     pay = w.pick("k", "k", "place", f"place >= {n}", f"place == {n}", "k + place")
     pay = w.payoff("k") if w.maybe(0.1) else pay
-    return [f"place, k = {first}, 0", block(f"while {going}", *body), f"return {pay}"]
+    return [f"place, k = {first}, 0", block(f"while {going}", *body), w.paying(pay, "k")]
 
 
 def fixed_rounds(w):

@@ -1,11 +1,13 @@
 """A quick seeded run of the generator: every method is compared with the oracle, and agrees."""
 
+from dataclasses import replace
+
 import pytest
 
 from symbolic import Game
 from tests.generator import engine
 from tests.generator.skeletons import generate
-from tests.generator.trial import SUITED, Tally, Trial
+from tests.generator.trial import METHODS, SHARES, SUITED, Tally, Trial
 
 TABLE = "value by a small table"
 SHORT = 520
@@ -16,28 +18,43 @@ def _told(tally):
     return "\n".join(f"seed {s.seed}\n{s.source}{name}: {text}" for s, name, text in tally.findings)
 
 
-def test_every_solver_agrees_with_plain_python():
+def test_the_table_agrees_with_plain_python():
     tally = Tally()
-    for seed in range(120):
-        Trial(generate(seed), tally, only=list(engine.SOLVERS)).run()
+    for seed in range(150):
+        Trial(generate(seed), tally, only=[TABLE]).run()
     assert not tally.findings, _told(tally)
-    assert all(tally.counts[method]["compared"] for method in engine.SOLVERS)
     assert all(tally.counts[TABLE][what] for what in ("strategies", "chances", "errors"))
 
 
-@pytest.mark.parametrize(
-    "method", [*engine.DERIVERS, "derive", "expand", "solve", "solve, uniform", "solve, proved"]
-)
-def test_a_costly_method_agrees_with_plain_python(method):
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_is_compared_with_plain_python_and_agrees(method):
     tally, suited = Tally(), SUITED.get(method)
-    wanted = 2 if method in engine.DERIVERS else 1
-    for sample in map(generate, range(500)):
+    wanted = 3 if method in engine.SOLVERS else 2 if method in engine.DERIVERS else 1
+    for sample in map(generate, range(1000)):
         if (not suited or sample.skeleton in suited) and len(sample.source) <= SHORT:
             Trial(sample, tally, only=[method]).run()
         if tally.counts[method]["compared"] == wanted:
             break
     assert not tally.findings, _told(tally)
     assert tally.counts[method]["compared"] == wanted
+
+
+def test_the_shares_name_methods_that_exist():
+    assert {*SHARES, *SUITED} <= set(METHODS)
+
+
+def test_a_deriver_that_drops_its_conditions_is_found_out(monkeypatch):
+    name, tally = "formulas by a first-order recurrence", Tally()
+    honest = engine.DERIVERS[name]
+
+    def careless(*problem):
+        return {key: replace(fact, where=()) for key, fact in honest(*problem).items()}
+
+    monkeypatch.setitem(engine.DERIVERS, name, careless)
+    for sample in map(generate, range(200)):
+        if sample.skeleton == "ladder" and not tally.findings:
+            Trial(sample, tally, only=[name]).run()
+    assert tally.findings[0][2].startswith(("formulas: mean", "answered at"))
 
 
 @pytest.mark.parametrize(

@@ -12,32 +12,31 @@ from time import process_time
 import symbolic
 from symbolic import BadInput, Limits, NoAnswer, using
 from tests.generator import engine, formulas, wording
-from tests.generator.oracle import Endless, Oracle, Span
+from tests.generator.oracle import FAR, Endless, Oracle, Span
 from tests.generator.playing import Faulty
 
 LIMITS = Limits(states=3000, steps=20_000, digits=300)
 TIGHT = Fraction(1, 10**6)
 """A comparison is counted only if the oracle's answer is at least this tight."""
 LONG = 6000
-FAR = 10**400
 COMMANDS = ("solve", "solve, uniform", "solve, proved", "derive", "expand")
 METHODS = (*engine.SOLVERS, *engine.DERIVERS, *COMMANDS)
 SHARES = {
-    "value by a table": 0.2,
-    "value by a rounded table": 0.2,
-    "value by a change of variables": 0.5,
+    "value by summaries of lists": 0.4,
     "value by a hazard rate": 0.3,
-    "value by formulas for the tail": 0.4,
-    "value by bounds on the tail": 0.05,
-    "formulas by a guess": 0.004,
-    "solve": 0.03,
-    "solve, uniform": 0.05,
-    "solve, proved": 0.02,
+    "value by formulas for the tail": 0.25,
+    "value by a table": 0.1,
+    "value by a rounded table": 0.1,
+    "value by bounds on the tail": 0.025,
+    "formulas by a guess": 0.003,
+    "solve": 0.02,
+    "solve, uniform": 0.03,
+    "solve, proved": 0.015,
     "derive": 0.003,
-    "expand": 0.05,
+    "expand": 0.03,
 }
 """The share of games on which each costly check is made. Any other solver is tried on them all."""
-FORMULAS, LAWS = 0.2, 0.3
+FORMULAS, LAWS = 0.15, 0.3
 """The share for any other deriver, and that of solved games whose law is compared."""
 UNBOUNDED = {"counter", "growing_total", "push_your_luck", "paid_rerolls", "chain", "race"}
 SUITED = {
@@ -289,6 +288,8 @@ class Trial:
     def compare_formula(self, name, formula, point):
         claims = formulas.claims(name, formula, point, self.close_oracle, self.sample.has_fee)
         for where, said, truth in claims:
+            if said == formulas.INFINITE and not truth.is_within(TIGHT):
+                continue
             if said is None or not said.meets(truth):
                 where = f": {name} = {formula.everywhere} if {formula.where}, at {where}"
             self.compare("formulas", said, truth, where)
