@@ -116,6 +116,27 @@ def claims(name, formula, point, oracle_at, has_fee):
             yield point | {"x": x}, enclosed(expr, point | {"x": x}), truth
     elif name == "mode" and (mode := enclosed(expr, point)):
         yield point, oracle.chance(mode.low.__eq__), oracle.span(max(oracle.law[0].values()), 1)
+    elif name == "two_modes" and oracle.is_exact:
+        chances = list(oracle.law[0].values())
+        said, truth = int(bool(at(expr, point))), int(chances.count(max(chances)) > 1)
+        yield point, Span(said, said), Span(truth, truth)
+    elif name.startswith("pmf_"):
+        yield from _on_support(name, formula, point, oracle)
+
+
+def _on_support(name, formula, point, oracle):
+    """A form of the pmf, at the first and the last payoffs of which it speaks."""
+    support = formula.support
+    last = support.first + 2 if support.last is None else int(at(support.last, point))
+    excluded = [enclosed(each, point).low for each in support.excluded]
+    for index in {support.first, last} if last >= support.first else ():
+        x = enclosed(support.payoff, point | {support.index.name: index}).low
+        here, truth = point | {formula.argument.name: x}, oracle.chance(x.__eq__)
+        if name == "pmf_ratio":
+            before = oracle.chance((x - enclosed(support.step, point).low).__eq__)
+            truth = before.low > 0 and Span(truth.low / before.high, truth.high / before.low)
+        if truth and x not in excluded:
+            yield here, enclosed(formula.everywhere, here), truth
 
 
 def _at_choices(name, formula, point, oracle):
@@ -152,6 +173,8 @@ def expansion_errors(expansion, symbol, truth_at, least):
     """Whether each test finds the expansion false. `truth_at(size)` is a `Span`, or None."""
 
     def miss(size):
+        if not holds(expansion.conditions, {symbol: size}):
+            return None
         said, truth = enclosed(expansion.exact, {symbol: size}), truth_at(size)
         if said is None or truth is None:
             return None

@@ -41,6 +41,17 @@ def play(n=3):
         return face + (mark == {!r})
     return 2.5
 """
+OPEN_LOOP = """
+@game
+def play(size=3):
+    total = 0
+    while flip(1 / 2):
+        i = 0
+        while {}:
+            i += 1
+        total += i
+    return total
+"""
 
 
 def checked(source, method):
@@ -67,3 +78,8 @@ def test_a_strategy_quotes_a_text_that_looks_like_something_else(text, other):
     source = LOOK_ALIKES.format(f"{text!r}, {other!r}", text)
     assert checked(source, TABLE)["strategies"] == 1
     assert repr(text) in str(solve(IMPORTS + source).solved.strategy())
+
+
+@pytest.mark.parametrize("test", ["i < size", "i != size", "2 * i <= size + 1"])
+def test_a_loop_that_forks_for_ever_is_declined_before_the_stack_overflows(test):
+    assert checked(OPEN_LOOP.format(test), "formulas by a hazard rate")["declined"] == 1
