@@ -89,6 +89,7 @@ def test_a_condition_is_not_stated_as_an_identity(tmp_path):
     [
         ("z**k", 0),
         ("z**(k - 1)", 0),
+        ("k * z**(k - 1)", 0),
         ("k * (z - 1)**k", 1),
         ("(2 * z + 1)**k + k", Fraction(-1, 2)),
     ],

@@ -121,7 +121,8 @@ def _is_smooth(f: Expr, counter: Counter) -> bool:
         counter.term.parts(f)
     except Declined:
         return False
-    return poles(f.subs(counter.round, 0), [counter.setting.facts]) is sympy.false
+    at_zero = (part.subs(counter.round, 0) for part in (f, *f.atoms(sympy.Pow)))
+    return poles(sympy.Tuple(*at_zero), [counter.setting.facts]) is sympy.false
 
 
 def _telescoping_chain(counter: Counter, part: Telescoped) -> Chain | None:
