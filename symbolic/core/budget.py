@@ -87,11 +87,6 @@ def attempting(units: float) -> AbstractContextManager[Allowance]:
     return _opened(Allowance(("arithmetic", "algebra"), units))
 
 
-def counting() -> AbstractContextManager[Allowance]:
-    """A block whose arithmetic and algebra are counted, and never refused."""
-    return attempting(_PLENTY)
-
-
 def spend(account: Account, units: float) -> None:
     """Charge work to every open allowance of the account, before it is done if it may be long.
 
