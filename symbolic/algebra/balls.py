@@ -1,10 +1,11 @@
 """Between FLINT's balls and exact bounds, at a precision that is always an argument."""
 
+import functools
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
-from typing import TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from flint import arb, ctx, fmpq
 
@@ -13,6 +14,8 @@ from symbolic.core.errors import NoAnswer
 
 Number: TypeAlias = fmpq | arb
 """An exact number, or a ball around one."""
+
+T = TypeVar("T")
 
 GUARD_BITS = 48
 MOST_EXTRA_BITS = 1 << 14
@@ -34,6 +37,21 @@ def precision(bits: int, terms: int | None = None) -> Iterator[None]:
             yield
         finally:
             ctx.prec, ctx.cap = before
+
+
+class _Unlocked(functools.cached_property[T]):
+    def __get__(self, instance: Any, owner: Any = None) -> Any:
+        if instance is None:
+            return self
+        return vars(instance).setdefault(self.attrname, self.func(instance))
+
+
+if TYPE_CHECKING:
+    from functools import cached_property as cached_property
+else:
+    cached_property = _Unlocked
+"""For a property that sets the precision. Python 3.11's own holds one lock for all instances, which
+a thread may wait for in its turn at the precision, while the holder waits for that turn."""
 
 
 def bits_for(digits: int) -> int:

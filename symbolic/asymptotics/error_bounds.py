@@ -9,13 +9,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 
 import sympy
 from flint import arb, fmpq
 from sympy import Expr, Symbol
 
-from symbolic.algebra.balls import Number, around_zero, precision
+from symbolic.algebra.balls import Number, around_zero, cached_property, precision
 from symbolic.algebra.summation import reduce_sum
 from symbolic.algebra.taylor_models import Model, model
 from symbolic.asymptotics.enclosing import enclose

@@ -7,14 +7,13 @@ from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from symbolic.algebra.balls import amount, fraction, middle, rational, refine
+from symbolic.algebra.balls import amount, cached_property, fraction, middle, rational, refine
 from symbolic.algebra.bounds import Amount, Bounds
 from symbolic.algebra.univariate import Ratio
 from symbolic.core.errors import NoAnswer

@@ -5,13 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import special, stats
 
-from symbolic.algebra.balls import middle
+from symbolic.algebra.balls import cached_property, middle
 from symbolic.algebra.bounds import Bounds
 from symbolic.core.errors import NoAnswer
 from symbolic.engine.solved import Law

@@ -11,10 +11,11 @@ import flint
 import pytest
 
 import symbolic
-from symbolic import BadInput
+from symbolic import BadInput, solve
 from symbolic.algebra.balls import precision
 from symbolic.cli.main import COMMANDS
 from symbolic.cli.streams import spelt
+from symbolic.methods.hazard.solution import CounterSolved
 from symbolic.proving import Theorem
 from tests.support import bundled, run
 
@@ -152,3 +153,18 @@ def test_threads_leave_flints_precision_as_it_was():
     first, second = threading.Thread(target=earlier), threading.Thread(target=later)
     second.start(), first.start(), first.join(), second.join()
     assert (seen, flint.ctx.prec) == ([300, 500], before)
+
+
+def test_a_thread_that_waits_for_the_precision_holds_up_no_other():
+    played = solve("mlynar", n=10**6).solved
+    waiting = threading.Thread(target=lambda: CounterSolved(played.play, 20).value, daemon=True)
+
+    def ask():
+        with precision(100):
+            waiting.start()
+            waiting.join(0.2)
+            seen.append(CounterSolved(played.play, 30).value)
+
+    seen, asking = [], threading.Thread(target=ask, daemon=True)
+    asking.start(), asking.join(60)
+    assert len(seen) == 1

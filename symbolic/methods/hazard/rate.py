@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from flint import acb, arb, ctx, fmpq, fmpq_poly, fmpz, fmpz_poly
 
-from symbolic.algebra.balls import GUARD_BITS, Number, precision
+from symbolic.algebra.balls import GUARD_BITS, Number, cached_property, precision
 from symbolic.algebra.univariate import ONE, Ratio
 
 EXACT_BITS = 160_000

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache
 from itertools import count
 
 from flint import arb, fmpq
@@ -12,6 +12,7 @@ from symbolic.algebra.balls import (
     Number,
     amount,
     bits_for,
+    cached_property,
     fraction,
     precision,
     rational,
