@@ -122,7 +122,7 @@ class Compiler:
             out.fail("the game ends here without a payoff. End every path with `return`")
         else:
             out.end(NOTHING)
-        return liveness.tidy(out.finish())
+        return liveness.without_idle_resets(liveness.tidy(out.finish()))
 
     def helper_call(self, caller: Function, node: ast.Call, name: str) -> Expr:
         helper = self.script.functions.get(name)
@@ -181,6 +181,8 @@ class Compiler:
                 inner.scope[name] = value
             else:
                 inner.store(ast.Name(name), value)
+        for name in sorted(inner.scope.keys() - args):
+            inner.store(ast.Name(name), liveness.unset(name))
         self.open.append(helper.name)
         inner.block(helper.body)
         self.open.pop()

@@ -1,6 +1,7 @@
 """Find what a state must remember, and drop what nothing reads."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 from symbolic.core import ir
 from symbolic.core.ir import Const, Expr
@@ -65,8 +66,36 @@ def prepend(code: Code, name: str, value: Expr) -> Code:
 def with_unset(code: Code, parameters: Collection[str]) -> Code:
     """Give a marker to each variable that might be read before it is assigned."""
     for name in sorted(liveness(code)[0] - set(parameters)):
-        code = prepend(code, name, Const(Unset(name.partition("#")[0])))
+        code = prepend(code, name, unset(name))
     return code
+
+
+def unset(name: str) -> Expr:
+    return Const(Unset(name.partition("#")[0]))
+
+
+def without_idle_resets(code: Code) -> Code:
+    """Tidy code, less the markers that no assignment can come before: `with_unset` does for them.
+
+    What is left makes a helper that is written out in a loop forget its locals at each call.
+    """
+
+    def is_idle(point: int, name: str) -> bool:
+        reached = [p for p, here in enumerate(code) if p != point and written(here) == name]
+        for earlier in reached:
+            reached += set(ir.successors(code[earlier])).difference(reached)
+        return point not in reached
+
+    return tidy(
+        [
+            replace(here, name="jump#")
+            if isinstance(here, ir.Assign)
+            and here.value == unset(here.name)
+            and is_idle(point, here.name)
+            else here
+            for point, here in enumerate(code)
+        ]
+    )
 
 
 def live_names(

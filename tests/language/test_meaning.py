@@ -40,6 +40,7 @@ BODIES = [
     "return two() * two() - roll(DIE)",
     "return best_of(2) + best_of(floor=2, n=1)",
     "return fib(roll(d(7)))",
+    "return range(4).count(roll(d(6))) + range(9, 0, -1).index(roll(DIE)) + range(3).count(None)",
     "r = runs(pool(3, DIE))\nr.append(5)\nreturn sum(r)",
     "return sum(roll(DIE) for _ in range(3))",
     "return max([roll(DIE) for _ in range(2)] + [2])",
