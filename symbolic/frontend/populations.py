@@ -15,7 +15,7 @@ from symbolic.frontend.liveness import Code, written
 _UNORDERED = frozenset({"dict", "Counter", "set", "{}"})
 _SEQUENCES = frozenset(
     {"[]", "()", "list", "tuple", "sorted", "range", "slice", "+", "*", ".append", ".extend"}
-    | {".insert", ".reverse", ".sort"}
+    | {".insert", ".reverse", ".sort", "flatten"}
 )
 _LIKE_THE_FIRST = frozenset({".copy", ".remove", ".clear", "set_item", "delete_item"})
 
