@@ -136,8 +136,11 @@ class Domain:
             return self.evaluate(args[-1], scope)
         if isinstance(expr, ir.Apply):
             return self.call(expr.helper, [self.evaluate(arg, scope) for arg in expr.args])
-        members = self.members(self.evaluate(expr.source, scope))
-        scopes = ({**scope, expr.name: member} for member in members)
+        return self.each(expr, self.evaluate(expr.source, scope), scope)
+
+    def each(self, expr: ir.Each, source: Value, scope: Scope) -> Value:
+        """A comprehension, given the value of its source."""
+        scopes = ({**scope, expr.name: member} for member in self.members(source))
         return self.listed(
             [self.evaluate(expr.item, s) for s in scopes if self.passes(expr.test, s)]
         )

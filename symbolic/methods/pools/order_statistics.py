@@ -4,20 +4,20 @@ Only what is the same for every roll can be worked out: dice can be sorted, slic
 added up. Anything that would look at a face is declined. So what is found holds for all rolls.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import reduce
 from operator import getitem
 
 from symbolic.core import budget, ir
 from symbolic.core.errors import Declined
-from symbolic.core.interpreter import plainly
+from symbolic.core.interpreter import Domain, Scope, plainly
 from symbolic.core.ir import Value
 from symbolic.core.limits import spend
 from symbolic.core.numbers import Number
 from symbolic.core.operations import OPERATIONS
-from symbolic.core.values import Row, Unset, items, number
+from symbolic.core.values import Row, number
 
 DEPENDS_ON_FACES = "the outcome depends on the faces, or on more than is followed here"
 
@@ -60,7 +60,7 @@ class Score(Blind):
 class Terms(Blind):
     """A list of numbers and scores."""
 
-    terms: list[Value]
+    terms: Sequence[Value]
 
 
 def plus(a: Value, b: Value) -> Value:
@@ -83,74 +83,54 @@ def _times(a: Value, b: Value) -> Value:
     return _times(b, a) if isinstance(b, Score) else number(a) * number(b)
 
 
-class Interpreter:
-    def __init__(self, program: ir.Program) -> None:
-        self.helpers = program.helpers
-        self.thrown = 0
-        """The dice rolled one by one in this round."""
-        self.is_sorted = False
+@dataclass
+class Throws:
+    """The dice rolled one by one in a round, and whether their list has been sorted."""
 
-    def run(self, routine: ir.Routine, point: int, known: dict[str, Value]) -> tuple[int, Value]:
-        """Run to a roll, a choice or a `return`, changing `known`. Gives the point and the gain."""
-        earned: Value = 0
-        while True:
-            here = routine.code[point]
-            if isinstance(here, ir.Assign):
-                known[here.name] = self.value(here.value, known)
-            elif isinstance(here, ir.Earn):
-                earned = plus(earned, self.value(here.value, known))
-            elif isinstance(here, ir.Branch):
-                spend(1)
-                point = here.next if self.value(here.test, known) else here.otherwise
-                continue
-            else:
-                return point, earned
-            point = here.next
+    count: int = 0
+    is_sorted: bool = False
 
-    def value(self, expr: ir.Expr, known: Mapping[str, Value]) -> Value:
-        if isinstance(expr, ir.Const):
-            return expr.value
-        if isinstance(expr, ir.Var):
-            if isinstance(found := known[expr.name], Unset):
-                raise Declined(DEPENDS_ON_FACES)
-            return found
-        if isinstance(expr, ir.Each):
-            return self.each(expr, known)
-        if isinstance(expr, ir.Op) and expr.op in ("if", "and", "or"):
-            first = self.value(expr.args[0], known)
-            if expr.op == "if":
-                return self.value(expr.args[1 if first else 2], known)
-            return self.value(expr.args[1], known) if bool(first) == (expr.op == "and") else first
-        args = [self.value(arg, known) for arg in expr.args]
-        budget.spend("arithmetic", 5)
-        if isinstance(expr, ir.Apply):
-            return self.call(self.helpers[expr.helper], args)
-        for arg in args:
-            if isinstance(arg, Blind):
-                return self.operate(expr.op, args)
-        return plainly(OPERATIONS[expr.op], *args)
 
-    def call(self, helper: ir.Routine, args: list[Value]) -> Value:
-        known = dict(zip(helper.parameters, args, strict=True))
-        last = helper.code[self.run(helper, 0, known)[0]]
-        if not isinstance(last, ir.Return):
-            raise Declined(DEPENDS_ON_FACES)
-        return self.value(last.value, known)
+@dataclass(frozen=True)
+class OrderStatistics(Domain):
+    """Plain values and `Blind` ones, for one round."""
 
-    def each(self, expr: ir.Each, known: Mapping[str, Value]) -> Value:
-        source = self.value(expr.source, known)
+    throws: Throws = field(default_factory=Throws)
+
+    def each(self, expr: ir.Each, source: Value, scope: Scope) -> Value:
         if isinstance(source, Hand):
             if expr.item == ir.Var(expr.name) and expr.test == ir.Const(True):
                 return source
             source = tuple(Score(1 << rank) for rank in source.ranks)
-        inner, terms = dict(known), []
-        for inner[expr.name] in items(source):
-            spend(1)
-            if self.value(expr.test, inner):
-                terms.append(self.value(expr.item, inner))
-        return Terms(terms) if any(isinstance(term, Blind) for term in terms) else Row(terms)
+        return super().each(expr, source, scope)
 
-    def operate(self, op: str, args: list[Value]) -> Value:
+    def listed(self, values: Sequence[Value]) -> Value:
+        return Terms(values) if any(isinstance(value, Blind) for value in values) else Row(values)
+
+    def earn(self, earned: Value, reward: Value) -> Value:
+        return plus(earned, reward)
+
+    def tick(self) -> None:
+        """An instruction that does not loop is free."""
+
+    def repeat(self) -> None:
+        spend(1)
+
+    def call(self, name: str, args: Sequence[Value]) -> Value:
+        spend(1)
+        try:
+            return super().call(name, args)
+        except RecursionError:
+            raise Declined(f"the calls of `{name}` are nested too deeply") from None
+
+    def operate(self, op: str, args: Sequence[Value]) -> Value:
+        budget.spend("arithmetic", 5)
+        for arg in args:
+            if isinstance(arg, Blind):
+                return self._on_dice(op, args)
+        return plainly(OPERATIONS[op], *args)
+
+    def _on_dice(self, op: str, args: Sequence[Value]) -> Value:
         if isinstance(args[0], Hand):
             return _on_hand(op, args[0].ranks, args[1:])
         match op, args:
@@ -174,13 +154,13 @@ class Interpreter:
                 return args[0]
             case "len", [Thrown(count, True)]:
                 return count
-            case "sorted" | ".sort", [Thrown(count, True), *rest] if count == self.thrown:
-                self.is_sorted = True
+            case "sorted" | ".sort", [Thrown(count, True), *rest] if count == self.throws.count:
+                self.throws.is_sorted = True
                 return _on_hand(op, range(count), rest)
         raise Declined(DEPENDS_ON_FACES)
 
 
-def _on_hand(op: str, ranks: range, args: list[Value]) -> Value:
+def _on_hand(op: str, ranks: range, args: Sequence[Value]) -> Value:
     match op, args:
         case "slice", [start, stop, step]:
             return Hand(plainly(getitem, ranks, slice(start, stop, step)))

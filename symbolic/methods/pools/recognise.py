@@ -10,15 +10,19 @@ from typing import NamedTuple
 from symbolic.core import ir
 from symbolic.core.dice import Die, pool_size
 from symbolic.core.errors import Declined, DiceproofError
+from symbolic.core.interpreter import Place, plainly, resume
 from symbolic.core.ir import Value
 from symbolic.core.limits import METER, limits
 from symbolic.core.numbers import Number
 from symbolic.core.operations import options
+from symbolic.core.rounds import End, Go, Round
 from symbolic.core.values import number
 from symbolic.methods.pools.freeze_game import Freeze
-from symbolic.methods.pools.order_statistics import Blind, Hand, Interpreter, Score, Thrown, plus
+from symbolic.methods.pools.order_statistics import Blind, Hand, OrderStatistics, Score, Thrown
 from symbolic.model.machine import Machine, State, rolled
 from symbolic.model.progress import report
+
+_OTHER_GAME = "a round is not one roll of a pool, sorted and scored"
 
 
 @dataclass(frozen=True)
@@ -94,69 +98,65 @@ def _extras(
 
 def _play(machine: Machine, state: State) -> _Round:
     """Roll the round that starts at `state`, and follow each option to the next."""
-    program, interpreter = machine.program, Interpreter(machine.program)
-    known = machine.values | machine.variables(state)
+    domain = OrderStatistics(machine.program)
     METER.used = 0
-    point, earned, dice, die = _roll(program, interpreter, state[0], known)
+    rolled_out, dice, die = _roll(machine, domain, Go(state[0], state[1:], 0))
     _require(dice * dice <= 2 * limits().states)
-    here = program.code[point]
-    if not isinstance(here, ir.Choose):
-        return _Round(dice, die, [_outcome(program, interpreter, point, known, earned)])
-    _require(not interpreter.value(here.opponent, known))
-    offered = options(interpreter.value(here.options, known))
+    here = _waiting(machine, rolled_out)
+    if not isinstance(rolled_out, Go) or not isinstance(here, ir.Choose):
+        return _Round(dice, die, [_outcome(machine, rolled_out)])
+    place = _place(machine, rolled_out)
+    _require(not domain.evaluate(here.opponent, place.scope))
+    offered = plainly(options, domain.evaluate(here.options, place.scope))
     _require(len(offered) == dice)
-    outcomes = [
-        _outcome(program, interpreter, here.next, known | {here.name: option}, earned)
-        for option in offered
-    ]
+    outcomes = []
+    for option in offered:
+        METER.used = 0
+        outcomes.append(_outcome(machine, resume(here, place, option, domain)))
     return _Round(dice, die, outcomes)
 
 
 def _roll(
-    program: ir.Program, interpreter: Interpreter, point: int, known: dict[str, Value]
-) -> tuple[int, Value, int, Die]:
+    machine: Machine, domain: OrderStatistics, leaf: Round[Value]
+) -> tuple[Round[Value], int, Die]:
     """Run through one pool, or through single rolls of one die."""
-    here = program.code[point]
-    if not isinstance(here, ir.Draw) or here.kind == "flip":
-        raise Declined("a round is not one roll of a pool, sorted and scored")
-    die = rolled(interpreter.value(here.args[-1], known))
-    if here.kind == "pool":
-        dice = pool_size(interpreter.value(here.args[0], known))
-        _require(dice * dice <= 2 * limits().states)
-        known[here.name] = Hand(range(dice))
-        return *interpreter.run(program, here.next, known), dice, die
-    earned: Value = 0
-    while isinstance(here := program.code[point], ir.Draw):
-        _require(here.kind == "roll" and not interpreter.is_sorted)
-        _require(rolled(interpreter.value(here.args[0], known)) == die)
-        interpreter.thrown += 1
-        _require(interpreter.thrown**2 <= 2 * limits().states)
-        known[here.name] = Thrown(interpreter.thrown)
-        point, gain = interpreter.run(program, here.next, known)
-        earned = plus(earned, gain)
-    _require(interpreter.is_sorted)
-    return point, earned, interpreter.thrown, die
+    throws, die = domain.throws, None
+    while isinstance(leaf, Go) and isinstance(here := _waiting(machine, leaf), ir.Draw):
+        _require(here.kind != "flip" and not throws.is_sorted)
+        place = _place(machine, leaf)
+        this = rolled(domain.evaluate(here.args[-1], place.scope))
+        if here.kind == "pool":
+            dice = pool_size(domain.evaluate(here.args[0], place.scope))
+            _require(die is None and dice * dice <= 2 * limits().states)
+            return resume(here, place, Hand(range(dice)), domain), dice, this
+        throws.count += 1
+        _require((die is None or this == die) and throws.count**2 <= 2 * limits().states)
+        leaf, die = resume(here, place, Thrown(throws.count), domain), this
+    if die is None or not throws.is_sorted:
+        raise Declined(_OTHER_GAME)
+    return leaf, throws.count, die
 
 
-def _outcome(
-    program: ir.Program,
-    interpreter: Interpreter,
-    point: int,
-    known: dict[str, Value],
-    earned: Value,
-) -> tuple[Score, State | None]:
-    METER.used = 0
-    point, gain = interpreter.run(program, point, known)
-    earned, here, state = plus(earned, gain), program.code[point], None
-    if isinstance(here, ir.Return):
-        earned = plus(earned, interpreter.value(here.value, known))
-    else:
-        state = (point, *[known[name] for name in program.live[point]])
-        _require(isinstance(here, ir.Draw) and not any(isinstance(part, Blind) for part in state))
-    _require(isinstance(earned, Score))
-    return earned, state
+def _waiting(machine: Machine, leaf: Round[Value]) -> ir.Instruction | None:
+    """The roll or the choice that play has come to."""
+    return machine.program.code[leaf.point] if isinstance(leaf, Go) else None
+
+
+def _place(machine: Machine, leaf: Go[Value]) -> Place:
+    variables = machine.variables((leaf.point, *leaf.values))
+    return Place(leaf.point, machine.values | variables, leaf.reward)
+
+
+def _outcome(machine: Machine, leaf: Round[Value]) -> tuple[Score, State | None]:
+    if isinstance(leaf, End) and isinstance(leaf.payoff, Score):
+        return leaf.payoff, None
+    if not isinstance(leaf, Go) or not isinstance(leaf.reward, Score):
+        raise Declined(_OTHER_GAME)
+    _require(isinstance(_waiting(machine, leaf), ir.Draw))
+    _require(not any(isinstance(value, Blind) for value in leaf.values))
+    return leaf.reward, (leaf.point, *leaf.values)
 
 
 def _require(condition: bool) -> None:
     if not condition:
-        raise Declined("a round is not one roll of a pool, sorted and scored")
+        raise Declined(_OTHER_GAME)

@@ -6,7 +6,7 @@ always goes the way that makes the bound largest.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from fractions import Fraction
 from typing import TypeVar
 
@@ -18,7 +18,7 @@ from symbolic.core.operations import options
 from symbolic.methods.tail import polynomials
 from symbolic.methods.tail.lyapunov import Option, Way
 from symbolic.methods.tail.polynomials import MOST_VARIABLES, VARIABLES, constant
-from symbolic.methods.tail.tail_domain import Stepper
+from symbolic.methods.tail.tail_domain import Stepper, Symbols
 from symbolic.methods.tail.tail_values import Mark
 from symbolic.methods.tail.unknowns import Number, Relation, Symbol, has_symbol, symbol_in
 from symbolic.model.machine import LAWS, Edge, Machine, State
@@ -113,8 +113,20 @@ class Vague(Symbol):
         return Vague(bound(self.bound, _bound(other)), self.whole and _is_whole(other), self.forks)
 
 
+class _Sizes(Symbols):
+    """A helper that loops on a vague value is not followed."""
+
+    def call(self, name: str, args: Sequence[Value]) -> Value:
+        symbol = symbol_in(args)
+        if symbol is not None and loop_heads(self.program.helpers[name]):
+            return symbol.opaque(name)
+        return super().call(name, args)
+
+
 class Sketch(Stepper):
     """The moves of a game whose variables `names` are known only by their sizes."""
+
+    domain = _Sizes
 
     def __init__(self, machine: Machine, names: Collection[str]) -> None:
         super().__init__(machine)
@@ -184,12 +196,6 @@ class Sketch(Stepper):
                 value = WHOLE if _is_whole(value) else ANY
             node.append(value)
         return tuple(node), tuple(image)
-
-    def call(self, name: str, arguments: list[Value]) -> Value:
-        symbol = symbol_in(arguments)
-        if symbol is not None and loop_heads(self.program.helpers[name]):
-            return symbol.opaque(name)
-        return super().call(name, arguments)
 
 
 def _possible(here: ir.Instruction, arguments: list[Value]) -> tuple[Value, ...]:
