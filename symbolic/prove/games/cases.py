@@ -1,15 +1,16 @@
 """The states of a game at the heads of its loops, as finitely many cases.
 
 One variable grows without bound. From `least` on, a case fixes the other variables and this one's
-remainder, so that it is `base + period * u` for any u ≥ 0. A round then acts on polynomials in u.
+remainder, so that it is `base + period * u` for any u ≥ 0. The cases are thus the points of a
+game whose one variable is u, and whose rounds hold polynomials in u.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flint import fmpq_poly
 
@@ -17,7 +18,7 @@ from symbolic.algebra.polynomials import Poly, from_flint, to_flint
 from symbolic.algebra.univariate import ROUND, interpolated
 from symbolic.core.budget import spend
 from symbolic.core.errors import NoAnswer
-from symbolic.core.rounds import Coin, End, Go, Pick, Round, Test, Throw, nodes
+from symbolic.core.rounds import Coin, End, Go, Mix, Pick, Round, Test, Throw, nodes
 from symbolic.kernel.games import Play
 from symbolic.kernel.games.plays import variables_at
 from symbolic.kernel.games.rounds import count_picks, round_at
@@ -83,24 +84,11 @@ class Case(NamedTuple):
     place: int | None
 
 
-class Leaf(NamedTuple):
-    """The reward, and the next case with its u, all as polynomials in the present u."""
-
-    reward: Poly
-    case: Case | None
-    moved: Poly
-
-
-class Fork(NamedTuple):
-    """A `Pick` by its number in the round, with the faces that were thrown before it."""
+class Origin(NamedTuple):
+    """Where a `Pick` of a case comes from: its number in the stage, and the faces thrown before."""
 
     number: int
     faces: Term
-    then: Lottery
-    otherwise: Lottery
-
-
-Lottery = list[tuple[Fraction, Leaf | Fork]]
 
 
 @dataclass(frozen=True)
@@ -110,6 +98,13 @@ class Cases:
     least: int
     period: int
     degree: int
+    met: list[Case] = field(default_factory=list)
+    """Each case that a round has led to. Its place here is the point of a `Go` to it."""
+
+    def number(self, case: Case) -> int:
+        if case not in self.met:
+            self.met.append(case)
+        return self.met.index(case)
 
     def of(self, point: int, values: Sequence[Fraction]) -> Case:
         for place, each in enumerate(self.stages[point].variables):
@@ -147,60 +142,52 @@ class Cases:
         powers = enumerate(poly((ROUND - to_flint(case.values[case.place])) / self.period).coeffs())
         return add(*(_monomial(from_flint(c), name, power) for power, c in powers if c))
 
-    def lottery(self, case: Case) -> Lottery:
-        """What one round does from the states of this case."""
+    def round(self, case: Case) -> tuple[Round[Any], list[tuple[Origin, Pick[Any]]]]:
+        """What one round does from the states of this case, and the choices in it."""
+        choices: list[tuple[Origin, Pick[Any]]] = []
+
+        def visit(
+            node: Round[Term], points: list[Point], picks: int, faces: tuple[Term, ...]
+        ) -> Round[Any]:
+            match node:
+                case Test(test, then, otherwise) | Coin(test, then, otherwise):
+                    share = _throughout(test, points)
+                    ways = ((share, then, picks), (1 - share, otherwise, picks + count_picks(then)))
+                    sides = tuple((p, visit(t, points, n, faces)) for p, t, n in ways if p)
+                    return sides[0][1] if len(sides) == 1 else Mix(sides)
+                case Pick(then, otherwise):
+                    earlier = len(choices)
+                    first = visit(then, points, picks + 1, faces)
+                    second = visit(otherwise, points, picks + 1 + count_picks(then), faces)
+                    pick = Pick(first, second)
+                    choices.insert(earlier, (Origin(picks, all_of(*faces)), pick))
+                    return pick
+                case Throw(face, size, then):
+                    count, branches = int(_throughout(size, points)), []
+                    for shown in range(1, count + 1):
+                        later = [{**point, face: Fraction(shown)} for point in points]
+                        seen = (*faces, equal(face, shown))
+                        branches.append((Fraction(1, count), visit(then, later, picks, seen)))
+                    return Mix(tuple(branches))
+                case End(payoff):
+                    return End(fitted([evaluate(payoff, point) for point in points]))
+                case Go():
+                    return self._onward(node, points)
+            raise NoAnswer("the game can fail")
+
         variables, tree = self.stages[case.point]
         points = [dict(zip(variables, state, strict=True)) for state in self.samples(case)]
-        return list(self._outcomes(tree, points, Fraction(1), 0, ()))
+        return visit(tree, points, 0, ()), choices
 
-    def _outcomes(
-        self,
-        tree: Round[Term],
-        points: list[Point],
-        chance: Fraction,
-        picks: int,
-        faces: tuple[Term, ...],
-    ) -> Iterator[tuple[Fraction, Leaf | Fork]]:
-        def sides(node: Test[Term] | Coin[Term] | Pick[Term], *chances: Fraction) -> list[Lottery]:
-            first = picks + isinstance(node, Pick)
-            ways = zip(
-                (node.then, node.otherwise), chances, (0, count_picks(node.then)), strict=True
-            )
-            return [
-                list(self._outcomes(t, points, p, first + n, faces)) if p else []
-                for t, p, n in ways
-            ]
-
-        match tree:
-            case Test(test) | Coin(test):
-                share = Fraction(_throughout(test, points))
-                for side in sides(tree, chance * share, chance * (1 - share)):
-                    yield from side
-            case Pick():
-                yield chance, Fork(picks, all_of(*faces), *sides(tree, Fraction(1), Fraction(1)))
-            case Throw(face, size, then):
-                count = int(_throughout(size, points))
-                for shown in range(1, count + 1):
-                    later = [{**point, face: Fraction(shown)} for point in points]
-                    seen = (*faces, equal(face, shown))
-                    yield from self._outcomes(then, later, chance / count, picks, seen)
-            case End(payoff):
-                yield chance, Leaf(fitted([evaluate(payoff, at) for at in points]), None, NOTHING)
-            case Go():
-                yield chance, self._leaf(tree, points)
-            case _:
-                raise NoAnswer("the game can fail")
-
-    def _leaf(self, leaf: Go[Term], points: list[Point]) -> Leaf:
+    def _onward(self, leaf: Go[Term], points: list[Point]) -> Go[Poly]:
         states = [[evaluate(value, point) for value in leaf.values] for point in points]
         case, *others = (self.of(leaf.point, state) for state in states)
         if any(other != case for other in others):
             raise Uneven(f"where a round leads depends on the size of `{self.name}`")
-        reward = fitted([evaluate(leaf.reward, point) for point in points])
-        if (place := case.place) is None:
-            return Leaf(reward, case, NOTHING)
-        moved = fitted([(state[place] - case.values[place]) / self.period for state in states])
-        return Leaf(reward, case, moved)
+        reward, u = fitted([evaluate(leaf.reward, point) for point in points]), NOTHING
+        if (place := case.place) is not None:
+            u = fitted([(state[place] - case.values[place]) / self.period for state in states])
+        return Go(self.number(case), (u,), reward)
 
 
 def heads_after(tree: Round[Term], point: Point) -> Iterator[Head]:
@@ -219,18 +206,22 @@ def heads_after(tree: Round[Term], point: Point) -> Iterator[Head]:
             yield from heads_after(tree.otherwise, point) if share < 1 else ()
 
 
-def leaves(lottery: Lottery) -> Iterator[Leaf]:
-    for _, outcome in lottery:
-        if isinstance(outcome, Fork):
-            yield from leaves(outcome.then + outcome.otherwise)
-        else:
-            yield outcome
-
-
-def average(lottery: Lottery, leaf: Callable[[Leaf], Poly], fork: Callable[[Fork], Poly]) -> Poly:
-    spend("proof", 3 * len(lottery))
-    worths = (to_flint(p) * (fork(to) if isinstance(to, Fork) else leaf(to)) for p, to in lottery)
-    return sum(worths, NOTHING)
+def average(
+    tree: Round[Any],
+    leaf: Callable[[Poly, Go[Poly] | None], Poly],
+    pick: Callable[[Pick[Any]], Poly],
+) -> Poly:
+    """The mean over chance of what `leaf` makes of each reward and of the way on, if any."""
+    match tree:
+        case Mix(branches):
+            spend("proof", 3 * len(branches))
+            return sum((to_flint(p) * average(to, leaf, pick) for p, to in branches), NOTHING)
+        case Pick():
+            return pick(tree)
+        case Go():
+            return leaf(tree.reward, tree)
+    assert isinstance(tree, End), "the round of a case has no test left"
+    return leaf(tree.payoff, None)
 
 
 def fitted(values: Sequence[Fraction]) -> Poly:

@@ -6,8 +6,9 @@ game and that no other does better, are found here.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
+from typing import Any
 
 from flint import fmpq, fmpq_poly
 
@@ -16,6 +17,7 @@ from symbolic.algebra.polynomials import Poly, from_flint
 from symbolic.algebra.univariate import ROUND
 from symbolic.core.errors import NoAnswer
 from symbolic.core.numbers import whole_if_possible
+from symbolic.core.rounds import End, Go, Mix, Pick, Round, nodes
 from symbolic.kernel import games
 from symbolic.kernel.games.finite import Exits
 from symbolic.kernel.games.rounds import count_picks
@@ -27,15 +29,12 @@ from symbolic.prove.games.cases import (
     NOTHING,
     Case,
     Cases,
-    Fork,
     Head,
-    Leaf,
-    Lottery,
+    Origin,
     Uneven,
     average,
     fitted,
     heads_after,
-    leaves,
     stages,
 )
 from symbolic.prove.games.rounds import discharge_obligations
@@ -80,12 +79,25 @@ class _Tail:
             (point, tuple(map(whole_if_possible, values)), self.worth(point, values))
             for point, values in exits
         )
-        self.rounds = _closure(cases, (cases.of(*head) for head in exits))
+        self.rounds: dict[Case, Round[Any]] = {}
+        self.picks: dict[Case, list[tuple[Origin, Pick[Any]]]] = {}
+        self.explore(cases.of(*head) for head in exits)
         self.means = {
             case: fitted([self.worth(case.point, state) for state in cases.samples(case)])
             for case in self.rounds
         }
         self.points = sorted({case.point for case in self.rounds})
+
+    def explore(self, first: Iterable[Case]) -> None:
+        moves = 0
+        for case in first:
+            self.cases.number(case)
+        for case in self.cases.met:
+            self.rounds[case], self.picks[case] = self.cases.round(case)
+            moves += sum(isinstance(node, Go | End) for node in nodes(self.rounds[case]))
+            if len(self.cases.met) > MOST_CASES or moves > MOST_MOVES_BEYOND:
+                limit = f"{MOST_CASES} cases, or {MOST_MOVES_BEYOND} moves,"
+                raise too_large(f"{limit} that can be reached from beyond its threshold")
 
     def worth(self, point: int, values: Iterable[Fraction]) -> Fraction:
         reward, state = self.machine.enter(point, tuple(map(whole_if_possible, values)))
@@ -136,50 +148,53 @@ class _Tail:
     def choice(self, point: int, number: int) -> Term:
         """When the strategy takes the first branch of this `Pick`."""
         seen = [
-            (self.cases.condition(case) & fork.faces, self.takes(fork) is fork.then)
+            (self.cases.condition(case) & origin.faces, self.takes(pick) is pick.then)
             for case in self.at(point)
-            for fork in _forks(self.rounds[case])
-            if fork.number == number
+            for origin, pick in self.picks[case]
+            if origin.number == number
         ]
         taken = [condition for condition, takes in seen if takes]
         return FALSE if not taken else TRUE if len(taken) == len(seen) else any_of(*taken)
 
-    def takes(self, fork: Fork) -> Lottery:
+    def takes(self, pick: Pick[Any]) -> Round[Any]:
         """The better branch for large u, or else the one more likely to end the game now."""
 
-        def merit(branch: Lottery) -> tuple[list[fmpq], fmpq]:
-            mean = self.played(branch, lambda leaf: leaf.reward + _after(leaf, self.means))
-            ending = self.played(branch, lambda leaf: NOTHING + int(leaf.case is None))
+        def merit(branch: Round[Any]) -> tuple[list[fmpq], fmpq]:
+            mean = self.played(branch, lambda reward, to: reward + self.after(to, self.means))
+            ending = self.played(branch, lambda _, to: NOTHING + int(to is None))
             powers = range(self.cases.degree, -1, -1)
             return [self.sign * mean[power] for power in powers], ending[0]
 
-        return max(fork.then, fork.otherwise, key=merit)
+        return max(pick.then, pick.otherwise, key=merit)
 
-    def played(self, lottery: Lottery, worth: Callable[[Leaf], Poly]) -> Poly:
-        return average(lottery, worth, lambda fork: self.played(self.takes(fork), worth))
+    def after(self, to: Go[Poly] | None, polys: Polys) -> Poly:
+        return NOTHING if to is None else polys[self.cases.met[to.point]](*to.values)
 
-    def without_forks(self, lottery: Lottery) -> Lottery:
-        found: Lottery = []
-        for chance, each in lottery:
-            inside = self.without_forks(self.takes(each)) if isinstance(each, Fork) else [(1, each)]
-            found += [(chance * share, leaf) for share, leaf in inside]
-        return found
+    def played(self, tree: Round[Any], worth: Callable[[Poly, Go[Poly] | None], Poly]) -> Poly:
+        return average(tree, worth, lambda pick: self.played(self.takes(pick), worth))
+
+    def without_picks(self, tree: Round[Any]) -> Round[Any]:
+        if isinstance(tree, Mix):
+            return Mix(tuple((p, self.without_picks(branch)) for p, branch in tree.branches))
+        return self.without_picks(self.takes(tree)) if isinstance(tree, Pick) else tree
 
     def weights(self) -> Polys:
-        rounds = {case: self.without_forks(lottery) for case, lottery in self.rounds.items()}
+        rounds = {case: self.without_picks(tree) for case, tree in self.rounds.items()}
 
         def needed(case: Case, weights: Polys) -> Poly:
-            later = self.played(rounds[case], lambda to: _size(to.reward) + _after(to, weights))
+            later = self.played(
+                rounds[case], lambda paid, to: _size(paid) + self.after(to, weights)
+            )
             return 1 + _size(self.means[case]) + later
 
         return _raised(dict.fromkeys(rounds, NOTHING), needed, "the best strategy ends the game")
 
     def ceilings(self) -> Polys:
-        def most(lottery: Lottery, ceilings: Polys) -> Poly:
+        def most(tree: Round[Any], ceilings: Polys) -> Poly:
             return average(
-                lottery,
-                lambda to: _larger(self.sign * to.reward, NOTHING) + _after(to, ceilings),
-                lambda fork: _larger(most(fork.then, ceilings), most(fork.otherwise, ceilings)),
+                tree,
+                lambda paid, to: _larger(self.sign * paid, NOTHING) + self.after(to, ceilings),
+                lambda pick: _larger(most(pick.then, ceilings), most(pick.otherwise, ceilings)),
             )
 
         return _raised(
@@ -208,20 +223,6 @@ def _exits(cases: Cases) -> list[Head]:
     return exits
 
 
-def _closure(cases: Cases, first: Iterable[Case]) -> dict[Case, Lottery]:
-    queue, rounds, moves = list(dict.fromkeys(first)), {}, 0
-    for case in queue:
-        rounds[case] = cases.lottery(case)
-        for leaf in leaves(rounds[case]):
-            moves += 1
-            if leaf.case is not None and leaf.case not in queue:
-                queue.append(leaf.case)
-        if len(queue) > MOST_CASES or moves > MOST_MOVES_BEYOND:
-            limit = f"{MOST_CASES} cases, or {MOST_MOVES_BEYOND} moves,"
-            raise too_large(f"{limit} that can be reached from beyond its threshold")
-    return rounds
-
-
 def _raised(start: Polys, needed: Callable[[Case, Polys], Poly], shown: str) -> Polys:
     """Raise coefficients to whole numbers until each is at least what is needed of it."""
     polys = dict(start)
@@ -237,10 +238,6 @@ def _raised(start: Polys, needed: Callable[[Case, Polys], Poly], shown: str) -> 
     raise NoAnswer(f"no weight was found to show that {shown}")
 
 
-def _after(leaf: Leaf, polys: Polys) -> Poly:
-    return NOTHING if leaf.case is None else polys[leaf.case](leaf.moved)
-
-
 def _larger(first: Poly, second: Poly) -> Poly:
     """At least both, wherever u ≥ 0."""
     return fmpq_poly([max(first[p], second[p]) for p in range(max(len(first), len(second)))])
@@ -248,9 +245,3 @@ def _larger(first: Poly, second: Poly) -> Poly:
 
 def _size(poly: Poly) -> Poly:
     return _larger(poly, -poly)
-
-
-def _forks(lottery: Lottery) -> Iterator[Fork]:
-    for _, each in lottery:
-        if isinstance(each, Fork):
-            yield from (each, *_forks(each.then + each.otherwise))
