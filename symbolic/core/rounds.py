@@ -50,6 +50,26 @@ class Pick(Generic[V]):
 
 
 @dataclass(frozen=True)
+class Roll(Generic[V]):
+    """Set `name` as an `ir.Draw` of this kind does, where the outcomes cannot be listed."""
+
+    name: str
+    kind: str
+    args: tuple[V, ...]
+    then: Round[V]
+
+
+@dataclass(frozen=True)
+class Choose(Generic[V]):
+    """Set `name` as an `ir.Choose` does, where the options cannot be listed."""
+
+    name: str
+    options: V
+    opponent: V
+    then: Round[V]
+
+
+@dataclass(frozen=True)
 class Go(Generic[V]):
     """Collect `reward`, and start the next round at `point` with these values of its variables."""
 
@@ -73,13 +93,15 @@ class Stuck:
     line: int = 0
 
 
-Round = Test[V] | Coin[V] | Mix[V] | Throw[V] | Pick[V] | Go[V] | End[V] | Stuck
+Round = (
+    Test[V] | Coin[V] | Mix[V] | Throw[V] | Pick[V] | Roll[V] | Choose[V] | Go[V] | End[V] | Stuck
+)
 
 
 def nodes(tree: Round[V]) -> Iterator[Round[V]]:
     """Each node, before those of `then`, which come before those of `otherwise`."""
     yield tree
-    if isinstance(tree, Test | Coin | Pick | Throw):
+    if isinstance(tree, Test | Coin | Pick | Throw | Roll | Choose):
         yield from nodes(tree.then)
     if isinstance(tree, Test | Coin | Pick):
         yield from nodes(tree.otherwise)

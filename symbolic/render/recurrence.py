@@ -6,8 +6,9 @@ from fractions import Fraction
 
 from symbolic.core import ir
 from symbolic.core.ir import Const, Expr, Op, Var
+from symbolic.core.rounds import Choose, End, Go, Roll, Round, Test
 from symbolic.core.values import Unset, literal
-from symbolic.model import tree
+from symbolic.model.stages import ZERO, Stage, stages
 from symbolic.render.document import Row
 from symbolic.render.formula import RELATIONS, cases_latex, name_latex, number_latex, text_latex
 
@@ -46,11 +47,11 @@ class Recurrence:
 def recurrence(program: ir.Program) -> Recurrence:
     events = (ir.Draw, ir.Choose)
     cuts = frozenset(point for point, step in enumerate(program.code) if isinstance(step, events))
-    return _Equations(program, dict(tree.unfold(program, cuts))).recurrence()
+    return _Equations(program, dict(stages(program, cuts))).recurrence()
 
 
 class _Equations:
-    def __init__(self, program: ir.Program, stages: dict[int, tree.Stage]) -> None:
+    def __init__(self, program: ir.Program, stages: dict[int, Stage]) -> None:
         self.program, self.stages = program, stages
         self.passed = {p: s.tree for p, s in stages.items() if p and _only_passes_on(s)}
         shown = [point for point in stages if point and point not in self.passed]
@@ -66,19 +67,19 @@ class _Equations:
             places.append((name, kind, step.line))
         return Recurrence(rows, places)
 
-    def body(self, node: tree.Tree) -> str:
+    def body(self, node: Round[Expr]) -> str:
         match node:
-            case tree.Roll(_, name, "flip", (chance,), then):
+            case Roll(name, "flip", (chance,), then):
                 heads, tails = (self.term(_given(then, name, side)) for side in (True, False))
                 against = _printed(Op("-", (Const(1), chance)), _POWER)
                 return rf"{_printed(chance, _PRODUCT)} \cdot {heads} + {against} \cdot {tails}"
-            case tree.Roll(_, name, "roll", (Op("d", (size,)),), then) if self.is_size(size):
+            case Roll(name, "roll", (Op("d", (size,)),), then) if self.is_size(size):
                 top, face = _printed(size), _variable(name)
                 return rf"\frac{{1}}{{{top}}} \sum_{{{face} = 1}}^{{{top}}} {self.term(then)}"
-            case tree.Roll(_, name, kind, args, then):
+            case Roll(name, kind, args, then):
                 law = _printed(Op("pool", args) if kind == "pool" else args[0])
                 return rf"\mathrm{{E}}_{{{_variable(name)} \sim {law}}} {self.term(then)}"
-            case tree.Pick():
+            case Choose():
                 return self.choice(node)
         rows = list(self.cases(node, None))
         return rows[0][0] if len(rows) == 1 else cases_latex([*rows[:-1], (rows[-1][0], "")])
@@ -89,7 +90,7 @@ class _Equations:
         arithmetic = isinstance(size, Op) and size.op in ("+", "-")
         return arithmetic or (isinstance(size, Const) and isinstance(size.value, int))
 
-    def choice(self, node: tree.Pick) -> str:
+    def choice(self, node: Choose[Expr]) -> str:
         mine, theirs = (r"\max", r"\min") if self.program.goal == "max" else (r"\min", r"\max")
         if listed := _literals(node.options):
             values = [_given(node.then, node.name, option) for option in listed]
@@ -102,34 +103,34 @@ class _Equations:
             return (theirs if node.opponent.value else mine) + rest
         return cases_latex([(theirs + rest, _printed(node.opponent)), (mine + rest, "")])
 
-    def term(self, node: tree.Tree) -> str:
+    def term(self, node: Round[Expr]) -> str:
         """The body, in brackets if it is a sum."""
         match node:
-            case tree.End(payoff):
+            case End(payoff):
                 return _printed(payoff, _PRODUCT)
-            case tree.Go(reward=reward) if _without_zeros(reward) != tree.ZERO:
+            case Go(reward=reward) if _without_zeros(reward) != ZERO:
                 return rf"\left({self.body(node)}\right)"
         return self.body(node)
 
-    def cases(self, node: tree.Tree, test: Expr | None) -> Iterator[tuple[str, str]]:
+    def cases(self, node: Round[Expr], test: Expr | None) -> Iterator[tuple[str, str]]:
         """Values with their conditions. The first one that holds applies."""
         condition = _printed(test) if test else ""
         match node:
-            case tree.If():
+            case Test():
                 both = Op("and", (test, node.test)) if test else node.test
                 yield from self.cases(node.then, both)
                 yield from self.cases(node.otherwise, test)
-            case tree.End(Op("if", (inner, then, otherwise))):
-                yield from self.cases(tree.If(inner, tree.End(then), tree.End(otherwise)), test)
-            case tree.End(payoff):
+            case End(Op("if", (inner, then, otherwise))):
+                yield from self.cases(Test(inner, End(then), End(otherwise)), test)
+            case End(payoff):
                 yield _printed(payoff), condition
-            case tree.Go(point, values, reward):
+            case Go(point, values, reward):
                 while point in self.passed:
                     point = getattr(self.passed[point], "point", point)
                 onward = _applied(self.names[point], list(map(_printed, values)))
                 reward = _without_zeros(reward)
                 yield (
-                    (onward if reward == tree.ZERO else f"{_printed(reward)} + {onward}"),
+                    (onward if reward == ZERO else f"{_printed(reward)} + {onward}"),
                     condition,
                 )
             case _:
@@ -139,11 +140,11 @@ class _Equations:
 def _without_zeros(reward: Expr) -> Expr:
     """A tally that is paid at a rate opens by earning 0 times that rate, which is not shown."""
     match reward:
-        case Op("*" | "/" | "neg", (first, *_)) if _without_zeros(first) == tree.ZERO:
-            return tree.ZERO
+        case Op("*" | "/" | "neg", (first, *_)) if _without_zeros(first) == ZERO:
+            return ZERO
         case Op("+", terms):
-            left = tuple(term for term in map(_without_zeros, terms) if term != tree.ZERO)
-            return Op("+", left) if len(left) == 2 else next(iter(left), tree.ZERO)
+            left = tuple(term for term in map(_without_zeros, terms) if term != ZERO)
+            return Op("+", left) if len(left) == 2 else next(iter(left), ZERO)
     return reward
 
 
@@ -155,31 +156,29 @@ def _literals(options: Expr) -> list[ir.Value]:
     return values if len(values) == len(options.args) else []
 
 
-def _only_passes_on(stage: tree.Stage) -> bool:
+def _only_passes_on(stage: Stage) -> bool:
     node = stage.tree
     same = tuple(map(Var, stage.variables))
-    return isinstance(node, tree.Go) and node == tree.Go(
-        max(node.point, stage.point + 1), same, tree.ZERO
-    )
+    return isinstance(node, Go) and node == Go(max(node.point, stage.point + 1), same, ZERO)
 
 
-def _given(node: tree.Tree, name: str, value: ir.Value) -> tree.Tree:
+def _given(node: Round[Expr], name: str, value: ir.Value) -> Round[Expr]:
     """A tree with the outcome `name` known, and the tests that this settles taken away."""
 
     def known(expr: Expr) -> Expr:
         return _settled(ir.substitute(expr, {name: Const(value)}))
 
     match node:
-        case tree.If():
+        case Test():
             test = known(node.test)
             then, otherwise = _given(node.then, name, value), _given(node.otherwise, name, value)
             if isinstance(test, Const):
                 return then if test.value else otherwise
-            return tree.If(test, then, otherwise)
-        case tree.Go(point, values, reward):
-            return tree.Go(point, tuple(map(known, values)), known(reward))
-        case tree.End(payoff):
-            return tree.End(known(payoff))
+            return Test(test, then, otherwise)
+        case Go(point, values, reward):
+            return Go(point, tuple(map(known, values)), known(reward))
+        case End(payoff):
+            return End(known(payoff))
     return node
 
 

@@ -6,6 +6,7 @@ from importlib.resources import files
 
 from symbolic import derive, solve, to_coq
 from symbolic.core import ir
+from symbolic.core.rounds import End, nodes
 from symbolic.export.coq import expressions
 from symbolic.frontend.game import Game
 from symbolic.kernel import games, rules, terms
@@ -13,8 +14,8 @@ from symbolic.kernel.algebra import denominators, gap
 from symbolic.kernel.lemmas import LEMMAS
 from symbolic.kernel.terms import FALSE, ONE, TRUE, ZERO, equal, fun, implies, integer, real, term
 from symbolic.kernel.theorem import RULES, steps
-from symbolic.model import tree
 from symbolic.model.machine import Machine
+from symbolic.model.stages import stages
 from tests.export.coq_support import succeeds
 from tests.kernel.games_support import game_of, head_of, source
 
@@ -151,11 +152,7 @@ def compared(statements):
     program = Game.from_source(
         IMPORTS + source(f"roll(d(1))\n{statements}\nreturn x", GIVEN)
     ).compile()
-    [expr] = [
-        node.payoff
-        for node in tree.nodes(tree.unfold(program)[0].tree)
-        if isinstance(node, tree.End)
-    ]
+    [expr] = [node.payoff for node in nodes(stages(program)[0].tree) if isinstance(node, End)]
     names = {name: f"({expressions.constant(value)})" for name, value in program.defaults.items()}
     found = Machine(program, {}).evaluate(expr, {})
     operations = {(part.op, len(part.args)) for part in ir.walk(expr) if isinstance(part, ir.Op)}

@@ -12,7 +12,7 @@ from symbolic.api.libraries import bundled_games
 from symbolic.core.notation import parse_notation
 from symbolic.model.machine import Chance, Machine
 from symbolic.model.simulator import DirectGame
-from symbolic.model.tree import unfold
+from symbolic.model.stages import stages
 from tests.language.test_meaning import BODIES, HEAD, Dealer
 from tests.language.twin import source
 
@@ -38,7 +38,7 @@ def explore(game):
         if pending and (state := pending.pop()[1]):
             node = machine.expand(state)
             pending += node.weights if isinstance(node, Chance) else node.edges
-    unfold(game.compile())
+    stages(game.compile())
     return machine
 
 

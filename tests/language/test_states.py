@@ -7,8 +7,9 @@ import pytest
 
 from symbolic import BadInput, Game
 from symbolic.core import ir
-from symbolic.model import tree
+from symbolic.core.rounds import End, Go
 from symbolic.model.machine import Machine
+from symbolic.model.stages import stages
 from tests.language.twin import brute_force, compiled_value, source
 from tests.support import bundled
 
@@ -151,13 +152,11 @@ def test_a_bad_policy_is_explained(policy, words):
 
 def test_a_tree_has_one_stage_for_each_loop_with_helpers_written_out():
     text = source("k = 1\nwhile roll(d(n)) > twice(k):\n    k += 1\nreturn k", parameters="n=6")
-    start, loop = tree.unfold(
-        Game.from_source(text + "def twice(x): return 2 * x").compile()
-    ).values()
-    assert start.tree == tree.Go(loop.point, (ir.Const(1),), ir.Const(0))
+    start, loop = stages(Game.from_source(text + "def twice(x): return 2 * x").compile()).values()
+    assert start.tree == Go(loop.point, (ir.Const(1),), ir.Const(0))
     test = loop.tree.then.test
     assert test == ir.Op(">", (ir.Var(loop.tree.name), ir.Op("*", (ir.Const(2), ir.Var("k")))))
-    assert loop.tree.then.otherwise == tree.End(ir.Var("k"))
+    assert loop.tree.then.otherwise == End(ir.Var("k"))
 
 
 def test_a_variable_that_is_always_whole_cannot_be_entered_with_a_fraction():

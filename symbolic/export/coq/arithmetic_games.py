@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from symbolic.core.rounds import Coin, End, Go, Pick, Round, Stuck, Test, Throw, nodes
+from symbolic.core.numbers import Number
+from symbolic.core.rounds import Coin, End, Go, Mix, Pick, Round, Stuck, Test, Throw, nodes
 from symbolic.export.coq.definitions import Definition, numeric_parameters
 from symbolic.export.coq.syntax import Text, binders, call, refuse, word, wrapped
-from symbolic.export.coq.tables import Key, Leaf, Node, Options, Outcomes
+from symbolic.export.coq.tables import Key
 from symbolic.export.coq.terms import Rationals, Reals, Show
 from symbolic.kernel.games import Play
 from symbolic.kernel.games.plays import variables_at
@@ -162,31 +163,31 @@ def draft_text(tree: Round[Term], names: Mapping[Term, Text], key: Callable[[int
     return draft(tree)
 
 
-def explorer(play: Play, trees: Mapping[int, Round[Term]]) -> Callable[[Key], Node]:
+def explorer(play: Play, trees: Mapping[int, Round[Term]]) -> Callable[[Key], Round[Number]]:
     """What the round from each state can come to, in numbers."""
 
-    def visit(node: Round[Term], known: Mapping[Term, Fraction]) -> Node:
+    def visit(node: Round[Term], known: Mapping[Term, Fraction]) -> Round[Number]:
         match node:
             case Test(test, then, otherwise):
                 return visit(then if evaluate(test, known) else otherwise, known)
             case Coin(chance, then, otherwise):
                 heads = evaluate(chance, known)
                 sides = ((heads, then), (1 - heads, otherwise))
-                return Outcomes([(odds, visit(side, known)) for odds, side in sides if odds])
+                return Mix(tuple((odds, visit(side, known)) for odds, side in sides if odds))
             case Pick(then, otherwise):
-                return Options([visit(then, known), visit(otherwise, known)])
+                return Pick(visit(then, known), visit(otherwise, known))
             case Throw(face, size, then):
                 faces = int(evaluate(size, known))
                 scopes = ({**known, face: Fraction(each + 1)} for each in range(faces))
-                return Outcomes([(Fraction(1, faces), visit(then, scope)) for scope in scopes])
+                return Mix(tuple((Fraction(1, faces), visit(then, scope)) for scope in scopes))
             case Go(point, values, reward):
                 numbers = tuple(evaluate(value, known) for value in values)
-                return Leaf((point, numbers), evaluate(reward, known))
+                return Go(point, numbers, evaluate(reward, known))
             case End(payoff):
-                return Leaf(None, evaluate(payoff, known))
+                return End(evaluate(payoff, known))
         refuse("a game that can fail")
 
-    def expand(key: Key) -> Node:
+    def expand(key: Key) -> Round[Number]:
         point, values = key
         return visit(trees[point], dict(zip(state_variables(play, point), values, strict=True)))
 

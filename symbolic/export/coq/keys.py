@@ -5,6 +5,8 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 
+from symbolic.core.numbers import Number
+from symbolic.core.rounds import Round
 from symbolic.export.coq.arithmetic_games import (
     ArithmeticGame,
     draft_text,
@@ -15,7 +17,7 @@ from symbolic.export.coq.definitions import Definition
 from symbolic.export.coq.expressions import held
 from symbolic.export.coq.python_games import PYTHON_SCOPES, PythonGame
 from symbolic.export.coq.syntax import Text, binders, call, cases, rational
-from symbolic.export.coq.tables import Entry, Key, Node
+from symbolic.export.coq.tables import Entry, Key
 from symbolic.export.coq.terms import Reals
 from symbolic.kernel.games import Play
 from symbolic.kernel.games.plays import variables_at
@@ -42,7 +44,7 @@ class Keys(ABC):
     def text(self, key: Key) -> Text: ...
 
     @abstractmethod
-    def explorer(self, machine: Machine) -> Callable[[Key], Node]: ...
+    def explorer(self, machine: Machine) -> Callable[[Key], Round[Number]]: ...
 
     @abstractmethod
     def definitions(self) -> list[str]: ...
@@ -94,7 +96,7 @@ class PythonKeys(Keys):
     def text(self, key: Key) -> Text:
         return call(self.label(key[0]), *map(held, key[1]))
 
-    def explorer(self, machine: Machine) -> Callable[[Key], Node]:
+    def explorer(self, machine: Machine) -> Callable[[Key], Round[Number]]:
         return self.game.explorer(machine)
 
     def definitions(self) -> list[str]:
@@ -123,7 +125,7 @@ class RationalKeys(Keys):
     def text(self, key: Key) -> Text:
         return call(self.label(key[0]), *(call("Q2Qc", rational(each)) for each in key[1]))
 
-    def explorer(self, machine: Machine) -> Callable[[Key], Node]:
+    def explorer(self, machine: Machine) -> Callable[[Key], Round[Number]]:
         return explorer(self.play, self.rounds)
 
     def rationals(self, point: int) -> list[Text]:

@@ -7,16 +7,18 @@ from dataclasses import replace
 from fractions import Fraction
 
 from symbolic.core import ir
+from symbolic.core.numbers import Number
 from symbolic.core.operations import options
+from symbolic.core.rounds import Choose, End, Go, Mix, Roll, Round, Test
 from symbolic.export.coq.definitions import Definition, numeric_parameters
 from symbolic.export.coq.expressions import Expressions, Names, bind, constant
 from symbolic.export.coq.syntax import Text, binders, call, numeral, rational, refuse, word, wrapped
-from symbolic.export.coq.tables import Key, Leaf, Node, Options, Outcomes
+from symbolic.export.coq.tables import Key, pick_of
 from symbolic.export.coq.terms import Show
 from symbolic.kernel.games import Play
 from symbolic.kernel.terms import Term, is_natural
-from symbolic.model import tree
 from symbolic.model.machine import LAWS, Machine
+from symbolic.model.stages import stages
 
 PYTHON_SCOPES = """\
 Import Values Dice Values.Python.
@@ -27,7 +29,7 @@ class PythonGame(Definition):
     """The definition has a rational parameter for each that is a number."""
 
     def __init__(self, name: str, play: Play) -> None:
-        self.stages = tree.unfold(play.program)
+        self.stages = stages(play.program)
         super().__init__(name, play.program, numeric_parameters(play), self.stages)
         self._helpers: dict[str, str] = {}
 
@@ -68,28 +70,28 @@ class PythonGame(Definition):
     def _helper(self, name: str) -> str:
         return self._helpers.setdefault(name, f"{word(name)}'{len(self._helpers)}")
 
-    def _round(self, node: tree.Tree, names: Names, indent: int) -> list[str]:
+    def _round(self, node: Round[ir.Expr], names: Names, indent: int) -> list[str]:
         def show(expr: ir.Expr) -> Text:
             return Expressions(lambda name: f"{self._helper(name)} patience")(expr, names)
 
         match node:
-            case tree.If(test, then, otherwise):
+            case Test(test, then, otherwise):
                 return [
                     wrapped(f"if truth {show(test).bracketed} then", indent),
                     *self._round(then, names, indent + 2),
                     wrapped("else", indent),
                     *self._round(otherwise, names, indent + 2),
                 ]
-            case tree.Go(point, values, reward):
+            case Go(point, values, reward):
                 leaf = call("earn", show(reward), call(self.labels[point], *map(show, values)))
                 return [wrapped(leaf.text, indent)]
-            case tree.End(payoff):
+            case End(payoff):
                 return [wrapped(call("finish", show(payoff)).text, indent)]
-            case tree.Roll(kind=kind, args=args):
+            case Roll(kind=kind, args=args):
                 head = call(kind, *map(show, args if kind == "flip" else _with_die(args)))
-            case tree.Pick(opponent=ir.Const(False)):
+            case Choose(opponent=ir.Const(False)):
                 head = call("choose", show(node.options))
-            case tree.Pick():
+            case Choose():
                 head = call("choose_by", show(node.opponent), show(node.options))
             case _:
                 return [wrapped("stuck", indent)]
@@ -112,53 +114,53 @@ class PythonGame(Definition):
         def label(point: int) -> str:
             return self._helper(name) + (f"_from_{point}" if point else "")
 
-        def body(node: tree.Tree, names: Names) -> Text:
+        def body(node: Round[ir.Expr], names: Names) -> Text:
             match node:
-                case tree.If(test, then, otherwise):
+                case Test(test, then, otherwise):
                     branches = f"then {body(then, names)} else {body(otherwise, names)}"
                     return Text(f"(if truth {show(test, names).bracketed} {branches})")
-                case tree.Go(point, values):
+                case Go(point, values):
                     return call(f"{label(point)} fuel", *(show(each, names) for each in values))
-                case tree.End(payoff):
+                case End(payoff):
                     return show(payoff, names)
             return Text("Error")
 
         functions = []
-        stages = tree.unfold(replace(self.program, code=helper.code, live=helper.live))
-        for point, stage in stages.items():
+        routine = replace(self.program, code=helper.code, live=helper.live)
+        for point, stage in stages(routine).items():
             names, variables = _entered(stage.variables if point else helper.parameters, {})
             head = f"{label(point)} (fuel : nat){binders(variables, 'object')} {{struct fuel}}"
             rest = f"match fuel with O => Error | S fuel => {body(stage.tree, names)} end"
             functions.append(f"{head} : object :=\n{wrapped(rest, 2)}")
         return functions
 
-    def explorer(self, machine: Machine) -> Callable[[Key], Node]:
+    def explorer(self, machine: Machine) -> Callable[[Key], Round[Number]]:
         """What the round from each state can come to, in numbers."""
 
-        def visit(node: tree.Tree, known: Mapping[str, ir.Value]) -> Node:
+        def visit(node: Round[ir.Expr], known: Mapping[str, ir.Value]) -> Round[Number]:
             def value(expr: ir.Expr) -> ir.Value:
                 return machine.evaluate(expr, known)
 
             match node:
-                case tree.If(test, then, otherwise):
+                case Test(test, then, otherwise):
                     return visit(then if value(test) else otherwise, known)
-                case tree.Roll(_, name, kind, args, then):
+                case Roll(name, kind, args, then):
                     total, outcomes = LAWS[kind](*map(value, args))
-                    return Outcomes([
+                    return Mix(tuple(
                         (Fraction(weight, total), visit(then, {**known, name: outcome}))
                         for outcome, weight in outcomes
                         if weight
-                    ])  # fmt: skip
-                case tree.Pick(name=name, then=then):
+                    ))  # fmt: skip
+                case Choose(name=name, then=then):
                     offered = options(value(node.options))
-                    return Options([visit(then, {**known, name: each}) for each in offered])
-                case tree.Go(point, values, reward):
-                    return Leaf((point, tuple(map(value, values))), value(reward))
-                case tree.End(payoff):
-                    return Leaf(None, value(payoff))
+                    return pick_of([visit(then, {**known, name: each}) for each in offered])
+                case Go(point, values, reward):
+                    return Go(point, tuple(map(value, values)), value(reward))
+                case End(payoff):
+                    return End(value(payoff))
             refuse("a game that can fail")
 
-        def expand(key: Key) -> Node:
+        def expand(key: Key) -> Round[Number]:
             stage = self.stages[key[0]]
             return visit(stage.tree, dict(zip(stage.variables, key[1], strict=True)))
 

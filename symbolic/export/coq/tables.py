@@ -6,13 +6,12 @@ Nothing here is trusted: prelude/Finite.v checks every row against the definitio
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from fractions import Fraction
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from symbolic.core.ir import Value
 from symbolic.core.numbers import Number
+from symbolic.core.rounds import End, Go, Mix, Pick, Round, nodes
 from symbolic.export.coq.syntax import refuse
 from symbolic.model import progress
 
@@ -25,25 +24,8 @@ SMALLER = "Try a smaller size."
 Key = tuple[int, tuple[Value, ...]]
 """The point at which a round begins, and the values of its variables."""
 
-
-class Leaf(NamedTuple):
-    """The next state, or None at the end of the game."""
-
-    key: Key | None
-    reward: Number
-
-
-@dataclass(frozen=True)
-class Outcomes:
-    branches: list[tuple[Fraction, Node]]
-
-
-@dataclass(frozen=True)
-class Options:
-    branches: list[Node]
-
-
-Node = Leaf | Outcomes | Options
+Score = Callable[[Number, Key | None], Number]
+"""What a leaf is worth, by its reward and the next state. None is the end of the game."""
 
 
 class Entry(NamedTuple):
@@ -54,40 +36,47 @@ class Entry(NamedTuple):
     rank: int
 
 
-def leaves(node: Node) -> Iterator[Leaf]:
-    if isinstance(node, Leaf):
-        yield node
-    elif isinstance(node, Options):
-        for branch in node.branches:
-            yield from leaves(branch)
-    else:
-        for _, branch in node.branches:
-            yield from leaves(branch)
+def pick_of(branches: Sequence[Round[Number]]) -> Round[Number]:
+    """A choice among any number of ways, as a balanced tree of choices between two."""
+    half = len(branches) // 2
+    return Pick(pick_of(branches[:half]), pick_of(branches[half:])) if half else branches[0]
+
+
+def _edge(leaf: Round[Number]) -> tuple[Number, Key | None]:
+    if isinstance(leaf, End):
+        return leaf.payoff, None
+    assert isinstance(leaf, Go), "at numbers a round has only chances and choices"
+    return leaf.reward, (leaf.point, leaf.values)
+
+
+def _edges(tree: Round[Number]) -> list[tuple[Number, Key | None]]:
+    return [_edge(node) for node in nodes(tree) if isinstance(node, Go | End)]
 
 
 def _size(number: Number) -> Number:
     return max(number, -number)
 
 
-def _best(node: Node, score: Callable[[Leaf], Number]) -> Number:
-    if isinstance(node, Leaf):
-        return score(node)
-    if isinstance(node, Options):
-        return max(_best(branch, score) for branch in node.branches)
-    return sum(chance * _best(branch, score) for chance, branch in node.branches)
+def _best(node: Round[Number], score: Score) -> Number:
+    if isinstance(node, Pick):
+        return max(_best(node.then, score), _best(node.otherwise, score))
+    if isinstance(node, Mix):
+        return sum(chance * _best(branch, score) for chance, branch in node.branches)
+    return score(*_edge(node))
 
 
-def _best_leaves(node: Node, score: Callable[[Leaf], Number]) -> tuple[Number, set[Key | None]]:
+def _best_leaves(node: Round[Number], score: Score) -> tuple[Number, set[Key | None]]:
     """The best mean score, and where the options that attain it can lead."""
-    if isinstance(node, Leaf):
-        return score(node), {node.key}
-    if isinstance(node, Options):
-        found = [_best_leaves(branch, score) for branch in node.branches]
+    if isinstance(node, Pick):
+        found = [_best_leaves(branch, score) for branch in (node.then, node.otherwise)]
         top = max(worth for worth, _ in found)
         return top, {key for worth, keys in found if worth == top for key in keys}
-    weighted = [(chance, *_best_leaves(branch, score)) for chance, branch in node.branches]
-    mean = sum(chance * worth for chance, worth, _ in weighted)
-    return mean, {key for _, _, keys in weighted for key in keys}
+    if isinstance(node, Mix):
+        weighted = [(chance, *_best_leaves(branch, score)) for chance, branch in node.branches]
+        mean = sum(chance * worth for chance, worth, _ in weighted)
+        return mean, {key for _, _, keys in weighted for key in keys}
+    reward, key = _edge(node)
+    return score(reward, key), {key}
 
 
 class Table:
@@ -95,11 +84,11 @@ class Table:
 
     def __init__(
         self,
-        expand: Callable[[Key], Node],
+        expand: Callable[[Key], Round[Number]],
         value_at: Callable[[Key], Number],
         exits: Mapping[Key, Number],
     ) -> None:
-        self.rounds: dict[Key, Node] = {}
+        self.rounds: dict[Key, Round[Number]] = {}
         self.values: dict[Key | None, Number] = {None: 0}
         work = 0
         waiting: list[Key | None] = [(0, ())]
@@ -109,7 +98,7 @@ class Table:
             self.values[key] = exits[key] if key in exits else value_at(key)
             if key not in exits:
                 self.rounds[key] = expand(key)
-                later = [leaf.key for leaf in leaves(self.rounds[key])]
+                later = [target for _, target in _edges(self.rounds[key])]
                 waiting += later
                 work += len(later) * (1 + self.values[key].denominator.bit_length() // 128)
                 progress.report("listing rounds for Coq", len(self.rounds))
@@ -120,9 +109,9 @@ class Table:
     def solitary(self, sign: int) -> dict[Key, Entry]:
         """The rows of a game for one, whose goal has this sign."""
         ranks = self._ranks(sign)
-        every = [leaf for node in self.rounds.values() for leaf in leaves(node)]
-        last = max([0, *(math.ceil(sign * leaf.reward) for leaf in every if leaf.key is None)])
-        on_the_way = any(leaf.key and sign * leaf.reward > 0 for leaf in every)
+        every = [edge for node in self.rounds.values() for edge in _edges(node)]
+        last = max([0, *(math.ceil(sign * reward) for reward, to in every if to is None)])
+        on_the_way = any(to and sign * reward > 0 for reward, to in every)
         guess = {key: last + on_the_way * max(0, sign * v) for key, v in self.values.items()}
         ceilings = self._raised(guess, lambda reward: max(0, sign * reward), lambda _: 0)
         return {k: Entry(v, ceilings[k], ranks.get(k, 0)) for k, v in self.values.items() if k}
@@ -137,7 +126,7 @@ class Table:
         """The fewest rounds in which best play can end the game or reach an exit."""
         earlier: dict[Key | None, list[Key]] = {key: [] for key in self.values}
         for key, node in self.rounds.items():
-            _, later = _best_leaves(node, lambda leaf: sign * (leaf.reward + self.values[leaf.key]))
+            _, later = _best_leaves(node, lambda reward, to: sign * (reward + self.values[to]))
             for each in later:
                 earlier[each].append(key)
         queue = [key for key in self.values if key not in self.rounds]
@@ -161,9 +150,7 @@ class Table:
         bounds = {**guess, None: 0}
 
         def needed(key: Key, times: int) -> Number:
-            later = _best(
-                self.rounds[key], lambda leaf: times * count(leaf.reward) + bounds[leaf.key]
-            )
+            later = _best(self.rounds[key], lambda reward, to: times * count(reward) + bounds[to])
             return times * own(key) + later
 
         for _ in range(2 + MOST_SWEPT_LEAVES // self.size):

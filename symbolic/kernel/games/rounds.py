@@ -17,7 +17,20 @@ from typing import Any, Self, TypeGuard
 from symbolic.core import ir
 from symbolic.core.interpreter import Fault, Place, enter, resume, unfold
 from symbolic.core.ir import loop_heads
-from symbolic.core.rounds import Coin, End, Go, Mix, Pick, Round, Stuck, Test, Throw, nodes
+from symbolic.core.rounds import (
+    Choose,
+    Coin,
+    End,
+    Go,
+    Mix,
+    Pick,
+    Roll,
+    Round,
+    Stuck,
+    Test,
+    Throw,
+    nodes,
+)
 from symbolic.kernel.games.expressions import (
     Listed,
     Sized,
@@ -94,7 +107,7 @@ def mean(tree: Round[Term], leaf: Leaf) -> Term:
             return ZERO
         case Go() | End():
             return leaf(tree)
-        case Mix():
+        case Mix() | Roll() | Choose():
             raise TypeError("a round over terms has a `Coin` for each outcome")
         case Throw(face, size, then):
             return sum_over(face, 1, size, mean(then, leaf)) / size
@@ -113,7 +126,7 @@ def always(tree: Round[Term], leaf: Leaf) -> Term:
             return FALSE
         case Go() | End():
             return leaf(tree)
-        case Mix():
+        case Mix() | Roll() | Choose():
             raise TypeError("a round over terms has a `Coin` for each outcome")
         case Throw(face, size, then):
             return forall(face, implies(face >= 1, face <= size, always(then, leaf)))
