@@ -20,7 +20,7 @@ from symbolic.algebra.taylor_models import Model, model
 from symbolic.asymptotics.enclosing import enclose
 from symbolic.asymptotics.series import Series
 from symbolic.core.errors import Declined
-from symbolic.methods.hazard.counter import Counter
+from symbolic.engine.witnesses import Survival
 from symbolic.methods.hazard.linear_rate import gaussian_sums
 
 STARTS = (100, 300, 1000, *(10**power for power in (4, 6, 9, 15, 30, 100)))
@@ -97,14 +97,14 @@ def _rounded_up(constant: arb) -> sympy.Rational:
 class LinearModels:
     """Models of the mean and variance, for a chance of (j + offset)/size in round j = 0, 1, ..."""
 
-    counter: Counter
+    counter: Survival
     symbol: Symbol
 
     @cached_property
     def line(self) -> tuple[Expr, Expr]:
         """The offset and the size."""
         counter, k = self.counter, self.counter.round
-        slope = sympy.cancel(counter.chance.diff(k))
+        slope = sympy.cancel(counter.hazard.diff(k))
         if (
             slope == 0
             or slope.has(k)
@@ -112,15 +112,15 @@ class LinearModels:
             or not counter.payoff.is_polynomial(k)
         ):
             raise Declined("the chance of stopping is not linear in the round")
-        return sympy.cancel(counter.chance.subs(k, 1) / slope), sympy.factor(1 / slope)
+        return sympy.cancel(counter.hazard.subs(k, 1) / slope), sympy.factor(1 / slope)
 
     @cached_property
     def reductions(self) -> list[tuple[Expr, Expr, Expr]]:
         """For each moment (a, b, c): it is a + b (sum of S before the last round) + c S(last)."""
         counter, k, found = self.counter, self.counter.round, []
         for order in (1, 2):
-            weight = sympy.expand(counter.payoff**order * counter.chance)
-            certificate, rest = reduce_sum(weight, 1 - counter.chance, k)
+            weight = sympy.expand(counter.payoff**order * counter.hazard)
+            certificate, rest = reduce_sum(weight, 1 - counter.hazard, k)
             ending = sympy.S(counter.last_payoff) ** order - certificate.subs(k, counter.last)
             found.append((sympy.cancel(certificate.subs(k, 1)), sympy.cancel(rest), ending))
         return found

@@ -26,11 +26,11 @@ from symbolic.core.errors import Declined, NoAnswer
 from symbolic.core.ir import Program, Value
 from symbolic.engine.facts import Fact
 from symbolic.engine.solved import Infinite
+from symbolic.engine.witnesses import Survival
 from symbolic.engine.working import MEAN, VARIANCE
 from symbolic.equations.assumptions import Setting
 from symbolic.methods.formulas import derive_formulas
 from symbolic.methods.hazard.confirmation import confirmed_counter
-from symbolic.methods.hazard.counter import Counter
 from symbolic.methods.hazard.evaluation import Play
 from symbolic.methods.hazard.specialise import admits, as_rational, play_at
 
@@ -66,7 +66,7 @@ def expand_counter(
     if counter is not None:
         size = counter.setting.symbols[symbol]
         try:
-            lasting = _lasting(counter.conditions, size)
+            lasting = _lasting(counter.setting.conditions, size)
         except Declined as error:
             counter, reason = None, str(error)
     if counter is not None:
@@ -122,19 +122,21 @@ def _by_scaling(scaled: Scaled, terms: int) -> Expansions:
         raise Declined("it never stops by chance")
     counter, size = scaled.counter, scaled.size
     if not has_moment(scaled, 1):
-        raise _no_finite_mean(size, _lasting(counter.conditions, size))
+        raise _no_finite_mean(size, _lasting(counter.setting.conditions, size))
     found = _enough_terms(scaled, terms)
+
+    conditions = counter.setting.conditions
 
     @cache
     def play(at: int) -> Play | None:
-        return play_at(counter, {size: at}) if admits(counter, {size: at}) else None
+        return play_at(counter, {size: at}) if admits(conditions, {size: at}) else None
 
     linear, finished = LinearModels(counter, size), []
     kinds = ((Play.mean, linear.mean, MEAN), (Play.variance, linear.variance, VARIANCE))
     for series, (quantity, modelling, name) in zip(found, kinds, strict=False):
         truth = partial(_truth, play, quantity)
         series = checked(series, truth, int(scaled.power.q))
-        series = with_constant(series, modelling, counter.conditions, truth)
+        series = with_constant(series, modelling, counter.setting.conditions, truth)
         finished.append(_explained(series, name, counter.setting, BY_SCALING))
     if len(finished) == 1:
         return Expansions(size, finished[0], None, notes=("The variance is infinite.",))
@@ -163,7 +165,7 @@ def _enough_terms(scaled: Scaled, terms: int) -> list[Series]:
         length = min(most, length * 3 // 2 + 2)
 
 
-def _by_first_rounds(counter: Counter, size: Symbol, terms: int) -> Expansions:
+def _by_first_rounds(counter: Survival, size: Symbol, terms: int) -> Expansions:
     mean, variance = (
         _explained(series, name, counter.setting, "adding up the first rounds exactly")
         for series, name in zip(short_series(counter, size, terms), (MEAN, VARIANCE), strict=True)

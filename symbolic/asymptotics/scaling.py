@@ -17,7 +17,7 @@ from symbolic.algebra.power_series import PowerSeries
 from symbolic.algebra.univariate import ROUND, Ratio
 from symbolic.asymptotics.conditions import eventually
 from symbolic.core.errors import Declined
-from symbolic.methods.hazard.counter import Counter
+from symbolic.engine.witnesses import Survival
 from symbolic.methods.hazard.specialise import as_rational
 
 LARGE = 720720**2 * 10**200
@@ -35,7 +35,7 @@ class Quotient:
     bottom: Monomials
 
     @staticmethod
-    def of(expr: Expr, counter: Counter, size: Symbol, what: str) -> Quotient:
+    def of(expr: Expr, counter: Survival, size: Symbol, what: str) -> Quotient:
         played = settled(sympy.S(expr), size).xreplace({counter.round: counter.round + 1})
         try:
             polys = [
@@ -70,7 +70,7 @@ class Scaled:
     Otherwise `reach` is None. At power 0 the rounds stay discrete, and `rate` is their chance.
     """
 
-    counter: Counter
+    counter: Survival
     size: Symbol
     stop: Quotient
     payoff: Quotient
@@ -84,8 +84,8 @@ class Scaled:
         return Quotient.of(self.counter.last_payoff, self.counter, self.size, "the last payoff")
 
 
-def scale(counter: Counter, size: Symbol) -> Scaled:
-    stop = Quotient.of(counter.chance, counter, size, "the chance of stopping")
+def scale(counter: Survival, size: Symbol) -> Scaled:
+    stop = Quotient.of(counter.hazard, counter, size, "the chance of stopping")
     payoff = Quotient.of(counter.payoff, counter, size, "the payoff")
     power = _balance(stop)
     reach, overhang = None, 0

@@ -8,13 +8,13 @@ from symbolic.asymptotics.closed_forms import expand_ratio, laurent
 from symbolic.asymptotics.scaling import Quotient, length_growth, settled
 from symbolic.asymptotics.series import Series
 from symbolic.core.errors import Declined
-from symbolic.methods.hazard.counter import Counter
+from symbolic.engine.witnesses import Survival
 from symbolic.methods.hazard.specialise import as_ratio
 
 MOST_ROUNDS = 300
 
 
-def short_series(counter: Counter, size: Symbol, terms: int) -> list[Series]:
+def short_series(counter: Survival, size: Symbol, terms: int) -> list[Series]:
     """The mean and the variance, if the rounds are few, or each is passed with a falling chance."""
     if counter.last is None:
         raise Declined("the game has no last round")
@@ -26,7 +26,7 @@ def short_series(counter: Counter, size: Symbol, terms: int) -> list[Series]:
         return [expand_ratio(each, size, terms) for each in (mean, square - mean * mean)]
     if (
         length_growth(last, size) == 0
-        or _quotient(1 - counter.chance, counter, size).growth(sympy.S.Zero) >= 0
+        or _quotient(1 - counter.hazard, counter, size).growth(sympy.S.Zero) >= 0
     ):
         raise Declined("the game does not stay short")
     largest = _largest_payoff(counter, size)
@@ -36,19 +36,19 @@ def short_series(counter: Counter, size: Symbol, terms: int) -> list[Series]:
     return [Series.first({p: c for c, p in each}, order, terms, size) for each in found]
 
 
-def _first_rounds(counter: Counter, size: Symbol, rounds: int) -> tuple[Ratio, Ratio, Ratio]:
+def _first_rounds(counter: Survival, size: Symbol, rounds: int) -> tuple[Ratio, Ratio, Ratio]:
     """What these rounds add to the first two moments, and the chance of passing them all."""
     mean, square, survival = Ratio.of(0), Ratio.of(0), ONE
     for k in range(1, rounds + 1):
         stop, paid = (
-            _ratio(e.subs(counter.round, k), size) for e in (counter.chance, counter.payoff)
+            _ratio(e.subs(counter.round, k), size) for e in (counter.hazard, counter.payoff)
         )
         gained = survival * stop * paid
         mean, square, survival = mean + gained, square + gained * paid, survival * (ONE - stop)
     return mean, square, survival
 
 
-def _largest_payoff(counter: Counter, size: Symbol) -> int:
+def _largest_payoff(counter: Survival, size: Symbol) -> int:
     """A power of the size that bounds every payoff."""
     if not counter.payoff.is_polynomial(counter.round):
         raise Declined("the payoff is not a polynomial in the round")
@@ -59,7 +59,7 @@ def _largest_payoff(counter: Counter, size: Symbol) -> int:
     return int(sympy.ceiling(max(0, *growths)))
 
 
-def _quotient(expr: Expr, counter: Counter, size: Symbol) -> Quotient:
+def _quotient(expr: Expr, counter: Survival, size: Symbol) -> Quotient:
     return Quotient.of(expr, counter, size, "a chance or a payoff")
 
 

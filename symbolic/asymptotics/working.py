@@ -11,8 +11,7 @@ from symbolic.asymptotics.moments import Moments
 from symbolic.asymptotics.scaling import Scaled
 from symbolic.asymptotics.series import Series, big_o
 from symbolic.core.errors import Declined
-from symbolic.engine.working import MEAN, VARIANCE, Chain, Step
-from symbolic.methods.hazard.law import names_for
+from symbolic.engine.working import MEAN, VARIANCE, Chain, Step, chance_names
 from symbolic.methods.hazard.specialise import as_sympy
 
 CHANCE = sympy.Function("P")
@@ -37,7 +36,7 @@ class Working:
 
     def survival(self) -> Chain:
         scaled, x, counter = self.scaled, self.law.x, self.scaled.counter
-        k, going = counter.round, 1 - counter.chance
+        k, going = counter.round, 1 - counter.hazard
         rounds = x * scaled.size**scaled.power
         limit = sympy.expand_log(sympy.log(self.law.rounds.lasts(x)), force=True)
         steps = [
@@ -49,7 +48,7 @@ class Working:
         else:
             steps += self.expanded_logarithm(limit)
         lead = "Take the logarithm of the chance of lasting, with the rounds on their scale."
-        return Chain(lead, sympy.log(names_for(counter)[1](rounds + 1)), tuple(steps))
+        return Chain(lead, sympy.log(chance_names(counter.setting)[1](rounds + 1)), tuple(steps))
 
     def expanded_logarithm(self, limit: Expr) -> list[Step]:
         scaled, x = self.scaled, self.law.x

@@ -31,6 +31,12 @@ class Support:
     last: sympy.Expr | None = None
     excluded: tuple[sympy.Expr, ...] = ()
 
+    def index_of(self, x: sympy.Expr) -> sympy.Expr:
+        """The real number at which the payoff is x."""
+        from symbolic.algebra.rational_functions import tidy
+
+        return tidy((x - self.payoff.subs(self.index, 0)) / self.step)
+
 
 @dataclass(frozen=True)
 class Fact:
@@ -54,7 +60,7 @@ class Fact:
     argument: sympy.Expr | None = None
     """The payoff at which a law is taken, or the symbol by which a formula names the mean."""
     support: Support | None = None
-    """The payoffs of which a form of the pmf speaks, or along which the mode is found."""
+    """The payoffs of the rounds, for a law or a mode. A form of the pmf speaks only of these."""
 
     @property
     def everywhere(self) -> Any:

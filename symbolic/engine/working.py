@@ -5,6 +5,8 @@ from typing import Literal
 
 import sympy
 
+from symbolic.equations.assumptions import Setting
+
 Relation = Literal["=", "<", "<=", ">", ">=", "~", "->", "<=>"]
 
 
@@ -28,6 +30,11 @@ class Chain:
 
 MEAN = sympy.Function("E")
 VARIANCE = sympy.Function("Var")
+
+
+def chance_names(setting: Setting) -> tuple[sympy.FunctionClass, sympy.FunctionClass]:
+    """What the working calls the chances of ending in a round, and of reaching it."""
+    return sympy.Function(setting.unused("p", "f")), sympy.Function(setting.unused("S", "T"))
 
 
 def chain(lead: str, left: sympy.Basic, *lines: tuple[sympy.Basic, str]) -> Chain:

@@ -11,9 +11,9 @@ from symbolic.algebra.bounds import Amount
 from symbolic.core.errors import NoAnswer
 from symbolic.core.ir import Program, Value
 from symbolic.engine.solved import Infinite, Law, Solved
+from symbolic.engine.witnesses import Survival
 from symbolic.equations.operators import lowered
 from symbolic.methods.formulas import derive_formulas
-from symbolic.methods.hazard.counter import Counter
 from symbolic.methods.reference import evaluate
 from symbolic.model.machine import State
 
@@ -30,7 +30,7 @@ class Boundless(Solved):
             derivation = derive_formulas(program, values)
         except NoAnswer:
             raise reason from None
-        if not isinstance(derivation.witness, Counter) or "pmf" not in derivation.facts:
+        if not isinstance(derivation.witness, Survival) or "pmf" not in derivation.facts:
             raise reason
         self.counter, self.formulas, self.reason = derivation.witness, derivation.facts, reason
 
@@ -52,7 +52,7 @@ class Boundless(Solved):
         chances = []
         for at in range(1, min(most, MOST_ROUNDS) + 1):
             point = {counter.round: sympy.S(at)}
-            payoff, chance = (lowered(evaluate(f, point)) for f in (counter.payoff, counter.chance))
+            payoff, chance = (lowered(evaluate(f, point)) for f in (counter.payoff, counter.hazard))
             chances.append((Fraction(payoff), playing * chance))
             playing *= 1 - chance
         return Law(tuple(sorted(pair for pair in chances if pair[1])), playing)

@@ -18,9 +18,9 @@ from symbolic.core.budget import attempting
 from symbolic.core.errors import BadInput, Declined, InternalError, NoAnswer
 from symbolic.engine import allowances
 from symbolic.engine.facts import Answer, Fact
+from symbolic.engine.witnesses import Survival
 from symbolic.equations.assumptions import Setting
 from symbolic.equations.values import lowered
-from symbolic.methods.hazard.counter import Counter
 from symbolic.methods.luck import Luck
 from symbolic.methods.reference import (
     Point,
@@ -64,9 +64,9 @@ def checked(derivation: Answer) -> Answer:
 
 def _outruns_the_solver(structure: object) -> bool:
     """Every round of such a game is a new state, with no end to them."""
-    if not isinstance(structure, Counter):
+    if not isinstance(structure, Survival):
         return False
-    return structure.last is None and bool(structure.chance.has(structure.round))
+    return structure.last is None and bool(structure.hazard.has(structure.round))
 
 
 def holds(conditions: tuple[sympy.Basic, ...], point: Point) -> bool:
@@ -136,7 +136,7 @@ class Trial:
                 exact = isinstance(mean, Fraction)
                 known = sympy.S(mean) if exact else self.derivation.facts["mean"].everywhere
                 yield matches(evaluate(expr.xreplace({named: known}), self.point), variance)
-        elif isinstance(structure, Counter):
+        elif isinstance(structure, Survival):
             yield from self._law(structure, name, expr)
 
     @cached_property
@@ -148,9 +148,9 @@ class Trial:
     @property
     def is_bounded(self) -> bool:
         structure = self.derivation.witness
-        return isinstance(structure, Counter) and structure.last is not None
+        return isinstance(structure, Survival) and structure.last is not None
 
-    def _law(self, counter: Counter, name: str, expr: sympy.Basic) -> Iterator[bool]:
+    def _law(self, counter: Survival, name: str, expr: sympy.Basic) -> Iterator[bool]:
         law, unplayed = self.law
         payoffs = list(law)[:PAYOFFS] + ([] if unplayed else list(law)[PAYOFFS:][-2:])
         if unplayed and self.is_bounded:

@@ -17,11 +17,11 @@ from symbolic.core.errors import Declined
 from symbolic.engine.facts import Answer
 from symbolic.engine.working import MEAN, VARIANCE, chain
 from symbolic.equations.boundary import first_edge, rules, stretch
+from symbolic.equations.hypergeometric import HypergeometricTerm, close
 from symbolic.equations.piecewise import Piece, cells, settle, substitute
 from symbolic.equations.recurrence import RESTART, Recurrence
 from symbolic.equations.weights import END, Weight, moves_of
 from symbolic.methods.constant_coefficients import NARROW
-from symbolic.methods.hazard.survival import Survival, close
 from symbolic.methods.hazard.weighted_sums import total
 from symbolic.methods.moments import drift_along, moment_facts
 
@@ -155,18 +155,18 @@ class _FirstOrder:
             for each in (step.mean, step.variance)
         )
         climbed = Weight((sympy.S.One, mean, variance + mean**2))
-        term = Survival(setting, k, step.chance, self.top[0] - 1 if self.top else None)
+        term = HypergeometricTerm(setting, k, step.chance, self.top[0] - 1 if self.top else None)
         early = (climbed * self.leaving(self.usual, outcome)).map(lambda w: _summed(term, w))
         if self.top is None:
             setting.assume(term.margin(-1), strict=True)
             return early
         height, top = self.top
-        reach = Survival(setting, k, step.chance, height).at(height)
+        reach = HypergeometricTerm(setting, k, step.chance, height).at(height)
         there = climbed.map(lambda value: reach * substitute(value, {k: height}))
         return early + there * self.leaving(top, outcome)
 
 
-def _summed(term: Survival, weight: Expr) -> Expr:
+def _summed(term: HypergeometricTerm, weight: Expr) -> Expr:
     setting = term.setting
     if term.last is not None and term.ratio.has(term.k):
         setting.assume(term.last - 1)

@@ -23,7 +23,7 @@ TACTICS = {
     "finite_with_tail": "solving",
     "drift_mean": "drift",
     "value_bounds": "luck_formulas",
-    "stopping_law": "counter_formulas",
+    "stopping_law": "stopping_law",
 }
 """The module of prove/games whose `prover(game, facts)` gives a function from a fact to a proof."""
 MOST_WORK = 3_000_000

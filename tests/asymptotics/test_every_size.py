@@ -98,14 +98,14 @@ def test_a_guess_stops_short_of_a_constant_that_is_out_of_reach():
         lambda game: scipy_distribution(game, n=10**6),
     ],
 )
-@pytest.mark.parametrize("part", ["chance", "payoff"])
+@pytest.mark.parametrize("part", ["hazard", "payoff"])
 def test_a_counter_that_was_misread_is_caught(monkeypatch, command, part):
     recognise = confirmation.recognise_counter
 
     def misread(*arguments):
         counter = recognise(*arguments)
         right = getattr(counter, part)
-        wrong = right / 2 if part == "chance" else right + 1
+        wrong = right / 2 if part == "hazard" else right + 1
         return replace(counter, **{part: wrong})
 
     monkeypatch.setattr(confirmation, "recognise_counter", misread)

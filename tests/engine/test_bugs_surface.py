@@ -37,11 +37,11 @@ def two_heads(p=0.3):
 PLACES = {
     "algebra.rational_functions.Field.__init__": lambda: derive("mlynar", "n", prove=False),
     "algebra.polyhedra.Region.where": lambda: derive("push_your_luck", "faces", prove=False),
-    "methods.hazard.survival.Survival.at": lambda: derive("mlynar", "n", prove=False),
+    "equations.hypergeometric.HypergeometricTerm.at": lambda: derive("mlynar", "n", prove=False),
     "methods.reference.spend": lambda: derive("mlynar", "n", prove=False),
     "prove.logic.tableau._Tableau.prove": lambda: derive("mlynar", "n"),
     "prove.games.tables._levels": lambda: solve("craps"),
-    "methods.hazard.counter.Counter.__init__": lambda: expand("mlynar", "n"),
+    "engine.witnesses.Survival.__init__": lambda: expand("mlynar", "n"),
     "methods.pools.order_statistics.Score.__init__": lambda: solve("maximum_dice", dice=3),
     "methods.tail.tail_values.Far.__add__": lambda: solve("pig_turn", prove=False),
     "methods.finite.solver.FiniteSolved.__init__": lambda: verify("craps", "n", "mean > 0"),

@@ -54,8 +54,9 @@ def test_the_style_of_the_loop_does_not_matter(name):
     game = Game.from_source(source)
     counter = recognise_counter(game.compile(), game.bind({}), [size])
     faces = counter.setting.symbols[size]
-    assert (counter.chance, counter.payoff) == (counter.round / faces, counter.round)
-    assert (counter.last, counter.regular, counter.conditions) == (faces, True, (faces >= 1,))
+    assert (counter.hazard, counter.payoff) == (counter.round / faces, counter.round)
+    assert (counter.last, counter.regular) == (faces, True)
+    assert counter.setting.conditions == (faces >= 1,)
 
 
 LINEAR = ["head_start", "double_pace", "half_pace", "constant", "falling", "falling_fast"]
@@ -106,8 +107,8 @@ def test_a_loop_that_runs_out_comes_before_a_sure_stop_in_the_same_round():
 def test_a_huge_die_is_never_written_out():
     game = bundled("birthday")
     counter = recognise_counter(game.compile(), game.bind({"n": 10**100}))
-    assert (counter.last, counter.chance) == (10**100 + 1, (counter.round - 1) / 10**100)
-    assert (counter.counter, counter.start, counter.direction) == ("distinct", 0, 1)
+    assert (counter.last, counter.hazard) == (10**100 + 1, (counter.round - 1) / 10**100)
+    assert counter.state == {"distinct": counter.round - 1}
 
 
 def test_a_payoff_too_large_to_hold_is_not_worked_out():

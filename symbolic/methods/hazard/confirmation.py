@@ -16,8 +16,9 @@ from symbolic.core.budget import attempting
 from symbolic.core.errors import BadInput, Declined, InternalError, LimitReached
 from symbolic.core.ir import Draw, Program, Value, loop_heads
 from symbolic.core.limits import limits, using
+from symbolic.engine.witnesses import Survival
 from symbolic.equations.operators import lowered
-from symbolic.methods.hazard.counter import Counter, recognise_counter
+from symbolic.methods.hazard.counter import recognise_counter
 from symbolic.methods.reference import evaluate, played
 from symbolic.model.constants import constants, whole_marks
 from symbolic.model.machine import Machine
@@ -36,7 +37,7 @@ Masses = Mapping[Fraction, Fraction]
 
 def confirmed_counter(
     program: Program, values: Mapping[str, Value], symbols: Iterable[str] = ()
-) -> Counter | None:
+) -> Survival | None:
     """The game as a counter, if it is one. Raises `InternalError` if playing it shows otherwise.
 
     It is played at these values or, if their dice are too large, at small ones in the same range.
@@ -45,7 +46,7 @@ def confirmed_counter(
     if counter is None or _is_confirmed_at(counter, counter.setting.witness):
         return counter
     large = [name for name, v in values.items() if type(v) is int and v > max(SMALL_SIZES[:3])]
-    general: Counter | None = counter
+    general: Survival | None = counter
     if not set(large) <= set(symbols):
         general = recognise_counter(program, values, dict.fromkeys((*symbols, *large)))
     if general is not None:
@@ -55,21 +56,21 @@ def confirmed_counter(
     return counter
 
 
-def _small_points(counter: Counter) -> Iterator[Point]:
+def _small_points(counter: Survival) -> Iterator[Point]:
     """Those that meet the conditions, which may ask for a size past a constant in the rules."""
     setting = counter.setting
-    choices = []
+    choices, conditions = [], setting.conditions
     for name, symbol in setting.symbols.items():
         marks = whole_marks(constants(setting.program, setting.values, name))
         sizes = (*SMALL_SIZES, *(m + step for m in marks if m < MOST_FACES for step in (2, 3)))
         choices.append(map(sympy.S, sizes) if symbol.is_integer else [setting.witness[symbol]])
     for row in islice(product(*choices), MOST_POINTS):
         point = dict(zip(setting.witness, row, strict=True))
-        if all(condition.xreplace(point) for condition in counter.conditions):
+        if all(condition.xreplace(point) for condition in conditions):
             yield point
 
 
-def _is_confirmed_at(counter: Counter, point: Point, given: bool = True) -> bool:
+def _is_confirmed_at(counter: Survival, point: Point, given: bool = True) -> bool:
     """Whether enough rounds could be played. A fault at the `given` values is the game's own."""
     program = counter.setting.program
     values = counter.setting.values | {s.name: lowered(value) for s, value in point.items()}
@@ -112,13 +113,13 @@ def _first_rolls(
     return found
 
 
-def _rounds(counter: Counter, point: Point) -> Iterator[tuple[Fraction, Fraction]]:
+def _rounds(counter: Survival, point: Point) -> Iterator[tuple[Fraction, Fraction]]:
     """The payoff of each round in turn, with the chance that the game ends there."""
     last = None if counter.last is None else evaluate(sympy.S(counter.last), point)
     survival, k = Fraction(1), 1
     while survival:
         here = {**point, counter.round: sympy.S(k)}
-        chance, payoff = (1, counter.last_payoff) if k == last else (counter.chance, counter.payoff)
+        chance, payoff = (1, counter.last_payoff) if k == last else (counter.hazard, counter.payoff)
         ending = survival * lowered(evaluate(sympy.S(chance), here))
         yield Fraction(lowered(evaluate(sympy.S(payoff), here)) if ending else 0), ending
         survival, k = survival - ending, k + 1

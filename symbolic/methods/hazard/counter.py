@@ -1,11 +1,10 @@
-"""Counter games: each round ends the game, with a chance rational in its number, or goes on."""
+"""Survival games: each round ends the game, with a chance rational in its number, or goes on."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 import sympy
 from sympy import Expr, Symbol
@@ -18,12 +17,14 @@ from symbolic.core.budget import attempting
 from symbolic.core.errors import Declined, NoAnswer
 from symbolic.core.ir import Value, loop_heads
 from symbolic.engine import allowances
+from symbolic.engine.witnesses import Ending, Survival
 from symbolic.equations.assumptions import Setting
 from symbolic.equations.boundary import Edge, Stretch, at_edge, rekeyed, rules, stretch
+from symbolic.equations.hypergeometric import HypergeometricTerm
 from symbolic.equations.piecewise import Piece, cells, substitute, vanishes
 from symbolic.equations.recurrence import Recurrence, recurrences
 from symbolic.equations.transitions import FAULT, Transition, tabulate
-from symbolic.methods.hazard.survival import Survival
+from symbolic.equations.values import is_number, lifted
 
 ON, STOP = "on", "stop"
 
@@ -32,86 +33,29 @@ class Endless(NoAnswer):
     """The game is a counter that may never stop, so no other method need be tried."""
 
 
-@dataclass(frozen=True)
-class Ending:
-    """A round that surely ends the game. It is `regular` if it does so by the common rule.
+def simplest(counter: Survival) -> Survival:
+    """The same law, without the regular endings that compete with another.
 
-    It is `clipped` if it pays by the rule, and the rule's chance there is 1 or more.
+    The product of the chances of going on is zero past such a round, so needs no telling.
     """
+    if len(counter.endings) < 2 or not counter.hazard.is_polynomial(counter.round):
+        return counter
+    kept = tuple(end for end in counter.endings if not end.regular) or counter.endings[:1]
+    dropped = tuple(end.round for end in counter.endings if end not in kept)
+    return replace(counter, endings=kept, certain=dropped)
 
-    round: Expr
-    payoff: Expr
-    regular: bool
-    clipped: bool = False
 
-
-@dataclass(frozen=True)
-class Counter:
-    """Rounds count from 1. `chance` and `payoff` are those of stopping before the last round.
-
-    `stage` is the head of the loop, or None if a round is not one pass from there. Of two
-    `endings` in the same round, the one listed first counts.
-    """
-
-    setting: Setting
-    stage: int | None
-    round: Symbol
-    variables: Mapping[str, Expr]
-    counter: str | None
-    start: Expr | None
-    direction: int
-    chance: Expr
-    payoff: Expr
-    endings: tuple[Ending, ...]
-    conditions: tuple[sympy.Basic, ...]
-    certain: tuple[Expr, ...] = ()
-    rule = "stopping_law"
-
-    @cached_property
-    def last(self) -> Expr | None:
-        """The round in which the game surely ends, if there is one."""
-        return sympy.Min(*(end.round for end in self.endings)) if self.endings else None
-
-    @cached_property
-    def last_payoff(self) -> Expr | None:
-        if not self.endings:
-            return None
-        *others, final = self.endings
-        cases = ((end.payoff, sympy.Eq(end.round, self.last)) for end in others)
-        return sympy.Piecewise(*cases, (final.payoff, True))
-
-    @property
-    def regular(self) -> bool:
-        """Whether `chance` and `payoff` hold in the last round too."""
-        return all(end.regular for end in self.endings)
-
-    @cached_property
-    def term(self) -> Survival:
-        return Survival(self.setting, self.round, tidy(1 - self.chance), self.last)
-
-    def simplest(self) -> Counter:
-        """The same law, without the regular endings that compete with another.
-
-        The product of the chances of going on is zero past such a round, so needs no telling.
-        `certain` remembers those rounds.
-        """
-        if len(self.endings) < 2 or not self.chance.is_polynomial(self.round):
-            return self
-        kept = tuple(end for end in self.endings if not end.regular) or self.endings[:1]
-        dropped = tuple(end.round for end in self.endings if end not in kept)
-        return replace(self, endings=kept, certain=dropped)
-
-    def rounds(self, spare: int) -> Region:
-        """The rounds that are followed by at least `spare` more."""
-        region = self.setting.facts.at_least(self.round, sympy.S.One)
-        for last in (*self.certain, *(end.round for end in self.endings)):
-            region = region.at_least(last - spare, self.round)
-        return region
+def rounds_of(counter: Survival, spare: int) -> Region:
+    """The rounds that are followed by at least `spare` more."""
+    region = counter.setting.facts.at_least(counter.round, sympy.S.One)
+    for last in (*counter.certain, *(end.round for end in counter.endings)):
+        region = region.at_least(last - spare, counter.round)
+    return region
 
 
 def recognise_counter(
     program: ir.Program, values: Mapping[str, Value], symbols: Iterable[str] = ()
-) -> Counter | None:
+) -> Survival | None:
     """The game as a counter game, if it is one. No die is ever written out, however large."""
     with suppress(Declined, Endless), attempting(allowances.RECOGNITION):
         for reading in recurrences(Setting(program, values, symbols)):
@@ -120,9 +64,9 @@ def recognise_counter(
     return None
 
 
-def counter_of(reading: Recurrence) -> Counter:
+def counter_of(reading: Recurrence) -> Survival:
     recurrence, k = reading.fork(), reading.position
-    pieces = _pieces(recurrence)
+    pieces, earned = _pieces(recurrence)
     _assume_paces(pieces, k, recurrence.setting)
     coarse = rekeyed(pieces, lambda key: key if key in (ON, FAULT) else STOP)
     parts = cells(coarse, recurrence.setting.facts.at_least(k, sympy.S.One))
@@ -130,7 +74,8 @@ def counter_of(reading: Recurrence) -> Counter:
         attempt, onward = recurrence.fork(), rule.get(ON, sympy.S.Zero)
         if FAULT not in rule and onward != 0 and onward.is_rational_function(k):
             with suppress(Declined):
-                return _assembled(attempt, pieces, stretch(parts, rule, k, attempt.setting, onward))
+                run = stretch(parts, rule, k, attempt.setting, onward)
+                return _assembled(attempt, pieces, run, earned)
     raise Declined("the chance of stopping is not one rational function of the round")
 
 
@@ -149,8 +94,8 @@ def _assume_slopes(ratio: Expr, k: Symbol, setting: Setting) -> None:
             setting.assume_sign(slope)
 
 
-def _pieces(recurrence: Recurrence) -> list[Piece]:
-    """The chance of going on, and that of each whole payoff, in a round."""
+def _pieces(recurrence: Recurrence) -> tuple[list[Piece], Expr]:
+    """A round's chances of going on and of each whole payoff, and what was earned before it."""
     k, setting = recurrence.position, recurrence.setting
     first = sympy.S(2 if recurrence.peeled else 1)
     paths = recurrence.transitions(Region().at_least(k, first))
@@ -165,7 +110,7 @@ def _pieces(recurrence: Recurrence) -> list[Piece]:
     if recurrence.peeled:
         opening = tabulate(recurrence.entry, lambda path: _outcome(path, sympy.S.Zero))
         pieces += [Piece(one.region.equal(k, sympy.S.One), one.amounts) for one in opening]
-    return pieces
+    return pieces, held
 
 
 def _same_reward(paths: list[Transition]) -> Expr:
@@ -183,7 +128,7 @@ def _outcome(path: Transition, held: Expr) -> dict[Hashable, Expr]:
     return {sympy.expand(held + path.reward, power_exp=False): sympy.S.One}
 
 
-def _assembled(recurrence: Recurrence, pieces: list[Piece], run: Stretch) -> Counter:
+def _assembled(recurrence: Recurrence, pieces: list[Piece], run: Stretch, earned: Expr) -> Survival:
     setting, k = recurrence.setting, recurrence.position
     chance = tidy(1 - run.rule[ON])
     _assume_slopes(1 - chance, k, setting)
@@ -196,7 +141,7 @@ def _assembled(recurrence: Recurrence, pieces: list[Piece], run: Stretch) -> Cou
         except Declined:
             setting.exclude(edge.region)
     if not endings:
-        margin = Survival(setting, k, 1 - chance, None).margin(-1)
+        margin = HypergeometricTerm(setting, k, 1 - chance, None).margin(-1)
         if chance != 0 and not run.edges and setting.at_witness(margin) == 0:
             raise Endless(
                 f"the game may go on for ever: it stops in round {k} with chance {chance}, and "
@@ -204,21 +149,19 @@ def _assembled(recurrence: Recurrence, pieces: list[Piece], run: Stretch) -> Cou
                 "Give the loop a last round, or a chance of stopping that falls more slowly.",
             )
         setting.assume(margin, strict=True)
-    name, start, direction = recurrence.counter or (None, None, 0)
-    plain = recurrence.location.point in loop_heads(setting.program) and not recurrence.peeled
-    return Counter(
-        setting=setting,
-        stage=recurrence.location.point if plain else None,
-        round=k,
-        variables=recurrence.variables,
-        counter=name,
-        start=start,
-        direction=direction,
-        chance=chance,
-        payoff=sympy.S.Zero if payoff is None else payoff,
-        endings=tuple(endings),
-        conditions=setting.conditions,
-    )
+    paid = sympy.S.Zero if payoff is None else payoff
+    return Survival(setting, k, chance, paid, tuple(endings), _state(recurrence), earned)
+
+
+def _state(recurrence: Recurrence) -> dict[str, Expr] | None:
+    """The variables at the head of the loop, if rounds start there and they are all numbers."""
+    location = recurrence.location
+    if recurrence.peeled or location.point not in loop_heads(recurrence.setting.program):
+        return None
+    variables = recurrence.equations.variables(location)
+    if not all(isinstance(value, bool) or is_number(value) for value in variables.values()):
+        return None
+    return {name: lifted(value).xreplace(recurrence.numbers) for name, value in variables.items()}
 
 
 def _paid(cell: Piece) -> dict[Expr, Expr]:

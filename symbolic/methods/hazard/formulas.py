@@ -6,7 +6,7 @@ from dataclasses import replace
 from symbolic.core.errors import Declined
 from symbolic.engine.facts import Answer
 from symbolic.equations.recurrence import Recurrence
-from symbolic.methods.hazard.counter import counter_of
+from symbolic.methods.hazard.counter import counter_of, simplest
 from symbolic.methods.hazard.law import counter_law
 from symbolic.methods.hazard.mode import counter_mode
 from symbolic.methods.hazard.moments import counter_moments
@@ -15,8 +15,7 @@ MOST_ROUNDS = 3000
 
 
 def solve(recurrence: Recurrence) -> Answer:
-    found = counter_of(recurrence)
-    counter = found.simplest()
+    counter = simplest(counter_of(recurrence))
     if counter.last is not None and counter.last.is_number and counter.last > MOST_ROUNDS:
         raise Declined("there are too many rounds to write out: leave their number symbolic")
     facts = counter_law(counter)
@@ -25,5 +24,5 @@ def solve(recurrence: Recurrence) -> Answer:
     facts += counter_moments(counter)
     if not facts:
         raise Declined("the payoff is too intricate a function of the round")
-    method = f"Round {counter.round} ends the game with chance {counter.chance}."
-    return Answer.of(counter.setting, method, (replace(fact, witness=found) for fact in facts))
+    method = f"Round {counter.round} ends the game with chance {counter.hazard}."
+    return Answer.of(counter.setting, method, (replace(fact, witness=counter) for fact in facts))

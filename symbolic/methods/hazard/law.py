@@ -14,8 +14,9 @@ from symbolic.algebra.sizes import expand
 from symbolic.algebra.summation import geometric_parts
 from symbolic.core.errors import Declined
 from symbolic.engine.facts import Fact, Support
-from symbolic.engine.working import Chain, chain
-from symbolic.methods.hazard.counter import Counter
+from symbolic.engine.witnesses import Survival
+from symbolic.engine.working import Chain, chain, chance_names
+from symbolic.methods.hazard.counter import rounds_of
 
 
 @dataclass(frozen=True)
@@ -27,23 +28,12 @@ class Inverse:
     affine: bool
 
 
-def survival(counter: Counter) -> Expr:
-    """The chance of reaching a round, in closed form, from the first round to the last."""
-    return counter.term.at(counter.round)
-
-
-def names_for(counter: Counter) -> tuple[sympy.FunctionClass, sympy.FunctionClass]:
-    """What the working calls the chances of ending in a round, and of reaching it."""
-    unused = counter.setting.unused
-    return sympy.Function(unused("p", "f")), sympy.Function(unused("S", "T"))
-
-
-def ending(counter: Counter, k: Expr) -> Expr:
+def ending(counter: Survival, k: Expr) -> Expr:
     """The chance of ending in round k, before the last, or in the last if the game is regular."""
-    return sympy.powsimp(counter.chance.subs(counter.round, k) * counter.term.at(k), combine="exp")
+    return sympy.powsimp(counter.hazard.subs(counter.round, k) * counter.term.at(k), combine="exp")
 
 
-def inverse(counter: Counter) -> Inverse | None:
+def inverse(counter: Survival) -> Inverse | None:
     k, x, f, setting = counter.round, counter.setting.argument, counter.payoff, counter.setting
     if f.is_polynomial(k) and sympy.degree(f, k) == 1:
         slope, offset = sympy.Poly(f, k).all_coeffs()
@@ -72,7 +62,7 @@ def _powers(f: Expr, k: sympy.Symbol) -> dict[Expr, Expr]:
         return {}
 
 
-def counter_law(counter: Counter) -> list[Fact]:
+def counter_law(counter: Survival) -> list[Fact]:
     undo = inverse(counter)
     if undo is None and counter.last is None and not _outgrows_the_round(counter):
         return []
@@ -82,7 +72,8 @@ def counter_law(counter: Counter) -> list[Fact]:
         pmf += Piecewise((mass, Eq(x, counter.last_payoff)), (0, True))
         cdf += Piecewise((mass, x >= counter.last_payoff), (0, True))
     x, conditions = counter.setting.argument, counter.setting.conditions
-    law = partial(Fact, where=conditions, valid=f"every real {x}", argument=x)
+    support = support_of(counter, undo)
+    law = partial(Fact, where=conditions, valid=f"every real {x}", argument=x, support=support)
     return [
         law("pmf", pmf, meaning=f"P(payoff = {x})", working=_pmf_chains(counter)),
         *_forms(counter, undo),
@@ -90,7 +81,7 @@ def counter_law(counter: Counter) -> list[Fact]:
     ]
 
 
-def support_of(counter: Counter, undo: Inverse | None) -> Support | None:
+def support_of(counter: Survival, undo: Inverse | None) -> Support | None:
     """The payoffs of the rounds that follow the common rule, if they are affine in the round."""
     if undo is None or not undo.affine:
         return None
@@ -99,17 +90,17 @@ def support_of(counter: Counter, undo: Inverse | None) -> Support | None:
     return Support(k, f, tidy(f.diff(k)), undo.sign > 0, 1, _final(counter), excluded)
 
 
-def _outgrows_the_round(counter: Counter) -> bool:
+def _outgrows_the_round(counter: Survival) -> bool:
     k, f = counter.round, counter.payoff
-    return not f.has(Piecewise) and counter.rounds(spare=1).shows(f.subs(k, k + 1) - f - 1)
+    return not f.has(Piecewise) and rounds_of(counter, spare=1).shows(f.subs(k, k + 1) - f - 1)
 
 
-def _final(counter: Counter) -> Expr | None:
+def _final(counter: Survival) -> Expr | None:
     """The last round that follows the common rule."""
     return counter.last if counter.regular else counter.term.end - 1
 
 
-def _by_inverse(counter: Counter, undo: Inverse) -> tuple[Expr, Expr]:
+def _by_inverse(counter: Survival, undo: Inverse) -> tuple[Expr, Expr]:
     """The pmf and the cdf, leaving out a last round that does not follow the common rule."""
     x, final, term = counter.setting.argument, _final(counter), counter.term
 
@@ -145,12 +136,12 @@ def _by_inverse(counter: Counter, undo: Inverse) -> tuple[Expr, Expr]:
     )
 
 
-def _by_sums(counter: Counter) -> tuple[Expr, Expr]:
+def _by_sums(counter: Survival) -> tuple[Expr, Expr]:
     k, x, final = counter.round, counter.setting.argument, _final(counter)
     if final is None:
         risen = counter.payoff - counter.payoff.subs(k, 1)
         power = sympy.degree(risen, k) if risen.is_polynomial(k) else 1
-        power = power if counter.rounds(spare=0).shows(risen - (k - 1) ** power) else 1
+        power = power if rounds_of(counter, spare=0).shows(risen - (k - 1) ** power) else 1
         final = 1 + sympy.floor(sympy.root(sympy.Max(0, x - counter.payoff.subs(k, 1)), power))
 
     def chance_that(event: sympy.Basic) -> Expr:
@@ -160,11 +151,11 @@ def _by_sums(counter: Counter) -> tuple[Expr, Expr]:
     return chance_that(Eq(counter.payoff, x)), chance_that(counter.payoff <= x)
 
 
-def _forms(counter: Counter, undo: Inverse | None) -> list[Fact]:
+def _forms(counter: Survival, undo: Inverse | None) -> list[Fact]:
     """The pmf on its support, for a payoff that is affine in the round."""
     if undo is None or (support := support_of(counter, undo)) is None:
         return []
-    k, x, at, chance = counter.round, counter.setting.argument, undo.round, counter.chance
+    k, x, at, chance = counter.round, counter.setting.argument, undo.round, counter.hazard
 
     def form(quantity: str, value: Expr, meaning: str, on: Support, proviso: str = "") -> Fact:
         where, valid = counter.setting.conditions, _listed(on, x) + proviso
@@ -197,14 +188,15 @@ def _listed(support: Support, x: sympy.Symbol) -> str:
     return f"{x} = {values}" + (f" except {others}" if others else "")
 
 
-def step_ratio(counter: Counter) -> Expr:
+def step_ratio(counter: Survival) -> Expr:
     """The chance of ending in the next round, over that of ending in this one."""
-    k, chance = counter.round, counter.chance
+    k, chance = counter.round, counter.hazard
     return tidy(chance.subs(k, k + 1) * (1 - chance) / chance)
 
 
-def _pmf_chains(counter: Counter) -> tuple[Chain, ...]:
-    k, chance, term, (p, s) = counter.round, counter.chance, counter.term, names_for(counter)
+def _pmf_chains(counter: Survival) -> tuple[Chain, ...]:
+    k, chance, term = counter.round, counter.hazard, counter.term
+    p, s = chance_names(counter.setting)
     before = "" if counter.regular else " before the last"
     chains = [
         chain(
@@ -227,8 +219,8 @@ def _pmf_chains(counter: Counter) -> tuple[Chain, ...]:
     return tuple(chains)
 
 
-def _cdf_chain(counter: Counter) -> Chain:
-    k, j, (p, s) = counter.round, counter.term.j, names_for(counter)
+def _cdf_chain(counter: Survival) -> Chain:
+    k, j, (p, s) = counter.round, counter.term.j, chance_names(counter.setting)
     before = "" if counter.last is None else ", before the last,"
     return chain(
         f"The chance that the game is over by round {k}{before} is",

@@ -11,22 +11,23 @@ from symbolic.algebra.polyhedra import Region, floor, signed_factors
 from symbolic.algebra.rational_functions import tidy
 from symbolic.algebra.sizes import expand
 from symbolic.engine.facts import Fact
-from symbolic.engine.working import Chain, Step
-from symbolic.methods.hazard.counter import Counter
-from symbolic.methods.hazard.law import ending, inverse, names_for, support_of
+from symbolic.engine.witnesses import Survival
+from symbolic.engine.working import Chain, Step, chance_names
+from symbolic.methods.hazard.counter import rounds_of
+from symbolic.methods.hazard.law import ending, inverse, support_of
 
 MOST_ROUNDS_TRIED = 10_000
 MEANING = "the likeliest payoff; of two that tie, that of the later round"
 
 
-def counter_mode(counter: Counter) -> list[Fact]:
+def counter_mode(counter: Survival) -> list[Fact]:
     """If two payoffs tie, the mode is that of the later round."""
     found = _by_single_peak(counter) or _by_search(counter)
     support = support_of(counter, inverse(counter))
     return [replace(fact, support=support) for fact in found]
 
 
-def _by_search(counter: Counter) -> list[Fact]:
+def _by_search(counter: Survival) -> list[Fact]:
     """With no symbols and a last round, the chances can simply be compared."""
     k, last = counter.round, counter.last
     if counter.setting.symbols or last is None:
@@ -35,17 +36,17 @@ def _by_search(counter: Counter) -> list[Fact]:
     playing = sympy.S.One
     for i in range(1, last + 1):
         payoff = counter.payoff.subs(k, i) if i < last else counter.last_payoff
-        mass = playing * (counter.chance.subs(k, i) if i < last else 1)
+        mass = playing * (counter.hazard.subs(k, i) if i < last else 1)
         law[payoff], playing = law.pop(payoff, 0) + mass, playing - mass
     mode = max(reversed(law), key=law.__getitem__)
     return [Fact("mode", mode, (), MEANING, argument=counter.setting.argument)]
 
 
-def _by_single_peak(counter: Counter) -> list[Fact]:
+def _by_single_peak(counter: Survival) -> list[Fact]:
     k, setting = counter.round, counter.setting
-    if counter.chance == 0 or not _payoffs_differ(counter):
+    if counter.hazard == 0 or not _payoffs_differ(counter):
         return []
-    rounds = counter.rounds(spare=1)
+    rounds = rounds_of(counter, spare=1)
     rise = _rise(counter, rounds)
     if not _changes_sign_once(counter, rise, rounds):
         return []
@@ -68,14 +69,14 @@ def _by_single_peak(counter: Counter) -> list[Fact]:
     return found
 
 
-def _last_wins(counter: Counter, peak: Expr) -> sympy.Basic | None:
+def _last_wins(counter: Survival, peak: Expr) -> sympy.Basic | None:
     """Whether an irregular last round is at least as likely as the likeliest before it.
 
     None if that would compare unevaluated sums or products, which sympy does in floating point.
     """
     last, k = counter.term.end, counter.round
     if not counter.certain and all(end.clipped for end in counter.endings):
-        before = counter.chance.subs(k, sympy.Max(1, last - 1))
+        before = counter.hazard.subs(k, sympy.Max(1, last - 1))
         return (2 * before <= 1) | (last <= 1)
     if peak.has(sympy.Sum) or counter.term.at(k).has(sympy.Product):
         return None
@@ -87,9 +88,9 @@ def _sides(expr: Expr, k: sympy.Symbol) -> tuple[Expr, Expr]:
     return fixed, sympy.factor(-moving)
 
 
-def _payoffs_differ(counter: Counter) -> bool:
+def _payoffs_differ(counter: Survival) -> bool:
     """Whether no two rounds pay the same, so that their chances do not add."""
-    k, f, rounds = counter.round, counter.payoff, counter.rounds(spare=1)
+    k, f, rounds = counter.round, counter.payoff, rounds_of(counter, spare=1)
     if f.has(sympy.Piecewise):
         return False
     step = f.subs(k, k + 1) - f
@@ -98,9 +99,9 @@ def _payoffs_differ(counter: Counter) -> bool:
     return counter.regular or rounds.is_nonzero(f - counter.last_payoff)
 
 
-def _rise(counter: Counter, rounds: Region) -> Expr:
+def _rise(counter: Survival, rounds: Region) -> Expr:
     """A function with the sign of p(k + 1) - p(k), freed of the factors that keep one sign."""
-    k, chance = counter.round, counter.chance
+    k, chance = counter.round, counter.hazard
     number, factors = signed_factors(chance.subs(k, k + 1) * (1 - chance) - chance)
     rise = sympy.sign(number)
     for factor, power in factors:
@@ -109,19 +110,19 @@ def _rise(counter: Counter, rounds: Region) -> Expr:
     return expand(rise)
 
 
-def _never_rises(counter: Counter, rise: Expr) -> bool:
-    k, chance, rounds = counter.round, counter.chance, counter.rounds(spare=1)
+def _never_rises(counter: Survival, rise: Expr) -> bool:
+    k, chance, rounds = counter.round, counter.hazard, rounds_of(counter, spare=1)
     return rounds.shows(chance - chance.subs(k, k + 1)) or rounds.shows(-rise)
 
 
-def _changes_sign_once(counter: Counter, rise: Expr, rounds: Region) -> bool:
-    k, chance = counter.round, counter.chance
+def _changes_sign_once(counter: Survival, rise: Expr, rounds: Region) -> bool:
+    k, chance = counter.round, counter.hazard
     if rise.is_number or _never_rises(counter, rise):
         return True
     if rounds.shows(rise - rise.subs(k, k + 1), strict=True):
         return True
     later, latest = chance.subs(k, k + 1), chance.subs(k, k + 2)
-    inner = counter.rounds(spare=2)
+    inner = rounds_of(counter, spare=2)
     # A chance that grows, and is log-concave, makes the ratio of neighbours fall.
     return inner.shows(later - chance, strict=True) and _log_concave(
         chance, later, latest, inner, k
@@ -142,7 +143,7 @@ def _keeps_sign(factor: Expr, rounds: Region, k: sympy.Symbol) -> bool:
     return any(all(rounds.shows(sign * end) for end in ends) for sign in (1, -1))
 
 
-def _peak(counter: Counter, rise: Expr, last: Expr | None) -> Expr | None:
+def _peak(counter: Survival, rise: Expr, last: Expr | None) -> Expr | None:
     """The first round after which the pmf falls, or else `last`."""
     k, facts = counter.round, counter.setting.facts
     if last is not None and not counter.regular and not facts.shows(last - 1):
@@ -182,8 +183,8 @@ def _falling_root(rise: Expr, k: sympy.Symbol, facts: Region) -> Expr | None:
     return (sympy.sqrt(expand(b**2 - 4 * a * c)) - b) / (2 * a)
 
 
-def _chains(counter: Counter, rise: Expr, mode: Expr) -> tuple[Chain, ...]:
-    k, chance, (p, s) = counter.round, counter.chance, names_for(counter)
+def _chains(counter: Survival, rise: Expr, mode: Expr) -> tuple[Chain, ...]:
+    k, chance, (p, s) = counter.round, counter.hazard, chance_names(counter.setting)
     gap = tidy(chance.subs(k, k + 1) * (1 - chance) - chance)
     steps = (
         Step(sympy.Ge(gap * s(k), 0, evaluate=False), f"writing both in terms of {s(k)}", "<=>"),

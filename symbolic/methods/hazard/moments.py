@@ -12,10 +12,9 @@ from symbolic.algebra.rational_functions import gathered, tidy
 from symbolic.algebra.sizes import expand
 from symbolic.core.errors import Declined
 from symbolic.engine.facts import Fact
-from symbolic.engine.working import MEAN, VARIANCE, Chain, chain
-from symbolic.methods.hazard.counter import Counter
-from symbolic.methods.hazard.law import names_for
-from symbolic.methods.hazard.survival import Telescoped, close
+from symbolic.engine.witnesses import Survival
+from symbolic.engine.working import MEAN, VARIANCE, Chain, chain, chance_names
+from symbolic.equations.hypergeometric import Telescoped, close
 from symbolic.methods.hazard.weighted_sums import Total, poles, total
 
 
@@ -37,7 +36,7 @@ class Moment:
         return value if value.has(sympy.Sum, sympy.oo, -sympy.oo) else gathered(value)
 
 
-def counter_moments(counter: Counter) -> list[Fact]:
+def counter_moments(counter: Survival) -> list[Fact]:
     try:
         first = _moment(counter, 1)
     except Declined:
@@ -72,7 +71,7 @@ def _exceptions(*cases: tuple[sympy.Basic, Expr]) -> tuple[tuple[sympy.Basic, Ex
     return tuple(case for case in cases if case[0] not in (sympy.true, sympy.false))
 
 
-def _ends_at_once(counter: Counter, sums: Total) -> sympy.Basic:
+def _ends_at_once(counter: Survival, sums: Total) -> sympy.Basic:
     """When the first round surely ends a game whose later rounds would give an infinite sum."""
     if sums.diverges is sympy.false:
         return sympy.false
@@ -83,9 +82,9 @@ def _ends_at_once(counter: Counter, sums: Total) -> sympy.Basic:
     return sympy.Or(*(sympy.Eq(f, 0) for f, sure in zip(firsts, signed, strict=True) if not sure))
 
 
-def _moment(counter: Counter, power: int) -> Moment:
+def _moment(counter: Survival, power: int) -> Moment:
     """By parts where the payoff allows, since the chance of lasting is simpler than the pmf."""
-    k, term, (p, s) = counter.round, counter.term, names_for(counter)
+    k, term, (p, s) = counter.round, counter.term, chance_names(counter.setting)
     f, rounds = counter.payoff**power, (k, 1, term.end)
     extra = shown = sympy.S.Zero
     if counter.last_payoff is not None and not counter.regular:
@@ -104,7 +103,7 @@ def _moment(counter: Counter, power: int) -> Moment:
         lines.append((by_parts, f"summing by parts, as {p(k)} = {s(k)} - {s(k + 1)}"))
     else:
         offset = sympy.S.Zero
-        sums = total(term if counter.regular else replace(term, last=before[2]), f * counter.chance)
+        sums = total(term if counter.regular else replace(term, last=before[2]), f * counter.hazard)
     moment = Moment(offset + extra, sums, ())
     telescoping = [c for part in sums.parts if (c := _telescoping_chain(counter, part))]
     lines.append((moment.raw, f"putting in {s(k)}"))
@@ -115,7 +114,7 @@ def _moment(counter: Counter, power: int) -> Moment:
     return replace(moment, chains=(*telescoping, chain(lead, left, *lines)))
 
 
-def _is_smooth(f: Expr, counter: Counter) -> bool:
+def _is_smooth(f: Expr, counter: Survival) -> bool:
     """Whether f is made of polynomials and powers, and can be taken back to round 0."""
     try:
         counter.term.parts(f)
@@ -125,10 +124,10 @@ def _is_smooth(f: Expr, counter: Counter) -> bool:
     return poles(sympy.Tuple(*at_zero), [counter.setting.facts]) is sympy.false
 
 
-def _telescoping_chain(counter: Counter, part: Telescoped) -> Chain | None:
+def _telescoping_chain(counter: Survival, part: Telescoped) -> Chain | None:
     if part.certificate == 0:
         return None
-    k, s = counter.round, names_for(counter)[1]
+    k, s = counter.round, chance_names(counter.setting)[1]
     base = tidy(part.term.ratio / counter.term.ratio)
     t = base ** (k - 1) * s(k)
     now = part.certificate * t
@@ -142,7 +141,7 @@ def _telescoping_chain(counter: Counter, part: Telescoped) -> Chain | None:
     )
 
 
-def _closing_chains(counter: Counter, parts: tuple[Telescoped, ...]) -> list[Chain]:
+def _closing_chains(counter: Survival, parts: tuple[Telescoped, ...]) -> list[Chain]:
     """For a finite linear case, how the sum turns into the exponential series cut short."""
     chains = []
     for part in parts:
@@ -162,7 +161,7 @@ def _closing_chains(counter: Counter, parts: tuple[Telescoped, ...]) -> list[Cha
     return chains
 
 
-def _variance(counter: Counter, first: Moment, mean: Expr) -> list[Fact]:
+def _variance(counter: Survival, first: Moment, mean: Expr) -> list[Fact]:
     second, setting = _moment(counter, 2), counter.setting
     payoff, named = setting.payoff, sympy.Symbol(setting.unused("mean"), real=True)
     lines = [(MEAN(payoff**2) - MEAN(payoff) ** 2, "by definition")]

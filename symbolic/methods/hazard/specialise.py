@@ -11,8 +11,8 @@ from sympy import Expr, Symbol
 from symbolic.algebra.univariate import ROUND, Ratio
 from symbolic.core.ir import Program, Value
 from symbolic.core.limits import exceeded, limits
+from symbolic.engine.witnesses import Survival
 from symbolic.methods.hazard.confirmation import confirmed_counter
-from symbolic.methods.hazard.counter import Counter
 from symbolic.methods.hazard.evaluation import Play
 from symbolic.methods.hazard.rate import Hazard
 
@@ -39,7 +39,7 @@ def refuse_long_growth(program: Program, values: Mapping[str, Value], large: Seq
     rates = ((power.base.xreplace(sizes), power.exp.diff(k)) for power in powers)
     grows = any(b.is_Rational and s.is_Rational and (abs(b) - 1) * s > 0 for b, s in rates)
     long = grows and counter.last.xreplace(sizes) > limits().states
-    if long and counter.chance.xreplace({**sizes, k: sympy.S.One}) < RARELY:
+    if long and counter.hazard.xreplace({**sizes, k: sympy.S.One}) < RARELY:
         raise exceeded(
             "states",
             f"the game has too many rounds to list, and its payoff {counter.payoff} in round {k} "
@@ -47,12 +47,12 @@ def refuse_long_growth(program: Program, values: Mapping[str, Value], large: Seq
         )
 
 
-def play_at(counter: Counter, sizes: Mapping[Symbol, int]) -> Play | None:
+def play_at(counter: Survival, sizes: Mapping[Symbol, int]) -> Play | None:
     """The game at these values of its symbols, or None unless it is rational in the round."""
     known = {symbol: sympy.Integer(size) for symbol, size in sizes.items()}
     stop, payoff = (
         as_ratio(sympy.S(expr).xreplace(known), counter.round)
-        for expr in (counter.chance, counter.payoff)
+        for expr in (counter.hazard, counter.payoff)
     )
     if stop is None or payoff is None:
         return None
@@ -92,7 +92,7 @@ def as_sympy(value: fmpq | fmpq_poly, variable: Expr = sympy.S.Zero) -> Expr:
     return sympy.Add(*(as_sympy(c) * variable**i for i, c in enumerate(value.coeffs())))
 
 
-def admits(counter: Counter, sizes: Mapping[Symbol, int]) -> bool:
+def admits(conditions: Sequence[sympy.Basic], sizes: Mapping[Symbol, int]) -> bool:
     """Whether the counter's formulas describe the game at these values of its symbols."""
     known = {symbol: sympy.Integer(size) for symbol, size in sizes.items()}
-    return all(bool(condition.xreplace(known)) for condition in counter.conditions)
+    return all(bool(condition.xreplace(known)) for condition in conditions)

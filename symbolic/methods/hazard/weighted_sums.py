@@ -15,7 +15,7 @@ from symbolic.algebra.polyhedra import Region, signed_factors
 from symbolic.algebra.rational_functions import tidy
 from symbolic.algebra.sizes import cancel
 from symbolic.core.errors import Declined
-from symbolic.methods.hazard.survival import FEW_TERMS, Survival, Telescoped, close
+from symbolic.equations.hypergeometric import FEW_TERMS, HypergeometricTerm, Telescoped, close
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Total:
     singular: sympy.Basic = sympy.false
 
 
-def total(term: Survival, weight: Expr) -> Total:
+def total(term: HypergeometricTerm, weight: Expr) -> Total:
     weight = tidy(weight)
     if weight == 0:
         return Total(weight, weight)
@@ -54,7 +54,7 @@ def total(term: Survival, weight: Expr) -> Total:
     return Total(raw, value, summed, diverges, infinity, _singular(term, summed))
 
 
-def _added_up(term: Survival, weight: Expr) -> Expr:
+def _added_up(term: HypergeometricTerm, weight: Expr) -> Expr:
     value = sympy.S.Zero
     for k in range(int(term.end), 0, -1):
         later = term.ratio.subs(term.k, k) * value if value != 0 else 0
@@ -62,7 +62,7 @@ def _added_up(term: Survival, weight: Expr) -> Expr:
     return tidy(value)
 
 
-def _converges(term: Survival, weight: Expr) -> bool:
+def _converges(term: HypergeometricTerm, weight: Expr) -> bool:
     """A sufficient test, for a weight that grows no faster than a polynomial."""
     powers = weight.atoms(sympy.Pow)
     if any(power.exp.has(term.k) for power in powers):
@@ -88,7 +88,7 @@ def _growth(expr: Expr, k: sympy.Symbol) -> int:
     raise Declined(f"it is not known how fast {expr} grows")
 
 
-def _divergence(parts: list[tuple[Survival, Expr]]) -> tuple[sympy.Basic, Expr]:
+def _divergence(parts: list[tuple[HypergeometricTerm, Expr]]) -> tuple[sympy.Basic, Expr]:
     """When the sum diverges, and to which infinity."""
     conditions, signs = [], set()
     for term, poly in parts:
@@ -108,7 +108,7 @@ def _divergence(parts: list[tuple[Survival, Expr]]) -> tuple[sympy.Basic, Expr]:
     return sympy.Or(*conditions), sympy.oo * (signs.pop() if signs else 1)
 
 
-def _singular(term: Survival, summed: tuple[Telescoped, ...]) -> sympy.Basic:
+def _singular(term: HypergeometricTerm, summed: tuple[Telescoped, ...]) -> sympy.Basic:
     """When the closed form divides by zero although the sum converges."""
     regions = [term.setting.facts]
     for part in summed if term.last is None else ():

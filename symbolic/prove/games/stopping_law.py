@@ -9,31 +9,30 @@ from typing import cast
 from symbolic.core.errors import NoAnswer
 from symbolic.engine.facts import Fact
 from symbolic.engine.translate import from_sympy
+from symbolic.engine.witnesses import Survival
 from symbolic.kernel import rules
 from symbolic.kernel.terms import Term
-from symbolic.methods.hazard.counter import Counter
 from symbolic.prove.arithmetic.arith import arith
 from symbolic.prove.arithmetic.power_laws import exponent_laws
-from symbolic.prove.games.counter_law import Law
-from symbolic.prove.games.counter_mode import Mode
-from symbolic.prove.games.counter_sums import Moments
-from symbolic.prove.games.counters import Counted
 from symbolic.prove.games.endless import Endless
+from symbolic.prove.games.survival import SurvivalLemmas
+from symbolic.prove.games.survival_distribution import Law
+from symbolic.prove.games.survival_mode import Mode
+from symbolic.prove.games.survival_moments import Moments
 from symbolic.prove.logic.steps import Proof
 
 
 def prover(game: Term, facts: Mapping[str, Fact]) -> Callable[[Fact], Proof]:
-    counter = cast(Counter, next(iter(facts.values())).witness)
-    proofs = _CounterProver(game, facts, counter.simplest())
-    return proofs.prove
+    return _Prover(game, facts).prove
 
 
-class _CounterProver:
-    def __init__(self, game: Term, facts: Mapping[str, Fact], counter: Counter) -> None:
-        self.value, self.formulas = game, facts
-        conditions = next(iter(self.formulas.values())).where
-        self.game = Counted(counter, [rules.assume(from_sympy(each)) for each in conditions])
-        self.law, self.moments = Law(self.game), Moments(self.game)
+class _Prover:
+    def __init__(self, game: Term, facts: Mapping[str, Fact]) -> None:
+        self.value, self.formulas, first = game, facts, next(iter(facts.values()))
+        given = [rules.assume(from_sympy(each)) for each in first.where]
+        self.game = SurvivalLemmas(game, cast(Survival, first.witness), given)
+        payoffs = next((fact.support for fact in facts.values() if fact.support), None)
+        self.law, self.moments = Law(self.game, payoffs), Moments(self.game)
         self.proved: dict[tuple[tuple[Term, ...], Term], Proof] = {}
 
     def prove(self, formula: Fact) -> Proof:

@@ -1,4 +1,4 @@
-"""The mode of a counter game: the pmf never falls before the peak, and always falls after it."""
+"""The mode, by unimodality: the pmf never falls before the peak, and always falls after it."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from symbolic.kernel.terms import (
 from symbolic.prove.arithmetic.arith import arith, linear
 from symbolic.prove.arithmetic.definitions import atoms
 from symbolic.prove.arithmetic.signs import by_factors, product_of
-from symbolic.prove.games.counter_law import Law
+from symbolic.prove.games.survival_distribution import Law
 from symbolic.prove.logic.steps import Proof, by_contradiction, discharged, instance
 from symbolic.prove.logic.structure import induct, use
 from symbolic.prove.sums.finite_sums import over
@@ -35,10 +35,11 @@ class Mode:
 
     def __init__(self, law: Law, expr: sympy.Expr) -> None:
         self.law, self.game, self.k, self.given = law, law.game, law.k, law.game.given
-        if not law.counter.regular:
+        if not law.witness.regular:
             raise NoAnswer("the last round takes all that is left, so the pmf may have two peaks")
         chance, k = law.game.chance, law.k
-        written = from_sympy(sympy.expand_mul(law.undo.round.subs(law.argument, expr), deep=False))
+        index = law.payoffs.index_of(law.argument).subs(law.argument, expr)
+        written = from_sympy(sympy.expand_mul(index, deep=False))
         self.counts = next((atom for atom in atoms(written) if atom.op == "sum"), None)
         self.written = written
         self.round = written if written.sort is INTEGER else floor(written)
@@ -52,7 +53,7 @@ class Mode:
         """No x is likelier than the mode, and one that a later round pays is less likely."""
         law, k, peak, pmf = self.law, self.k, self.peak, self.game.payoff.pmf
         x, m, top = law.x, law.nearest, law.rounds.pays(peak)
-        later = x > top if law.undo.sign > 0 else x < top
+        later = x > top if law.payoffs.rises else x < top
         claim = (pmf(x) <= pmf(top)) & implies(later, pmf(x) < pmf(top))
         before = instance(self._ordered(rising=True), {self.j: m, k: peak})
         after = instance(self._ordered(rising=False), {k: m})

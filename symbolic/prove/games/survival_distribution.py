@@ -1,4 +1,4 @@
-"""The pmf and the cdf of a counter game, proved equal to their formulas."""
+"""The pmf and the cdf from the survival function, proved equal to their formulas."""
 
 from __future__ import annotations
 
@@ -8,36 +8,36 @@ import sympy
 
 from symbolic.algebra import polyhedra
 from symbolic.core.errors import NoAnswer
+from symbolic.engine.facts import Support
 from symbolic.engine.translate import from_sympy
 from symbolic.kernel import rules
 from symbolic.kernel.terms import ZERO, Term, all_of, equal, if_else, implies, nonzero
-from symbolic.methods.hazard.law import Inverse, inverse
 from symbolic.prove.arithmetic.arith import arith
 from symbolic.prove.arithmetic.definitions import atoms
 from symbolic.prove.arithmetic.power_laws import exponent_laws
-from symbolic.prove.games.counters import Counted
+from symbolic.prove.games.survival import SurvivalLemmas
 from symbolic.prove.logic.steps import Proof, discharged, guards, instance
 from symbolic.prove.sums.finite_sums import sum_arith
 
 
 class Law:
-    def __init__(self, game: Counted) -> None:
-        self.game, self.rounds, self.counter, self.k = game, game.rounds, game.counter, game.k
-        self.argument = game.counter.setting.argument
+    """`payoffs` are those of the rounds, if they are affine in the round."""
+
+    def __init__(self, game: SurvivalLemmas, payoffs: Support | None) -> None:
+        self.game, self.rounds, self.witness, self.k = game, game.rounds, game.witness, game.k
+        self.argument, self._payoffs = game.witness.setting.argument, payoffs
         self.x = from_sympy(self.argument)
 
-    @cached_property
-    def undo(self) -> Inverse:
-        """The round that pays x, as a real number."""
-        found = inverse(self.counter)
-        if found is None or not found.affine:
+    @property
+    def payoffs(self) -> Support:
+        if self._payoffs is None:
             raise NoAnswer("the payoff is not linear in the round")
-        return found
+        return self._payoffs
 
     @cached_property
     def nearest(self) -> Term:
         """The round that pays x, if any does."""
-        return from_sympy(polyhedra.floor(self.undo.round))
+        return from_sympy(polyhedra.floor(self.payoffs.index_of(self.argument)))
 
     def support(self, index: Term) -> list[Term]:
         """That the round follows the common rule, and that no last round pays the same."""
@@ -89,8 +89,8 @@ class Law:
         """A formula for the cdf at every real x."""
         if expr.has(sympy.Sum) and self.game.last is not None:
             return self._by_sums(self.rounds.cdf(self.x), goal)
-        rising = self.undo.sign > 0
-        m = self.nearest if rising else from_sympy(polyhedra.ceiling(self.undo.round) - 1)
+        index = self.payoffs.index_of(self.argument)
+        m = self.nearest if self.payoffs.rises else from_sympy(polyhedra.ceiling(index) - 1)
         passed = [self.rounds.cdf_between(self.x, index) for index in self._brackets(m)]
         known = [*self._closed(m + 1, goal), *self._closed_last(goal), *self.rounds.ends_known]
         return arith(goal, *passed, *known, *self.game.given)
@@ -115,4 +115,4 @@ class Law:
 
     def _closed_last(self, near: Term) -> list[Proof]:
         last = self.game.last
-        return [] if last is None or self.counter.regular else self._closed(last, near)
+        return [] if last is None or self.witness.regular else self._closed(last, near)

@@ -1,13 +1,13 @@
-"""The chance of lasting to round k, and sums weighted by it.
+"""The solution of t(k + 1) = ratio(k)·t(k), such as the chance of lasting to round k, and its sums.
 
-The chance is a product of rational factors, so a hypergeometric term. A polynomial times it
+It is a product of rational factors, so a hypergeometric term. A polynomial times it
 telescopes down to a few basic sums, and these are incomplete gamma functions if the factor is
 linear, or the reciprocal of linear.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations
 
@@ -34,7 +34,7 @@ class Telescoped:
     The antidifference is `certificate * t`. `value` has the basic sums left unevaluated.
     """
 
-    term: Survival
+    term: HypergeometricTerm
     weight: Expr
     certificate: Expr
     remainder: Expr
@@ -43,7 +43,7 @@ class Telescoped:
 
 
 @dataclass(frozen=True)
-class Survival:
+class HypergeometricTerm:
     """The term t with t(1) = 1 and t(k + 1) = ratio * t(k), for k up to `last`, or without end."""
 
     setting: Setting
@@ -117,15 +117,16 @@ class Survival:
             return sympy.factorial(-offset - 1) / sympy.factorial(-offset - k)
         return sympy.ff(-offset - 1, k - 1)
 
-    def parts(self, weight: Expr) -> list[tuple[Survival, Expr]]:
+    def parts(self, weight: Expr) -> list[tuple[HypergeometricTerm, Expr]]:
         """`weight * t` as a sum of polynomials, each times a term like t."""
         parts = geometric_parts(tidy(weight), self.k)
         if not all(factor.is_polynomial(self.k) for factor in parts.values()):
             raise Declined(f"no closed form is known for the mean of {weight}")
-        return [
-            (Survival(self.setting, self.k, tidy(self.ratio * base), self.last), factor * base)
-            for base, factor in parts.items()
-        ]
+        return [(self.tilted(base), factor * base) for base, factor in parts.items()]
+
+    def tilted(self, base: Expr) -> HypergeometricTerm:
+        """The term base**(k - 1) * t."""
+        return replace(self, ratio=tidy(self.ratio * base))
 
     def telescope(self, weight: Expr) -> Telescoped:
         """Sum a polynomial times t. An endless sum must be known to converge."""

@@ -1,4 +1,4 @@
-"""The mean and the variance of a counter game, proved equal to a formula.
+"""The mean and the variance from the survival function, proved equal to a formula.
 
 The law's sums and the formula's are brought to one normal form: a boundary term from Gosper's
 telescoping, plus multiples of a few basic sums. What is then left is arithmetic.
@@ -7,7 +7,7 @@ telescoping, plus multiples of a few basic sums. What is then left is arithmetic
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import combinations_with_replacement
 
@@ -19,12 +19,11 @@ from symbolic.core.errors import Declined, NoAnswer
 from symbolic.engine.translate import from_sympy
 from symbolic.kernel import rules
 from symbolic.kernel.terms import Term, add, equal, fun, sum_over, term
-from symbolic.methods.hazard.survival import Survival
 from symbolic.prove.arithmetic.arith import arith
 from symbolic.prove.arithmetic.power_laws import exponent_laws, gamma_recurrence, scaled_gamma
-from symbolic.prove.games.counters import Counted
 from symbolic.prove.games.endless import Endless, Tail
 from symbolic.prove.games.stopping import Observe
+from symbolic.prove.games.survival import SurvivalLemmas
 from symbolic.prove.logic.steps import Proof, instance
 from symbolic.prove.logic.structure import induct
 from symbolic.prove.sums.finite_sums import Why, sum_arith
@@ -42,8 +41,8 @@ class Part:
 
 
 class Moments:
-    def __init__(self, game: Counted) -> None:
-        self.game, self.rounds, self.counter, self.k = game, game.rounds, game.counter, game.k
+    def __init__(self, game: SurvivalLemmas) -> None:
+        self.game, self.rounds, self.witness, self.k = game, game.rounds, game.witness, game.k
         self.normal, self.limit = cache(self._normal), cache(self._limit)
 
     def prove(self, power: int, goal: Term, expr: sympy.Expr) -> Proof:
@@ -58,9 +57,9 @@ class Moments:
 
     def _moment(self, power: int) -> list[Proof]:
         """The law's equation for the mean or the variance, and the normal form of its sum."""
-        rounds, counter = self.rounds, self.counter
+        rounds, witness = self.rounds, self.witness
         whole = rounds.total(OBSERVERS[power - 1])
-        weight = counter.payoff**power * counter.chance
+        weight = witness.payoff**power * witness.hazard
         if isinstance(rounds, Endless):
             return [self._endless(rounds, power)]
         law = rounds.mean if power == 1 else rounds.variance
@@ -72,7 +71,7 @@ class Moments:
     def _endless(self, rounds: Endless, power: int) -> Proof:
         limits = []
         for each, observe in enumerate(OBSERVERS[:power], 1):
-            weight = self.counter.payoff**each * self.counter.chance
+            weight = self.witness.payoff**each * self.witness.hazard
             limits.append(self.limit(rounds, rounds.total(observe), weight))
         return rounds.by_limits((rounds.payoff.mean, rounds.payoff.variance)[power - 1], *limits)
 
@@ -98,11 +97,11 @@ class Moments:
 
     def _coefficients(self, poly: sympy.Expr) -> list[Term]:
         return [
-            from_sympy(tidy(c)) for c in sympy.Poly(poly, self.counter.round).all_coeffs()[::-1]
+            from_sympy(tidy(c)) for c in sympy.Poly(poly, self.witness.round).all_coeffs()[::-1]
         ]
 
     def _parts(self, weight: sympy.Expr) -> list[Part]:
-        k, ratio, parts = self.counter.round, self.counter.term.ratio, []
+        k, ratio, parts = self.witness.round, self.witness.term.ratio, []
         for base, factor in geometric_parts(tidy(weight), k).items():
             certificate, rest = without_pole(tidy(factor), tidy(ratio * base), k)
             more, remainder = reduce_sum(rest, tidy(ratio * base), k)
@@ -148,7 +147,7 @@ class Moments:
     @cached_property
     def _bases(self) -> list[sympy.Expr]:
         """The bases of the powers of k in the payoff and in its square."""
-        payoff, k = self.counter.payoff, self.counter.round
+        payoff, k = self.witness.payoff, self.witness.round
         with suppress(Declined):
             return list({**geometric_parts(payoff, k), **geometric_parts(tidy(payoff**2), k)})
         return [sympy.S.One]
@@ -162,18 +161,17 @@ class Moments:
         )
         return [induct(claim, k, 0, *self.game.given) for claim in claims]
 
-    def _term(self, base: sympy.Expr) -> Survival:
-        return replace(self.counter.term, ratio=tidy(self.counter.term.ratio * base))
-
     def _weight(self, whole: sympy.Sum) -> tuple[sympy.Expr, list[Proof]]:
         """The summand of a formula's sum as a multiple of `reach`, with the facts that show it."""
-        k, summand = self.counter.round, from_sympy(whole).args[0](self.k)
+        k, summand = self.witness.round, from_sympy(whole).args[0](self.k)
         for base in dict.fromkeys([sympy.S.One, *self._bases]):
-            quotient = whole.function.subs(whole.variables[0], k) / self._term(base).at(k)
+            quotient = whole.function.subs(whole.variables[0], k) / self.witness.term.tilted(
+                base
+            ).at(k)
             weight = sympy.powsimp(quotient * base ** (k - 1), deep=True)
             with suppress(Declined):
                 if set(geometric_parts(tidy(weight), k)) <= set(self._bases):
-                    closed = self.game.closed(self._term(base))
+                    closed = self.game.closed(self.witness.term.tilted(base))
                     return weight, [closed, *exponent_laws(summand, closed.conclusion)]
         raise Declined(f"{whole} is not a sum of polynomials and powers over the rounds")
 
@@ -191,7 +189,7 @@ class Moments:
 
     def _by_gamma(self, base: sympy.Expr) -> Proof:
         """The basic sum, where the ratio is (order − 1)/z and the order falls by 1 each round."""
-        k, ratio = self.counter.round, self._term(base).ratio
+        k, ratio = self.witness.round, self.witness.term.tilted(base).ratio
         z = from_sympy(tidy(-1 / ratio.diff(k)))
         order = fun(self.k, from_sympy(sympy.expand(1 - tidy(ratio / ratio.diff(k)))))
         tail = fun(self.k, self._tilted(base) * scaled_gamma(order(self.k), z))
@@ -206,9 +204,9 @@ class Moments:
         last = self.game.last
         if last is None:
             return []
-        if self.counter.regular:
+        if self.witness.regular:
             return [*self.rounds.ends_known, *self._each_at(self._products_of_bases, last)]
-        closed = [self.game.closed(self._term(base)) for base in self._bases]
+        closed = [self.game.closed(self.witness.term.tilted(base)) for base in self._bases]
         return self._each_at([*closed, *self._products_of_bases], last)
 
     def _each_at(self, facts: list[Proof], index: Term) -> list[Proof]:
