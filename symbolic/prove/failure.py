@@ -6,7 +6,7 @@ from fractions import Fraction
 from random import Random
 
 from symbolic.core.budget import attempting
-from symbolic.core.errors import InternalError, NoAnswer
+from symbolic.core.errors import Declined, InternalError
 from symbolic.engine import allowances
 from symbolic.engine.term_text import shown
 from symbolic.kernel import algebra
@@ -20,7 +20,7 @@ TRIALS = 300
 Point = dict[Term, Fraction]
 
 
-class Unproved(NoAnswer):
+class Unproved(Declined):
     """A tactic left `goal`. At `counterexample` the facts it was given hold and the goal fails."""
 
     def __init__(

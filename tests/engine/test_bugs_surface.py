@@ -44,6 +44,7 @@ PLACES = {
     "engine.witnesses.Survival.__init__": lambda: expand("mlynar", "n"),
     "methods.pools.order_statistics.Score.__init__": lambda: solve("maximum_dice", dice=3),
     "methods.tail.tail_values.Far.__add__": lambda: solve("pig_turn", prove=False),
+    "methods.tail.exact_solution.witness_of": lambda: solve("pig_turn"),
     "methods.finite.solver.FiniteSolved.__init__": lambda: verify("craps", "n", "mean > 0"),
     "model.fast_machine.pairwise": lambda: solve(FEW_SIXES, n=2, prove=False),
     "model.codegen.Writer._paid": lambda: simulate("pig_turn", games=10, seed=0),

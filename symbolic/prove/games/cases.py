@@ -17,7 +17,7 @@ from flint import fmpq_poly
 from symbolic.algebra.polynomials import Poly, from_flint, to_flint
 from symbolic.algebra.univariate import ROUND, interpolated
 from symbolic.core.budget import spend
-from symbolic.core.errors import NoAnswer
+from symbolic.core.errors import Declined
 from symbolic.core.rounds import Coin, End, Go, Mix, Pick, Round, Test, Throw, nodes
 from symbolic.kernel.games import Play
 from symbolic.kernel.games.plays import variables_at
@@ -34,7 +34,7 @@ Head = tuple[int, tuple[Fraction, ...]]
 """The point at which a round starts, and the values of its variables."""
 
 
-class Uneven(NoAnswer):
+class Uneven(Declined):
     """The states of a case do not all behave alike."""
 
 
@@ -173,7 +173,7 @@ class Cases:
                     return End(fitted([evaluate(payoff, point) for point in points]))
                 case Go():
                     return self._onward(node, points)
-            raise NoAnswer("the game can fail")
+            raise Declined("the game can fail")
 
         variables, tree = self.stages[case.point]
         points = [dict(zip(variables, state, strict=True)) for state in self.samples(case)]

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from typing import cast
+from typing import Any, cast
 
 from symbolic.core.budget import free
-from symbolic.core.errors import BadInput, InternalError, NoAnswer
+from symbolic.core.errors import BadInput, Declined, InternalError
 from symbolic.core.ir import Program, Value
 from symbolic.engine.allowances import PROVABLE_STATES
 from symbolic.engine.facts import Fact
@@ -19,8 +19,8 @@ from symbolic.prove.evaluation import NoValue
 from symbolic.prove.games.tables import bellman_table, machine_of, too_large
 
 MOST_FACES = 3_000_000
-_REFUTED = "Bellman's equation fails"
-"""The kernel's other refusals of a table say only that play is not shown to end."""
+_MAY_NOT_END = ("is not shown to end whatever", "may be able to stay for ever", "must be finite")
+"""The kernel's refusals of a table that is right. Any other shows a bug."""
 
 
 def prover(game: Term, _: Mapping[str, Fact]) -> Callable[[Fact], Theorem]:
@@ -28,17 +28,21 @@ def prover(game: Term, _: Mapping[str, Fact]) -> Callable[[Fact], Theorem]:
 
 
 def prove_solved(game: Term, solved: Solved) -> Theorem:
-    """The theorem `game = solved.value`. Past the kernel's size or rules, `NoAnswer` says why."""
+    """The theorem `game = solved.value`. Past the kernel's size or rules, `Declined` says why."""
     if not isinstance(solved.value, int | Fraction):
-        raise NoAnswer("only exact values are proved, and this one is enclosed")
+        raise Declined("only exact values are proved, and this one is enclosed")
     try:
         theorem = _prove(game, solved)
     except NoValue:
-        raise NoAnswer("a round of this game cannot be worked out far from its start") from None
-    except (Rejected, BadInput) as error:
-        if isinstance(error, IllFormed) or _REFUTED in error.cause:
+        raise Declined("a round of this game cannot be worked out far from its start") from None
+    except (Rejected, IllFormed) as error:
+        if not any(reason in error.cause for reason in _MAY_NOT_END):
             raise InternalError(f"the kernel refutes the solver: {error.cause}") from error
-        raise NoAnswer(f"the kernel did not accept the proof: {error.cause}") from None
+        raise Declined(f"the kernel did not accept the proof: {error.cause}") from None
+    except BadInput as error:
+        if not _has_tail(solved):
+            raise InternalError(f"the solver missed a fault: {error.cause}") from error
+        raise Declined(f"the rules fail where play may never come: {error.cause}") from None
     if theorem.conclusion is not equal(game, solved.value):
         raise InternalError(f"the kernel proved something else: {theorem.conclusion}")
     return theorem
@@ -51,10 +55,14 @@ def numeric_arguments(program: Program, values: Mapping[str, Value]) -> dict[str
         if isinstance(value, int | Fraction):
             numbers[name] = Fraction(value)
         elif value != program.defaults[name]:
-            raise NoAnswer(
+            raise Declined(
                 f"a theorem can set a parameter only to a number, and `{name}` is not one"
             )
     return numbers
+
+
+def _has_tail(solved: Solved) -> bool:
+    return "witness" in dir(solved)  # `hasattr` would run the property, and hide its errors.
 
 
 def _prove(game: Term, solved: Solved) -> Theorem:
@@ -65,13 +73,13 @@ def _prove(game: Term, solved: Solved) -> Theorem:
         raise too_large(f"{MOST_FACES:,} faces to follow")
     value_at = getattr(solved, "value_at", None)
     if value_at is None:
-        raise NoAnswer("the method that solved this game leaves no table to check")
-    if hasattr(solved, "witness"):
-        if solved.witness is None:
-            raise NoAnswer("an infinite game is proved only if just one variable grows, upwards")
+        raise Declined("the method that solved this game leaves no table to check")
+    if _has_tail(solved):
+        if (witness := cast(Any, solved).witness) is None:
+            raise Declined("an infinite game is proved only if just one variable grows, upwards")
         with free():
             from symbolic.prove.games.thresholds import prove_threshold
 
-        return prove_threshold(game, solved.witness, value_at)
+        return prove_threshold(game, witness, value_at)
     machine = machine_of(games.Play.of(game))
     return games.finite_game(game, bellman_table(machine, value_at))

@@ -7,7 +7,7 @@ from fractions import Fraction
 from operator import mul
 
 from symbolic.algebra.bounds import Amount, Bounds
-from symbolic.core.errors import InternalError, LimitReached, NoAnswer
+from symbolic.core.errors import Declined, InternalError, LimitReached
 from symbolic.core.ir import Value
 from symbolic.core.limits import limits, using
 from symbolic.core.numbers import Number
@@ -25,8 +25,8 @@ MOST_DIGITS = 3_000_000
 Node = State | None
 
 
-def too_large(what: str) -> NoAnswer:
-    return NoAnswer(f"the game is too large to prove: it has more than {what}")
+def too_large(what: str) -> Declined:
+    return Declined(f"the game is too large to prove: it has more than {what}")
 
 
 def machine_of(play: Play) -> Machine:
@@ -44,7 +44,7 @@ def bellman_table(
     for state in (*graph, *known):
         value = value_at(state)
         if not isinstance(value, int | Fraction):
-            raise NoAnswer("only exact values are proved, and this game's are enclosed")
+            raise Declined("only exact values are proved, and this game's are enclosed")
         values[state] = value
         digits += (value.numerator.bit_length() + value.denominator.bit_length()) * 3 // 10
         if digits > MOST_DIGITS:
@@ -120,7 +120,7 @@ def _ranks(
                 ranks[state] = ranks[target] + 1
                 queue.append(state)
     if len(ranks) < len(values):
-        raise NoAnswer("the kernel needs an optimal way to end the game from every state")
+        raise Declined("the kernel needs an optimal way to end the game from every state")
     return ranks
 
 

@@ -15,7 +15,7 @@ from flint import fmpq, fmpq_poly
 from symbolic.algebra.bounds import Amount
 from symbolic.algebra.polynomials import Poly, from_flint
 from symbolic.algebra.univariate import ROUND
-from symbolic.core.errors import NoAnswer
+from symbolic.core.errors import Declined
 from symbolic.core.numbers import whole_if_possible
 from symbolic.core.rounds import End, Go, Mix, Pick, Round, nodes
 from symbolic.kernel import games
@@ -103,7 +103,7 @@ class _Tail:
         reward, state = self.machine.enter(point, tuple(map(whole_if_possible, values)))
         rest = Fraction(0) if state is None else self.value_at(state)
         if not isinstance(rest, int | Fraction):
-            raise NoAnswer("only exact values are proved, and this game's are enclosed")
+            raise Declined("only exact values are proved, and this game's are enclosed")
         return reward + Fraction(rest)
 
     def prove(self, game: Term) -> Proof:
@@ -235,7 +235,7 @@ def _raised(start: Polys, needed: Callable[[Case, Polys], Poly], shown: str) -> 
                     settled = False
         if settled:
             return polys
-    raise NoAnswer(f"no weight was found to show that {shown}")
+    raise Declined(f"no weight was found to show that {shown}")
 
 
 def _larger(first: Poly, second: Poly) -> Poly:

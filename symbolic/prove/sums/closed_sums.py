@@ -7,7 +7,7 @@ from symbolic.algebra.gosper import running_sum
 from symbolic.algebra.laurent import Poly, monomial
 from symbolic.algebra.polynomials import from_flint
 from symbolic.algebra.univariate import ROUND
-from symbolic.core.errors import BadInput, NoAnswer
+from symbolic.core.errors import BadInput, Declined
 from symbolic.kernel import algebra, rules
 from symbolic.kernel.propositions import CONNECTIVES
 from symbolic.kernel.terms import (
@@ -165,7 +165,7 @@ def _closed(whole: Term, facts: Facts) -> Proof:
         for cut in breakpoints(test, k):
             if attempt((cut < low) | (high <= cut), *facts) is None:
                 return _parted(whole, cut, facts)
-    raise NoAnswer(f"found no closed form for {whole}: {form} is not a polynomial in {k}")
+    raise Declined(f"found no closed form for {whole}: {form} is not a polynomial in {k}")
 
 
 def _comparisons(test: Term, k: Term) -> Iterator[Term]:
