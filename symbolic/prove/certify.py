@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from fractions import Fraction
+from functools import partial
 from pkgutil import resolve_name
 
-from symbolic.core.budget import free
+from symbolic.core.budget import allowing, free
 from symbolic.core.errors import Declined, InternalError, NoAnswer
-from symbolic.core.limits import metered
+from symbolic.engine import allowances
 from symbolic.engine.facts import Answer, Fact
 from symbolic.engine.planner import Problem
 from symbolic.engine.statements import CONCLUSIONS
@@ -26,8 +27,8 @@ TACTICS = {
     "stopping_law": "stopping_law",
 }
 """The module of prove/games whose `prover(game, facts)` gives a function from a fact to a proof."""
-MOST_WORK = 3_000_000
-"""The work allowed for one formula, in the kernel's units. The search is metered too."""
+OTHER_FORMS = ("pmf_product", "pmf_ratio", "pmf_factorial", "two_modes")
+"""These add least to the other facts, so they get what is left of the allowance."""
 
 
 def game_term(problem: Problem) -> Term:
@@ -45,10 +46,8 @@ def game_term(problem: Problem) -> Term:
     return games.value(problem.program.source, arguments, problem.program.policy)
 
 
-@contextmanager
-def _allowance() -> Iterator[None]:
-    with searching(), metered("the search for this proof", MOST_WORK):
-        yield
+def _turn(quantity: str) -> int:
+    return 0 if quantity.startswith(("mean", "variance")) else 1 + (quantity in OTHER_FORMS)
 
 
 class Certifier:
@@ -59,6 +58,7 @@ class Certifier:
             raise TypeError("only the planner's answers can be certified")
         self.problem, self.facts = answer.problem, answer.facts
         self._provers: dict[str, Callable[[Fact], Proof] | NoAnswer] = {}
+        self._spent = 0.0
 
     def certify(self, fact: Fact) -> Proof:
         """The theorem that says just what the fact does. `NoAnswer` says why there is none."""
@@ -67,7 +67,7 @@ class Certifier:
             raise Declined(f"the method leaves no witness of the {fact.quantity} to check")
         game = game_term(self.problem)
         stated = fact.statement(game) if fact.quantity in CONCLUSIONS else None
-        allowed = nullcontext if fact.quantity == "value" else _allowance
+        allowed = nullcontext if fact.quantity == "value" else partial(self._allowance, rule)
         prover = self._prover(rule, game, allowed)
         with allowed():
             proof = prover(fact)
@@ -80,12 +80,26 @@ class Certifier:
     def all(self) -> tuple[dict[str, Proof], dict[str, str]]:
         """The theorem of each fact that can be proved, and the reason for each of the others."""
         proved, unproved = {}, {}
-        for name, fact in self.facts.items():
+        for name in sorted(self.facts, key=_turn):
             try:
-                proved[name] = self.certify(fact)
+                proved[name] = self.certify(self.facts[name])
             except NoAnswer as reason:
                 unproved[name] = reason.cause
-        return proved, unproved
+        return (
+            {name: proved[name] for name in self.facts if name in proved},
+            {name: unproved[name] for name in self.facts if name in unproved},
+        )
+
+    @contextmanager
+    def _allowance(self, rule: str) -> Iterator[None]:
+        each, in_all = allowances.PROOFS_BY_RULE.get(rule, allowances.PROOFS)
+        units = min(each, in_all - self._spent)
+        refusal = partial(Declined, "the search for a proof takes too much work")
+        with searching(), allowing("proof", units, refusal) as allowance:
+            try:
+                yield
+            finally:
+                self._spent += allowance.spent
 
     def _prover(
         self, rule: str, game: Term, allowed: Callable[[], AbstractContextManager[None]]

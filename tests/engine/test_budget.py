@@ -11,6 +11,7 @@ import pytest
 from symbolic import derive
 from symbolic.core.budget import allowing, attempting, once, remembered, spend
 from symbolic.core.errors import Declined, NoAnswer
+from symbolic.engine import allowances
 
 
 def test_an_allowance_is_refused_at_its_own_block_past_any_fallback():
@@ -45,6 +46,14 @@ def test_a_method_without_allowance_declines(monkeypatch):
     with pytest.raises(NoAnswer) as refusal:
         derive("mlynar", "n")
     assert "too much work" in refusal.value.reasons["a hazard rate"]
+
+
+def test_the_proofs_of_a_game_share_one_allowance_and_the_mean_comes_first(monkeypatch):
+    monkeypatch.setitem(allowances.PROOFS_BY_RULE, "stopping_law", (10**6, 200_000))
+    with allowing("proof", 10**9) as bill:
+        found = derive("mlynar", "n")
+    assert (found["mean"].status, found["two_modes"].status) == ("proved", "computed")
+    assert 200_000 <= bill.spent < 220_000
 
 
 COUNTING = """
