@@ -6,14 +6,15 @@ from fractions import Fraction
 import sympy
 
 from symbolic.api.theorem import Theorem
+from symbolic.core.budget import allowing
 from symbolic.core.errors import NoAnswer
-from symbolic.core.limits import metered
+from symbolic.engine import allowances
 from symbolic.engine.planner import Problem
 from symbolic.engine.translate import from_sympy, to_sympy
 from symbolic.kernel import games
 from symbolic.kernel.terms import INTEGER, REAL, Term, term, variable
 from symbolic.prove.certify import game_term
-from symbolic.prove.claims import MOST_WORK_IN_ALL, ClaimProver
+from symbolic.prove.claims import ClaimProver
 from symbolic.verification.counterexamples import Search
 from symbolic.verification.evidence import claimed, has_chance
 from symbolic.verification.statement import statement
@@ -31,7 +32,7 @@ class ClaimProof:
 
 def proof_of(search: Search) -> ClaimProof | None:
     try:
-        with metered("the search for a proof", MOST_WORK_IN_ALL):
+        with allowing("proof", allowances.CLAIM_PROOF):
             return _proof(search)
     except NoAnswer:
         return None

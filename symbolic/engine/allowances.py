@@ -37,6 +37,10 @@ CLAIM_BISECTION = 5_000_000
 """Moving a counterexample to a smaller size."""
 CLAIM_LIMIT = 15_000_000
 """The terms of a limit, if the game cannot be taken far."""
+CLAIM_PROOF = 5_000_000
+"""The search for the proof of a claim, with the formulas that it needs."""
+CLAIM_PROOF_STEP = 700_000
+"""One step of that, from the formulas to the claim."""
 
 PROVABLE_STATES = 20_000
 """The states of a table that the kernel is asked to check. A game with no more is solved as it is

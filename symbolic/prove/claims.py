@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 
+from symbolic.core.budget import allowing
 from symbolic.core.errors import Declined, InternalError, NoAnswer
-from symbolic.core.limits import metered
+from symbolic.engine import allowances
 from symbolic.engine.facts import Answer
 from symbolic.engine.translate import from_sympy
 from symbolic.kernel import games, rules
@@ -16,10 +17,6 @@ from symbolic.prove.arithmetic.power_laws import exponent_laws
 from symbolic.prove.certify import Certifier
 from symbolic.prove.failure import searching
 from symbolic.prove.logic.steps import Proof, discharged, instance
-
-MOST_WORK = 700_000
-"""The work allowed for one step from the formulas to the claim, in the kernel's units."""
-MOST_WORK_IN_ALL = 5_000_000
 
 
 class ClaimProver:
@@ -120,7 +117,7 @@ def _speaks_of_game(claim: Term) -> bool:
 
 
 def _step(goal: Term, known: Sequence[Proof]) -> Proof | None:
-    with suppress(NoAnswer), searching(), metered("the search for this proof", MOST_WORK):
+    with suppress(NoAnswer), searching(), allowing("proof", allowances.CLAIM_PROOF_STEP):
         powers = (atom.args for atom in atoms(goal) if atom.op == "^" and atom.args[1].free)
         inverses = [base**-exponent for base, exponent in powers]
         laws = exponent_laws(goal, *inverses, *(fact.conclusion for fact in known))

@@ -14,7 +14,6 @@ INSTALL = (
     "Install TeX Live (on Debian or Ubuntu: apt install texlive-latex-base "
     "texlive-latex-recommended lmodern), MacTeX or MiKTeX."
 )
-_SECONDS = 120
 _PASSES = 3
 
 
@@ -54,11 +53,10 @@ def _run(folder: Path) -> str:
             env={**os.environ, "openout_any": "p"},
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            timeout=_SECONDS,
             check=False,
         )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise NoAnswer(f"pdflatex did not finish: {error}", INSTALL) from None
+    except OSError as error:
+        raise NoAnswer(f"pdflatex did not start: {error}", INSTALL) from None
     log = done.stdout.decode(errors="replace")
     if done.returncode:
         first = next((line for line in log.splitlines() if line.startswith("!")), "no message")

@@ -87,6 +87,12 @@ def test_only_the_timeout_and_the_progress_display_read_a_clock():
     } == MAY_READ_A_CLOCK
 
 
+def test_nothing_else_waits_with_a_timeout():
+    nodes = ((file, node) for file, tree in TREES.items() for node in ast.walk(tree))
+    waiting = {f for f, node in nodes if isinstance(node, ast.keyword) and node.arg == "timeout"}
+    assert waiting <= MAY_READ_A_CLOCK
+
+
 def test_no_thread_is_started():
     starting = ("Thread", "Timer", "ThreadPoolExecutor")
     calls = [(f, n) for f, tree in TREES.items() for n in ast.walk(tree) if isinstance(n, ast.Call)]
