@@ -46,11 +46,14 @@ AT_THE_CALL = {
     "frontend/capture.py": {"TypeError", "ValueError"},  # getsourcelines; an empty cell
     "frontend/game.py": {"RecursionError"},
     "frontend/syntax.py": {"LookupError", "RecursionError", "ValueError"},  # decode and parse
-    "kernel/certificate.py": {"RecursionError"},  # json
+    "kernel/certificate.py": {"RecursionError"},
+    "kernel/documents.py": {"RecursionError"},  # json
     "methods/finite/enclosure.py": {"ArithmeticError"},  # floating point, which only proposes
     "methods/horizon.py": {"RecursionError"},
+    "methods/pools/order_statistics.py": {"RecursionError"},
     "methods/reference.py": {"TypeError", "ZeroDivisionError"},  # sympy, at a pole
     "methods/tail/lyapunov.py": {"ZeroDivisionError"},  # a singular system
+    "methods/tail/tail_domain.py": {"ZeroDivisionError"},  # the game's own division
     "model/simulator.py": {"NameError"},  # a definition that waits for a later one
     "prove/evaluation.py": {"ZeroDivisionError"},
     "verification/parsing.py": {"ValueError", "RecursionError"},  # ast.parse
