@@ -1,5 +1,6 @@
 """`arith` proves what is true, says what is left of what is false, and agrees with brute force."""
 
+import operator
 import subprocess
 import sys
 from fractions import Fraction
@@ -168,6 +169,13 @@ def test_bounded_integer_problems_agree_with_enumeration(seed):
     points = [{k: Fraction(a), n: Fraction(b)} for a, b in product(range(4), repeat=2)]
     true = all(evaluate(implies(*facts, goal), point) for point in points)
     assert (attempt(goal, *map(assume, facts)) is not None) == true
+
+
+@pytest.mark.parametrize("relation", [operator.lt, operator.le, equal])
+@pytest.mark.parametrize("other", [-2, 0, 2])
+def test_a_comparison_of_numbers_is_absurd_just_when_it_is_false(relation, other):
+    fact = relation(term(0), term(other))
+    assert (attempt(FALSE, assume(fact)) is None) == bool(evaluate(fact, {}))
 
 
 def test_arithmetic_does_not_import_sympy():

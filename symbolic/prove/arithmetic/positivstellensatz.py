@@ -290,6 +290,7 @@ def _clash(facts: Sequence[Proof]) -> Proof | None:
         value, other = None if fact.conclusion.free else constant(high - low), None
         if value is not None and not _has_sign(value, sign):
             truth = high < low if value < 0 else low < high if value else equal(low, high)
+            truth = high <= low if sign is Sign.POSITIVE else truth
             other = rules.combine(truth, term(abs(value)))
         elif sign is not Sign.NONNEGATIVE:
             earlier, first = signed.setdefault(high - low, (sign, fact))
