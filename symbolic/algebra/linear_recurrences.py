@@ -10,10 +10,10 @@ import sympy
 from sympy import Expr, Symbol
 
 from symbolic.algebra.polyhedra import signed_factors
-from symbolic.algebra.rational_functions import tidy
-from symbolic.algebra.sizes import expand
+from symbolic.algebra.rational_functions import is_zero, tidy
+from symbolic.algebra.sizes import charge, expand
 from symbolic.algebra.summation import geometric_parts
-from symbolic.core.errors import Declined
+from symbolic.core.errors import Declined, InternalError
 
 
 class LinearRecurrence:
@@ -29,11 +29,13 @@ class LinearRecurrence:
         factors = signed_factors(tidy(characteristic))[1]
         self.roots: dict[Expr, int] = {}
         for factor, times in (pair for pair in factors if pair[0].has(z) and pair[0] != z):
-            if sympy.degree(factor, z) > 1:
-                raise Declined("the characteristic roots are not rational in the parameters")
-            self.roots[tidy(-factor.subs(z, 0) / factor.diff(z))] = times
+            self.roots |= dict.fromkeys(_roots(factor, z), times)
         self.powers = {sympy.Dummy(positive=True): root for root in self.roots if root != 1}
         self.divisors = {a - b for a, b in combinations(self.roots, 2)}
+
+    @property
+    def has_surds(self) -> bool:
+        return any(not power.exp.is_Integer for r in self.roots for power in r.atoms(sympy.Pow))
 
     def is_root(self, base: Expr) -> bool:
         return base in self.powers
@@ -85,3 +87,15 @@ class LinearRecurrence:
             name: tidy(1 / root) if name in turned else root for name, root in self.powers.items()
         }
         return tidy(tidy(expr.xreplace(turned), self.is_root).xreplace(bases))
+
+
+def _roots(factor: Expr, z: Symbol) -> list[Expr]:
+    """Of an irreducible polynomial. sympy proposes them, and each is checked by substitution."""
+    poly = sympy.Poly(charge(factor, 100, 100), z)
+    surds = poly.degree() == 2 and poly.domain.is_Numerical and poly.discriminant() > 0
+    if poly.degree() > 1 and not surds:
+        raise Declined("the characteristic roots are neither rational nor real quadratic numbers")
+    roots = list(map(tidy, sympy.roots(poly)))
+    if len(roots) != poly.degree() or not all(is_zero(factor.subs(z, root)) for root in roots):
+        raise InternalError(f"{roots} are not the roots of {factor}")
+    return roots

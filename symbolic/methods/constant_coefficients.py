@@ -2,7 +2,8 @@
 
 Each moment of what is still to be earned is a particular solution, found by undetermined
 coefficients, plus the combination of the characteristic roots' powers that meets the boundary
-conditions. A restart is one more unknown. The roots must be rational in the parameters.
+conditions. A restart is one more unknown. The roots must be rational in the parameters, or real
+quadratic numbers.
 """
 
 from __future__ import annotations
@@ -143,6 +144,8 @@ class _Problem:
             return self._solved(linear)
         if self.width <= NARROW:
             raise Declined("there are few enough states to list")
+        if linear.has_surds and self.start.is_number:
+            raise Declined("the formula would hide a rational function behind square roots")
         width, start = sympy.Dummy(integer=True), sympy.Dummy(integer=True)
         rows = {
             at + (width - self.width) * int(bool(2 * at > self.width)): row

@@ -1,15 +1,19 @@
 """Quotients and series, held against their values at points and against sympy."""
 
+import doctest
 import operator
 import random
 from fractions import Fraction
+from importlib import import_module
 from itertools import product, starmap
 from math import prod
+from pkgutil import iter_modules
 
 import pytest
 import sympy
 from flint import fmpq, fmpq_mpoly_ctx, fmpq_poly, fmpz_mpoly_ctx
 
+from symbolic import algebra
 from symbolic.algebra.laurent import Poly, monomial, powers
 from symbolic.algebra.polynomials import (
     RationalFunction,
@@ -107,3 +111,8 @@ def test_a_series_is_sympys_and_no_unknown_term_reaches_it(series, twin, end):
     small, large = (written(each) + 7 * e**each.end for each in (SMALL, LARGE))
     expected = sympy.series(twin(small, large), e, 0, end).removeO()
     assert series.end == end and sympy.expand(written(series) - expected) == 0
+
+
+@pytest.mark.parametrize("name", [each.name for each in iter_modules(algebra.__path__)])
+def test_the_examples_in_the_docstrings_run(name):
+    assert not doctest.testmod(import_module(f"symbolic.algebra.{name}")).failed

@@ -125,3 +125,23 @@ def test_a_loop_of_symbolic_length_inside_a_round_is_declined():
     with pytest.raises(NoAnswer) as refusal:
         derive(written("n=3, p=0.4", body, "")[0], "n", "p")
     assert "`_`" not in str(refusal.value.reasons)
+
+
+@pytest.mark.parametrize(
+    ("step", "payoff", "free"),
+    [("2 if flip(1 / 2) else -1", "bets", "x"), ("1 if flip(2 / 3) else -2", "money >= N", "x N")],
+)
+def test_a_walk_whose_roots_are_surds_has_the_solvers_moments(step, payoff, free):
+    body = f"""
+        money, bets = x, 0
+        while 0 < money < N:
+            money += {step}
+            bets += 1
+        return {payoff}
+        """
+    source, symbols = written("x=2, N=20", body, free)
+    found = derive(source, *symbols)
+    for values in ({"x": 1, "N": 20}, {"x": 5, "N": 12 if "N" in symbols else 20}):
+        solution = solve(source, values, prove=False)
+        for formula, exact in ((found.mean, solution.value), (found.variance, solution.variance)):
+            assert sympy.expand(sympy.numer(sympy.together(formula.subs(values) - exact))) == 0
