@@ -85,6 +85,9 @@ Ltac restate replayed :=
   apply (restated replayed);
   cbv beta delta [sum_over product_over has_limit mean value minimax variance pmf cdf]; plain.
 
+(** For files that import this one, and not Bellman.v. *)
+Notation the_determined := Bellman.the_determined.
+
 Lemma the_bounded P high : (forall d, the d P <= high) -> P (the 0 P).
 Proof.
   intro bounded. specialize (bounded (high + 1)). unfold the, If in *.
