@@ -27,6 +27,7 @@ from symbolic.kernel.documents import (
     words,
 )
 from symbolic.kernel.games.finite import StateKey
+from symbolic.kernel.games.plays import MEANINGS
 from symbolic.kernel.models import Model, point_of, read_value
 from symbolic.kernel.terms import PROPOSITION, About, Sort, Term, make, term
 from symbolic.kernel.theorem import RULES, Rejected, Theorem, require
@@ -122,7 +123,9 @@ def _version(document: Any) -> int:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise Malformed(f'it is not an object whose `format` is "{FORMAT}"')
     version = document.get("version")
-    if type(version) is not int or not 1 <= version <= VERSION:
+    if type(version) is not int:
+        raise Malformed(f"its version is {brief(version)}, and must be a JSON integer")
+    if not 1 <= version <= VERSION:
         raise BadInput(
             f"its version is {brief(version)}, and this release reads versions 1 to {VERSION}",
             "Check it with the release that wrote it, or a later one.",
@@ -195,7 +198,10 @@ class _Reader:
                 return make("fun", self.term(body, depth + 1), data=_SORTS[sort])
             case ["game", about, *parts]:
                 args = [self.term(part, depth + 1) for part in parts]
-                return self.game(about, args)
+                game = self.game(about, args)
+                if game.data.quantity in MEANINGS:
+                    return game
+                raise Malformed(f"a game has no quantity {brief(game.data.quantity)}")
             case [str(op), *parts]:
                 return make(op, *[self.term(part, depth + 1) for part in parts])
         raise Malformed(f"{brief(entry)} is not a term")

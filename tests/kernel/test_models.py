@@ -149,6 +149,8 @@ def test_what_a_later_release_wrote_is_never_called_false(document, checked):
         checked(later)
     with pytest.raises(BadInput, match="its version is 3, and this release reads versions 1 to 2"):
         checked({**document, "version": 3, "steps": [["later_rule"]], "more": {}})
+    with pytest.raises(BadInput, match='no quantity "median"'):
+        checked(json.loads(json.dumps(document).replace('y": "value"', 'y": "median"')))
     row(document, "earn")[4] = ["later_operation"]
     with pytest.raises(BadInput, match='no operation "later_operation"'):
         checked(document)
