@@ -28,7 +28,7 @@ WIDTH = 100
 class Formulas(Results):
     """The closed forms that apply, as sympy objects in plain symbols named as in the game.
 
-    `conditions` are those of the first formula, and each result has its own.
+    `conditions` are those of the first formula on the parameters. Each result has all its own.
     `derivation` and `stated` are for other parts of the package, and may change.
     """
 
@@ -43,7 +43,9 @@ class Formulas(Results):
         self.method, self.derivation, self.stated = method, derivation, formulas
         self.checks = derivation.checks if derivation else ()
         first = next(iter(formulas.values()), None)
-        self.conditions = tuple(map(_plain, first.where)) if first else ()
+        symbols = derivation.setting.witness.keys() if derivation else set()
+        where = first.where if first else ()
+        self.conditions = tuple(_plain(each) for each in where if each.free_symbols <= symbols)
 
     def json(self) -> dict[str, Any]:
         found = {name: {"symbols": [], **entry} for name, entry in super().json().items()}
@@ -190,7 +192,7 @@ def _result(
         extra={
             "symbols": symbol_names(expr, *conditions),
             "conditions": list(map(formula_text, conditions)),
-            "integers": _integers(derivation),
+            "integers": _integers(formula, derivation),
             **({"unproved": unproved} if unproved else {}),
         },
     )
@@ -209,14 +211,15 @@ def _described(formula: Fact) -> str:
     return formula.meaning + (f", for {formula.valid}" if formula.valid else "")
 
 
-def _integers(derivation: Answer | None) -> list[str]:
-    symbols = derivation.setting.symbols if derivation else {}
-    return [name for name, symbol in symbols.items() if symbol.is_integer]
+def _integers(formula: Fact, derivation: Answer | None) -> list[str]:
+    return [symbol.name for symbol in derivation.integers(formula)] if derivation else []
 
 
 def _where(formula: Fact | None, derivation: Answer | None) -> str:
-    whole = [f"{name} is whole" for name in _integers(derivation)]
-    return ", ".join([*whole, *map(formula_text, formula.where)]) if formula else ""
+    if formula is None:
+        return ""
+    whole = [f"{name} is whole" for name in _integers(formula, derivation)]
+    return ", ".join([*whole, *map(formula_text, formula.where)])
 
 
 def _certify(path: str | PathLike[str], theorems: Mapping[str, Theorem]) -> None:

@@ -4,11 +4,15 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from symbolic.api.libraries import GameLike, load_game
+from symbolic.core import ir
 from symbolic.core.errors import BadInput, NoAnswer
 from symbolic.core.ir import Value
+from symbolic.core.operations import options
+from symbolic.engine.midgame import Midgame
 from symbolic.frontend.game import Game
-from symbolic.kernel.games import Play
-from symbolic.kernel.terms import Like, Term, subterms
+from symbolic.kernel.games import Play, value
+from symbolic.kernel.terms import Like, Term, equal, subterms
+from symbolic.model.machine import Machine
 from symbolic.prove.arithmetic.arith import arith
 from symbolic.prove.logic.steps import Fact, Proof, proof_of
 
@@ -62,31 +66,37 @@ class OneChoice:
         given: Iterable[Fact] = (),
         **parameters: Like,
     ) -> None:
-        from symbolic.prove.games.luck import Luck
+        from symbolic.prove.games.value_bounds import Policies
 
         loaded = load_game(game)
         loaded.bind(dict.fromkeys(parameters, 1))  # Refuses a name that is no parameter.
-        self._luck = Luck(loaded.compile(), parameters, total, stop, given)
+        program = loaded.compile()
+        point, offered = _the_choice(program)
+        if stop not in offered:
+            raise BadInput(f"the game offers {offered[0]!r} and {offered[1]!r}, not {stop!r}")
+        whole = value(program.source, parameters)
+        self._play = Midgame(whole, point, {total.data[0]: total}, offered, stop)
+        self._policies = Policies(self._play, total, given)
 
     @property
     def at_choice(self) -> Term:
         """What the game is worth when the choice is offered."""
-        return self._luck.at_choice
+        return self._play.at_choice
 
     @property
     def at_random(self) -> Term:
         """The mean payoff from there on, if a fair coin makes every choice."""
-        return self._luck.at_random
+        return self._play.at_random
 
     @property
     def going_on(self) -> Term:
         """What it is worth to roll again, and then to play as well as possible."""
-        return self._luck.going_on
+        return self._play.going_on
 
     @property
     def one_more(self) -> Term:
         """The mean payoff of rolling once more and then stopping."""
-        return self._luck.one_more
+        return self._play.one_more
 
     def prove(self, goal: Term, *facts: Fact) -> Proof:
         """Prove `quantity = formula`, `one_more − payoff = formula`, or the rule for stopping:
@@ -97,16 +107,27 @@ class OneChoice:
         return proof if proof.conclusion is goal else arith(goal, proof, *facts)
 
     def _proof(self, goal: Term, facts: tuple[Fact, ...]) -> Proof:
-        luck = self._luck
+        policies = self._policies
         match goal.op, goal.args:
             case "iff", (Term(op="<=", args=(threshold, _)), _):
-                return luck.stopping_is_optimal(threshold)
+                return policies.optimality.threshold_is(threshold)
             case "=", (Term(op="-", args=(_, payoff)), formula):
-                return luck.gain_is(formula, payoff)
-            case "=", (left, formula) if left is self.one_more:
-                return luck.step_is(formula)
-            case "=", (left, formula) if left is self.at_random:
-                return luck.random_value_is(formula)
+                policies.follows(equal(policies.payoff, payoff))
+                return policies.follows(equal(self.one_more - payoff, formula), policies.step)
+            case "=", (left, _) if left is self.one_more:
+                return policies.follows(goal, policies.step)
+            case "=", (left, _) if left is self.at_random:
+                return policies.follows(goal, policies.random_value)
             case "=", (left, formula) if left is self.at_choice or left is self.going_on:
-                return luck.value_is(left, formula, *facts)
+                return policies.optimality.value_is(left, formula, *facts)
         raise BadInput("this is none of the claims that OneChoice proves", "See docs/tactics.md.")
+
+
+def _the_choice(program: ir.Program) -> tuple[int, tuple[Value, ...]]:
+    """The point of the game's one choice, and its two options."""
+    found = [(at, here) for at, here in enumerate(program.code) if isinstance(here, ir.Choose)]
+    if len(found) == 1 and not ir.free_names(found[0][1].options):
+        offered = options(Machine(program, {}).evaluate(found[0][1].options, {}))
+        if len(offered) == 2:
+            return found[0][0], offered
+    raise NoAnswer("the game must have one choice, between two fixed options")

@@ -39,6 +39,34 @@ class Support:
 
 
 @dataclass(frozen=True)
+class Decision:
+    """The choice at `point`, to `stop` or to go on, in every state in which play can meet it.
+
+    `state` has the variables there, as constants or symbols. One symbol is the `total`, and the
+    choice is offered only where that is at least each of `least`.
+    """
+
+    point: int
+    state: Mapping[str, Any]
+    total: sympy.Symbol
+    least: tuple[sympy.Expr, ...]
+    options: tuple[Any, ...]
+    stop: Any
+
+    @property
+    def go(self) -> Any:
+        return self.options[self.options[0] == self.stop]
+
+    @property
+    def symbols(self) -> list[sympy.Symbol]:
+        return [value for value in self.state.values() if getattr(value, "is_Symbol", False)]
+
+    @property
+    def offered(self) -> tuple[sympy.Basic, ...]:
+        return tuple(self.total >= least for least in self.least)
+
+
+@dataclass(frozen=True)
 class Fact:
     """The `quantity` is `value` wherever every condition of `where` holds.
 
@@ -61,6 +89,8 @@ class Fact:
     """The payoff at which a law is taken, or the symbol by which a formula names the mean."""
     support: Support | None = None
     """The payoffs of the rounds, for a law or a mode. A form of the pmf speaks only of these."""
+    at: Decision | None = None
+    """The choice from which the fact speaks, if not from the start of the game."""
 
     @property
     def everywhere(self) -> Any:
@@ -116,6 +146,11 @@ class Answer:
         if self.solved is None:
             raise TypeError("a method that gives formulas leaves no solved game")
         return self.solved
+
+    def integers(self, fact: Fact) -> list[sympy.Symbol]:
+        """The parameters, and the variables of the fact's state, that must be whole numbers."""
+        named = (*self.setting.symbols.values(), *(fact.at.symbols if fact.at else ()))
+        return [symbol for symbol in dict.fromkeys(named) if symbol.is_integer]
 
     @staticmethod
     def of(setting: Setting, method: str, facts: Iterable[Fact]) -> Answer:

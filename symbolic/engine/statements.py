@@ -5,11 +5,13 @@ from fractions import Fraction
 from typing import Any
 
 from symbolic.core.errors import Declined
-from symbolic.engine.facts import Fact, Support
+from symbolic.engine.facts import Decision, Fact, Support
+from symbolic.engine.midgame import Midgame
 from symbolic.kernel import games
 from symbolic.kernel.terms import (
     INTEGER,
     Term,
+    all_of,
     equal,
     fresh,
     iff,
@@ -112,6 +114,42 @@ def _on_support(fact: Fact) -> tuple[list[Term], Term, Term]:
     return within, x, _term(taken_at(fact.everywhere, fact.argument, support.payoff))
 
 
+def midgame(fact: Fact, game: Term) -> Midgame:
+    """The game from the choice of which the fact speaks."""
+    from sympy import Expr
+
+    at = _decision(fact)
+    state = {name: _term(x) if isinstance(x, Expr) else x for name, x in at.state.items()}
+    return Midgame(game, at.point, state, at.options, at.stop)
+
+
+def _decision(fact: Fact) -> Decision:
+    if fact.at is None:
+        raise TypeError(f"the {fact.quantity} is that of a choice")
+    return fact.at
+
+
+def _step(fact: Fact, game: Term) -> Term:
+    return equal(midgame(fact, game).one_more, _term(fact.everywhere))
+
+
+def _gain(fact: Fact, game: Term) -> Term:
+    play = midgame(fact, game)
+    return equal(play.one_more - play.stopping, _term(fact.everywhere))
+
+
+def _random_value(fact: Fact, game: Term) -> Term:
+    return equal(midgame(fact, game).at_random, _term(fact.everywhere))
+
+
+def _threshold(fact: Fact, game: Term) -> Term:
+    """The threshold is among the totals offered. Of those, to stop is optimal just from it on."""
+    at, play, threshold = _decision(fact), midgame(fact, game), _term(fact.everywhere)
+    rule = iff(threshold <= _term(at.total), play.no_better(play.going_on, play.stopping))
+    among = (_term(least) <= threshold for least in at.least)
+    return all_of(*among, implies(*map(_term, at.offered), rule))
+
+
 CONCLUSIONS: Mapping[str, Conclusion] = {
     "value": _mean,
     "mean": _mean,
@@ -125,4 +163,8 @@ CONCLUSIONS: Mapping[str, Conclusion] = {
     "cdf": _cdf,
     "mode": _mode,
     "two_modes": _two_modes,
+    "step": _step,
+    "gain": _gain,
+    "threshold": _threshold,
+    "random_value": _random_value,
 }

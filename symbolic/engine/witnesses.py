@@ -99,3 +99,19 @@ class Drift:
     exceptions: tuple[Drift, ...] = ()
     """The witness for each exception of the fact."""
     rule = "drift_mean"
+
+
+@dataclass(frozen=True)
+class LookAhead:
+    """For `value_bounds`: what stopping pays, and what one more roll and then stopping gains.
+
+    The roll leads back to the choice with the chance `survival`. If the total is `rising`, so that
+    no roll lowers it, the payoff plus gain / (1 − survival), or 0 for that if it is negative,
+    satisfies Bellman's inequality.
+    """
+
+    payoff: Expr
+    gain: Expr
+    survival: Expr
+    rising: bool
+    rule = "value_bounds"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from copy import copy
 
 import sympy
@@ -42,6 +42,12 @@ class Setting:
         """A copy, so that what one attempt assumes does not bind the next."""
         return copy(self)
 
+    def without_sample(self) -> Setting:
+        """A copy that assumes nothing, for equations that hold at all values of the symbols."""
+        general = copy(self)
+        general.witness = {}
+        return general
+
     @property
     def payoff(self) -> sympy.Symbol:
         """What the working calls the game's payoff."""
@@ -49,8 +55,7 @@ class Setting:
 
     @property
     def conditions(self) -> tuple[sympy.Basic, ...]:
-        guards = sorted(self.facts.pruned().guards, key=lambda g: (len(g.terms), str(g.expr)))
-        return tuple(_as_condition(guard) for guard in guards)
+        return as_conditions(self.facts)
 
     @property
     def argument(self) -> sympy.Symbol:
@@ -80,6 +85,17 @@ class Setting:
             if not true:
                 self.exclude(part)
 
+    def grant(self, claims: Iterable[tuple[Expr, Region]]) -> bool:
+        """Assume that each expression is at least zero in its region, or else none of them."""
+        before = self.facts
+        try:
+            for expr, region in claims:
+                self.assume(expr, within=region)
+        except Declined:
+            self.facts = before
+            return False
+        return True
+
     def assume_sign(self, expr: Expr) -> int:
         """Take it that each factor of `expr` keeps the sign that it has at the witness."""
         for factor, _ in signed_factors(expr)[1]:
@@ -108,9 +124,9 @@ class Setting:
         self.facts = self.facts.where(simplest.negated)
 
 
-def whole(setting: Setting) -> Iterator[Setting]:
-    """The shape that every game has."""
-    yield setting
+def as_conditions(region: Region) -> tuple[sympy.Basic, ...]:
+    guards = sorted(region.pruned().guards, key=lambda g: (len(g.terms), str(g.expr)))
+    return tuple(map(_as_condition, guards))
 
 
 def _as_condition(guard: Inequality) -> sympy.Basic:

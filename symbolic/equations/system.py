@@ -96,12 +96,17 @@ def equations(
             return Equations(builder.setting, domain.cuts, builder.rows)
 
 
-def changing(program: ir.Program, point: int) -> frozenset[str]:
-    """The variables that play from this point on may set."""
+def reachable(program: ir.Program, point: int) -> list[int]:
+    """The points that play from this one on may come to."""
     reached = [point]
     for at in reached:
         reached += [after for after in ir.successors(program.code[at]) if after not in reached]
-    found = (program.code[at] for at in reached)
+    return reached
+
+
+def changing(program: ir.Program, point: int) -> frozenset[str]:
+    """The variables that play from this point on may set."""
+    found = (program.code[at] for at in reachable(program, point))
     return frozenset(h.name for h in found if isinstance(h, ir.Assign | ir.Draw | ir.Choose))
 
 

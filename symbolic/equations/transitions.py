@@ -67,6 +67,14 @@ class Transition:
     def within(self, region: Region) -> Transition:
         return replace(self, region=self.region & region)
 
+    def then(self, later: Transition) -> Transition:
+        """This transition and one out of its target, as one."""
+        rolled = enumerate(later.faces, len(self.faces))
+        faces = {face: Symbol(f"face#{place}", integer=True) for place, face in rolled}
+        moved = later.replace({**self.update, **faces}).within(self.region)
+        chance, reward = self.chance * moved.chance, self.reward + moved.reward
+        return replace(moved, chance=chance, reward=reward, faces=(*self.faces, *faces.values()))
+
 
 Options = Mapping[Value, tuple[Transition, ...]]
 

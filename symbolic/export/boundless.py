@@ -12,7 +12,7 @@ from symbolic.core.errors import NoAnswer
 from symbolic.core.ir import Program, Value
 from symbolic.engine.solved import Infinite, Law, Solved
 from symbolic.engine.witnesses import Survival
-from symbolic.equations.operators import lowered
+from symbolic.equations.values import lowered
 from symbolic.methods.formulas import derive_formulas
 from symbolic.methods.reference import evaluate
 from symbolic.model.machine import State

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -21,18 +21,16 @@ from symbolic.engine.facts import Answer, Fact
 from symbolic.engine.witnesses import Survival
 from symbolic.equations.assumptions import Setting
 from symbolic.equations.values import lowered
-from symbolic.methods.luck import Luck
+from symbolic.methods.checking_choices import at_choices
 from symbolic.methods.reference import (
     Point,
-    choice_state,
     evaluate,
     matches,
     played,
     settled_moments,
     solved_small,
-    stops_at,
 )
-from symbolic.model.machine import Choice, Edge, Machine
+from symbolic.model.machine import Machine
 
 SIZES = 3
 MOST_CANDIDATES = 3000
@@ -70,7 +68,8 @@ def _outruns_the_solver(structure: object) -> bool:
 
 
 def holds(conditions: tuple[sympy.Basic, ...], point: Point) -> bool:
-    return all(condition.xreplace(point) for condition in conditions)
+    """A condition on the game's own variables is left for the states at which it is tried."""
+    return all(c.xreplace(point) for c in conditions if c.free_symbols <= point.keys())
 
 
 def _points(setting: Setting, conditions: tuple[sympy.Basic, ...]) -> Sequence[Point]:
@@ -116,15 +115,15 @@ class Trial:
     def verdict(self, formula: Fact) -> bool | None:
         try:
             with attempting(allowances.COMPARISON):
-                results = list(self._comparisons(formula.quantity, formula.everywhere))
+                results = list(self._comparisons(formula))
         except (BadInput, NoAnswer):
             return None
         return all(results) if results else None
 
-    def _comparisons(self, name: str, expr: sympy.Basic) -> Iterator[bool]:
-        structure = self.derivation.witness
-        if isinstance(structure, Luck):
-            yield from self._luck(structure, name, expr)
+    def _comparisons(self, formula: Fact) -> Iterator[bool]:
+        name, expr, structure = formula.quantity, formula.everywhere, self.derivation.witness
+        if formula.at:
+            yield from at_choices(formula, formula.at, self.point, self.machine, self.solved)
         elif name in ("mean", "mean_sum"):
             mean = self.solved.value if self.solved else self.moments and self.moments[0]
             if mean is not None:
@@ -184,43 +183,3 @@ class Trial:
         if most > unplayed:
             modes = [x for x, mass in law.items() if mass == most]
             yield lowered(value) in modes if name == "mode" else bool(value) == (len(modes) > 1)
-
-    def _luck(self, luck: Luck, name: str, expr: sympy.Basic) -> Iterator[bool]:
-        least = sympy.S.Zero if luck.least is None else evaluate(luck.least, self.point)
-        if name == "threshold":
-            threshold = evaluate(expr, self.point)
-            for total in (threshold + by for by in range(-2, 3)) if self.solved else ():
-                if self.solved and total >= least:
-                    stops = stops_at(self.solved, luck, total, self.point)
-                    yield from () if stops is None else (stops == bool(total >= threshold),)
-            return
-
-        def formula(total: Expr) -> Expr:
-            return evaluate(expr, {**self.point, luck.total: sympy.S(total)})
-
-        def stopping(total: Expr) -> Expr:
-            return self._choosing(luck, total, luck.stop, formula)
-
-        for total in (least, least + 1, least + 17):
-            if name == "random_value":
-                rolling = self._choosing(luck, total, luck.go, formula)
-                yield formula(total) == (stopping(total) + rolling) / 2
-            else:
-                step = self._choosing(luck, total, luck.go, stopping)
-                yield formula(total) == step - (stopping(total) if name == "gain" else 0)
-
-    def _choosing(
-        self, luck: Luck, total: Expr, option: object, worth: Callable[[Expr], Expr]
-    ) -> Expr:
-        """The mean after taking an option, if the next choice's total is worth `worth`."""
-
-        def mean(edge: Edge) -> Expr:
-            reward, state = edge
-            if state is None:
-                return sympy.S(reward)
-            node = self.machine.expand(state)
-            if isinstance(node, Choice):
-                return reward + worth(self.machine.variables(state)[luck.total.name])
-            return reward + sum(mean(e) * weight for e, weight in node.weights.items()) / node.total
-
-        return mean(self.machine.follow(choice_state(luck, total, self.point), option))

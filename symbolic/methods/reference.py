@@ -15,11 +15,11 @@ from symbolic.core.budget import attempting, spend
 from symbolic.core.errors import BadInput, Declined, NoAnswer
 from symbolic.core.ir import Program, Value
 from symbolic.engine import allowances
+from symbolic.engine.facts import Decision
 from symbolic.engine.solved import Solved
-from symbolic.equations.operators import lowered
+from symbolic.equations.values import lowered
 from symbolic.methods.finite.graph import explore
 from symbolic.methods.finite.solver import FiniteSolved
-from symbolic.methods.luck import Luck
 from symbolic.methods.tail.attempt import attempt
 from symbolic.model.machine import Chance, Edge, Machine, State
 
@@ -75,18 +75,19 @@ def _around(estimate: Fraction) -> Bounds:
     return Bounds(estimate - NEGLIGIBLE, estimate + NEGLIGIBLE)
 
 
-def choice_state(luck: Luck, total: int | Expr, point: Point) -> State:
-    changes = {**point, luck.total: sympy.S(total)}
-    values = (
-        lowered(v.xreplace(changes)) if isinstance(v, Expr) else v for v in luck.state.values()
+def state_at(decision: Decision, point: Point) -> State:
+    """The machine's state at the choice, where the symbols have these values."""
+    values = decision.state.values()
+    return (
+        decision.point,
+        *(lowered(v.xreplace(point)) if isinstance(v, Expr) else v for v in values),
     )
-    return (luck.point, *values)
 
 
-def stops_at(solved: Solved, luck: Luck, total: int | Expr, point: Point) -> bool | None:
-    """Whether stopping is optimal at this total, or None if play never comes to it."""
+def stops_at(solved: Solved, decision: Decision, state: State) -> bool | None:
+    """Whether stopping is optimal in this state, or None if play never comes to it."""
     try:
-        return luck.stop in solved.best(choice_state(luck, total, point))
+        return decision.stop in solved.best(state)
     except (BadInput, NoAnswer):
         return None
 

@@ -4,7 +4,8 @@ from symbolic.engine.planner import Method
 
 ONE_INDEX = "equations.recurrence:recurrences"
 LISTED = "equations.listing:listings"
-ANY = "equations.assumptions:whole"
+ONE_CHOICE = "equations.stopping_problem:stopping_problems"
+HORIZON = "equations.horizon:horizons"
 
 METHODS = (
     Method("order statistics", "value", "methods.values:by_order_statistics"),
@@ -14,11 +15,11 @@ METHODS = (
     Method("formulas for the tail", "value", "methods.values:by_tail"),
     Method("fused rolls", "value", "methods.values:by_fusing"),
     Method("a table", "value", "methods.values:by_table"),
-    Method("optimal stopping", "formulas", "methods.luck_formulas:derive_luck", ANY),
+    Method("optimal stopping", "formulas", "methods.optimal_stopping:solve", ONE_CHOICE),
     Method("a hazard rate", "formulas", "methods.hazard.formulas:solve", ONE_INDEX),
     Method("bounded steps", "formulas", "methods.constant_coefficients:solve", ONE_INDEX, 1),
     Method("a first-order recurrence", "formulas", "methods.first_order:solve", ONE_INDEX, 1),
-    Method("backward induction", "formulas", "methods.horizon:derive_horizon", ANY, 1),
+    Method("backward induction", "formulas", "methods.backward_induction:solve", HORIZON, 1),
     Method("a finite system", "formulas", "methods.finite_system:solve", LISTED, 1),
     Method("a guess", "formulas", "methods.guess:derive_fit", symbols=1),
 )  # fmt: skip

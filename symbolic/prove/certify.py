@@ -23,7 +23,7 @@ TACTICS = {
     "finite_game": "solving",
     "finite_with_tail": "solving",
     "drift_mean": "drift",
-    "value_bounds": "luck_formulas",
+    "value_bounds": "value_bounds",
     "stopping_law": "stopping_law",
 }
 """The module of prove/games whose `prover(game, facts)` gives a function from a fact to a proof."""

@@ -1,12 +1,16 @@
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
 from sympy import Max, Rational, Symbol, cancel
 
 from symbolic import Game, NoAnswer, derive, solve
-from symbolic.methods.luck import recognise_luck
-from tests.formulas.reader import derived, value
-from tests.formulas.variants import BUST_ON_ONE, LUCK, pushing
+from symbolic.core.errors import Declined, InternalError
+from symbolic.equations.assumptions import Setting
+from symbolic.equations.stopping_problem import stopping_problems
+from symbolic.methods.checking import checked
+from tests.formulas.reader import applies, derived, value
+from tests.formulas.variants import BUST_ON_ONE, LUCK, pushing, written
 
 # Worked by hand, at the given values: the step's slope and offset, and the threshold.
 EXPECTED = {
@@ -102,7 +106,76 @@ def test_a_chance_may_be_the_symbol():
 def test_a_step_that_is_not_affine_gets_no_step_formula(body):
 
     game = Game.from_source(pushing("n=6", body, "n")[0])
-    assert recognise_luck(game.compile(), game.bind({}), ["n"]) is None
+    with pytest.raises(Declined, match=r"`total`|rounded"):
+        next(stopping_problems(Setting(game.compile(), game.bind({}), ["n"])))
+
+
+def opening_with(opening, added="face * mult", paid="total"):
+    body = BUST_ON_ONE.replace("+= face", f"+= {added}").replace("\n", "\n    ")
+    loop = f'while choose(["roll", "stop"]) == "roll":\n    {body}'
+    return written("n=6", f"total = 0\n{opening}\n{loop}\nreturn {paid}", "")[0]
+
+
+@pytest.mark.parametrize(
+    ("opening", "multipliers"),
+    [
+        ("mult = roll(d(2))", (1, 2)),
+        ("mult = roll(d(n))", (1, 6)),
+        ("mult = 3 if flip(1 / 3) else 1", (1, 3)),
+        ("mult = 1\nif roll(d(4)) == 4:\n    mult = 1 / 2", (1, Fraction(1, 2))),
+        ("mult = 1\nfor _ in range(2):\n    mult += roll(d(2))", (3, 5)),
+    ],
+)
+@pytest.mark.parametrize("symbols", [(), ("n",)])
+def test_the_formulas_carry_a_variable_that_differs_between_plays(opening, multipliers, symbols):
+    found = derived(opening_with(opening), *symbols)
+    for mult in multipliers:
+        assert applies(found["threshold"], n=6, mult=mult)
+        assert value(found["threshold"], n=6, mult=mult) == 20 * mult
+        assert value(found["gain"], n=6, mult=mult, total=2) == Fraction(20 * mult - 2, 6)
+
+
+@pytest.mark.parametrize(
+    ("opening", "added"),
+    [
+        ("double = flip(1 / 2)", "face * (2 if double else 1)"),
+        ("mode = 'hard' if flip(1 / 2) else 'easy'", "face + (mode == 'easy')"),
+        ("scores = [1, roll(d(2))]", "face * scores[1]"),
+        ("mult = roll(d(3))", "face * (5 if mult == 3 else 1)"),
+        ("mult = 1", "face * mult\nmult = 2"),
+        ("mult = 1", "face * mult\nmult = roll(d(2))"),
+    ],
+)
+def test_no_formula_speaks_for_one_state_of_several(opening, added):
+    assert not {"step", "threshold"} & derive(opening_with(opening, added), prove=False).keys()
+
+
+def test_a_symbolic_die_may_be_kept_in_a_variable():
+    found = derived(opening_with("die = d(n)", "face").replace("roll(d(n))", "roll(die)"), "n")
+    assert value(found["threshold"], n=6) == 20
+    assert found["checked_at"]
+
+
+def test_the_check_catches_a_formula_that_leaves_out_a_state():
+    derivation = derive(opening_with("mult = roll(d(2))"), prove=False).derivation
+    fact = derivation.facts["threshold"]
+    first = replace(fact.at, state={**fact.at.state, "mult": 1})
+    narrow = replace(fact, value=Rational(20), where=(), at=first)
+    with pytest.raises(InternalError, match="is wrong"):
+        checked(replace(derivation, facts={"threshold": narrow}))
+
+
+def test_the_range_of_the_total_is_among_the_conditions():
+    found = derived("push_your_luck", "faces", "minimum")
+    assert found["step"]["conditions"] == ["faces >= 1", "res >= 0", "res >= minimum"]
+    assert found["step"]["integers"] == ["faces", "minimum", "res"]
+    assert "res ≥ 0 and res ≥ minimum" in found["threshold"]["note"]
+    assert "already earned" in derived(LUCK["fee"][0], "n")["step"]["note"]
+
+
+def test_random_play_whose_total_swings_ever_wider_has_no_formula():
+    body = "if flip(1 / 2):\n    return 0\ntotal = 1 + total * roll(d([-10, 10]))"
+    assert derived(pushing("p=1", body, "")[0], "p").keys() & {"step", "random_value"} == {"step"}
 
 
 def test_a_game_with_no_structure_is_refused_with_the_reasons():

@@ -49,7 +49,6 @@ AT_THE_CALL = {
     "kernel/certificate.py": {"RecursionError"},
     "kernel/documents.py": {"RecursionError"},  # json
     "methods/finite/enclosure.py": {"ArithmeticError"},  # floating point, which only proposes
-    "methods/horizon.py": {"RecursionError"},
     "methods/pools/order_statistics.py": {"RecursionError"},
     "methods/reference.py": {"TypeError", "ZeroDivisionError"},  # sympy, at a pole
     "methods/tail/lyapunov.py": {"ZeroDivisionError"},  # a singular system

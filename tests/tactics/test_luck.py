@@ -5,15 +5,17 @@ from fractions import Fraction
 
 import pytest
 
+from symbolic import derive
 from symbolic.core.errors import NoAnswer
 from symbolic.frontend.game import Game
 from symbolic.kernel import games
 from symbolic.kernel.terms import subterms
 from symbolic.methods.formulas import derive_formulas
-from symbolic.prove.certify import Certifier
+from symbolic.prove.certify import Certifier, game_term
 from symbolic.prove.evaluation import evaluate
 from symbolic.prove.failure import Unproved
 from symbolic.prove.logic.steps import guards
+from tests.formulas.test_luck import opening_with
 from tests.formulas.variants import LUCK, pushing
 from tests.tactics.solver_oracle import by_solver
 
@@ -29,7 +31,9 @@ def holds_by_the_solver(theorem, total):
     defaults = games.Play.of(about).program.defaults
     point = {v: Fraction(defaults.get(v.data[0], total)) for v in theorem.conclusion.free}
     needed, conclusion = guards(theorem.conclusion)
-    return all(evaluate(claim, point, by_solver) for claim in (*needed, conclusion))
+    return all(
+        evaluate(claim, point, by_solver) for claim in (*theorem.hypotheses, *needed, conclusion)
+    )
 
 
 @pytest.mark.parametrize(
@@ -50,7 +54,8 @@ def test_formulas_are_proved_and_agree_with_the_solver(name, formulas):
     prover = Certifier(derivation)
     for formula in formulas.split():
         theorem = prover.certify(derivation.facts[formula])
-        assert not theorem.hypotheses
+        conditions, _ = derivation.facts[formula].statement(game_term(derivation.problem))
+        assert set(theorem.hypotheses) <= set(conditions)
         assert holds_by_the_solver(theorem, 13) and holds_by_the_solver(theorem, 40)
 
 
@@ -79,3 +84,14 @@ def test_a_sum_without_a_closed_form_is_left_unproved():
     derivation = derived(*LUCK["odd_faces"])
     with pytest.raises(NoAnswer, match="no closed form"):
         Certifier(derivation).certify(derivation.facts["step"])
+
+
+def test_a_threshold_is_proved_for_every_multiplier():
+    found = derive(opening_with("mult = roll(d(2))"))
+    assert {str(result.status) for result in found.values()} == {"proved"}
+    derivation = found.derivation
+    fact = derivation.facts["threshold"]
+    with pytest.raises(Unproved):
+        Certifier(derivation).certify(
+            replace(fact, value=fact.value.subs(fact.at.state["mult"], 1))
+        )

@@ -18,7 +18,7 @@ from symbolic.core.errors import BadInput, NoAnswer
 from symbolic.core.limits import limits, using
 from symbolic.core.values import literal
 from symbolic.engine import allowances
-from symbolic.methods.luck import Luck
+from symbolic.engine.facts import Decision
 from symbolic.render import document as doc
 from symbolic.render.formula import latex, name_latex
 
@@ -90,18 +90,17 @@ def _formula_rows(study: Study) -> Iterator[Row]:
                     yield _row(name, at, _evaluated(found[name].exact, at), solver)
 
 
-def threshold_policy(luck: Luck, threshold: int | Fraction) -> str:
-    test = f"{luck.total} < {literal(threshold)}"
-    return f"{literal(luck.go)} if {test} else {literal(luck.stop)}"
+def threshold_policy(choice: Decision, threshold: int | Fraction) -> str:
+    test = f"{choice.total} < {literal(threshold)}"
+    return f"{literal(choice.go)} if {test} else {literal(choice.stop)}"
 
 
 def _threshold_rows(study: Study) -> Iterator[Row]:
     found = study.formulas
-    luck = found.derivation.witness if found and found.derivation else None
-    if found and isinstance(luck, Luck) and "threshold" in found:
+    if found and (fact := found.stated.get("threshold")) and fact.at:
         for at in _sizes(study):
             with suppress(NoAnswer, BadInput):
-                policy = threshold_policy(luck, _evaluated(found.threshold, at))
+                policy = threshold_policy(fact.at, _evaluated(found.threshold, at))
                 value = study.solved_at(at, policy)["value"].fraction
                 if value is not None and _holds(study, at):
                     yield _row("value at the threshold", at, value, study.solved_at(at)["value"])

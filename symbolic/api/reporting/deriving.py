@@ -30,7 +30,7 @@ def closed_forms(study: Study) -> doc.Section | None:
         return None
     derivation = found.derivation
     lead = list(study.prose(derivation.method))
-    if whole := [symbol for symbol in derivation.setting.symbols.values() if symbol.is_integer]:
+    if whole := derivation.integers(next(iter(found.stated.values()))):
         lead += [" Throughout, ", doc.Math(integers_latex(whole)), "."]
     body: list[doc.Block] = [doc.paragraph(*lead)]
     for family in _families(found.stated):

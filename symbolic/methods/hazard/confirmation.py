@@ -17,7 +17,7 @@ from symbolic.core.errors import BadInput, Declined, InternalError, LimitReached
 from symbolic.core.ir import Draw, Program, Value, loop_heads
 from symbolic.core.limits import limits, using
 from symbolic.engine.witnesses import Survival
-from symbolic.equations.operators import lowered
+from symbolic.equations.values import lowered
 from symbolic.methods.hazard.counter import recognise_counter
 from symbolic.methods.reference import evaluate, played
 from symbolic.model.constants import constants, whole_marks

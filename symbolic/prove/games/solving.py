@@ -6,7 +6,6 @@ from typing import Any, cast
 
 from symbolic.core.budget import free
 from symbolic.core.errors import BadInput, Declined, InternalError
-from symbolic.core.ir import Program, Value
 from symbolic.engine.allowances import PROVABLE_STATES
 from symbolic.engine.facts import Fact
 from symbolic.engine.solved import Solved
@@ -46,19 +45,6 @@ def prove_solved(game: Term, solved: Solved) -> Theorem:
     if theorem.conclusion is not equal(game, solved.value):
         raise InternalError(f"the kernel proved something else: {theorem.conclusion}")
     return theorem
-
-
-def numeric_arguments(program: Program, values: Mapping[str, Value]) -> dict[str, Fraction]:
-    """The parameters that a term states. The others must have their defaults."""
-    numbers = {}
-    for name, value in values.items():
-        if isinstance(value, int | Fraction):
-            numbers[name] = Fraction(value)
-        elif value != program.defaults[name]:
-            raise Declined(
-                f"a theorem can set a parameter only to a number, and `{name}` is not one"
-            )
-    return numbers
 
 
 def _has_tail(solved: Solved) -> bool:

@@ -1,14 +1,13 @@
 """The rounds that can follow a start, in a game whose variables, but for one total, are constants.
 
-A position is a point with those constants: a flag, say, or the count of an inner loop. Formulas are
-kept for each position, and joined into one for each point when a rule asks for them.
+A position is a point with those constants: a flag, say, the count of an inner loop, or a symbol of
+the start. Formulas are kept for each position, and joined into one for each point for a rule.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from fractions import Fraction
 from itertools import chain
 from typing import NamedTuple
 
@@ -29,7 +28,7 @@ MOST_POSITIONS = 12
 
 class Position(NamedTuple):
     point: int
-    constants: tuple[Fraction | None, ...]
+    constants: tuple[Term | None, ...]
     """The values of the point's variables, with None for the total."""
 
 
@@ -42,6 +41,7 @@ class Positions:
 
     def __init__(self, game: Term, total: Term, facts: Sequence[Proof], rising: bool) -> None:
         self.play, self.total, self.facts, self.rising = games.Play.of(game), total, facts, rising
+        self.name, self.fixed = total.data[0], game.free - total.free
         self.stages = stages(self.play, STATE)
         self.start = Go(self.play.start, self.play.values, term(0))
         self.trees: dict[Position, Round[Term]] = {}
@@ -56,18 +56,20 @@ class Positions:
 
     def of(self, leaf: Go[Term]) -> Position:
         named = dict(zip(self.play.program.live[leaf.point], leaf.values, strict=True))
-        others = {name: value for name, value in named.items() if name != self.total.data[0]}
-        if any(value.free for value in others.values()):
+        others = {
+            name: value for name, value in named.items() if name.partition("#")[0] != self.name
+        }
+        if not all(value.free <= self.fixed for value in others.values()):
             raise NoAnswer("more than the total changes from round to round")
-        values = (evaluate(others[name], {}) if name in others else None for name in named)
-        return Position(leaf.point, tuple(values))
+        plain = {name: x if x.free else term(evaluate(x, {})) for name, x in others.items()}
+        return Position(leaf.point, tuple(map(plain.get, named)))
 
     def after(self, tree: Round[Term]) -> list[Position]:
         return [self.of(leaf) for leaf in nodes(tree) if isinstance(leaf, Go)]
 
     def tree_at(self, position: Position) -> Round[Term]:
         pairs = zip(self.stages[position.point].variables, position.constants, strict=True)
-        values = [name if constant is None else term(constant) for name, constant in pairs]
+        values = [name if constant is None else constant for name, constant in pairs]
         return _pruned(round_at(self.play, position.point, values))
 
     def now(self, position: Position) -> Term:
@@ -80,7 +82,7 @@ class Positions:
         return [equal(constant, name) for name, constant in pairs if constant is not None]
 
     def bounds(self, position: Position) -> list[Term]:
-        bounded = self.rising and None in position.constants
+        bounded = self.rising and any(each is None for each in position.constants)
         return [self.now(position) >= self.total] if bounded else []
 
     def at(self, formulas: Formulas, leaf: Go[Term]) -> Term:
