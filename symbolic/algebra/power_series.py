@@ -67,7 +67,7 @@ class PowerSeries:
         parts, slopes = self.from_power(0).parts, [self.zero]
         for i in range(1, len(parts)):  # slopes[i] is i times the coefficient of e^i
             slopes.append(i * parts[i] - self._convolve(parts[1:], slopes, i - 1))
-        return self._with(self.low, [slopes[i] / i for i in range(self.low, len(parts))])
+        return self._with(self.low, [slopes[i] / (i or 1) for i in range(self.low, len(parts))])
 
     def exp(self) -> PowerSeries:
         """For a series that tends to 0."""

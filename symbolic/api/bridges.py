@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 from symbolic.api.libraries import GameLike, load_game
 from symbolic.core.errors import NoAnswer
 from symbolic.core.ir import Program, Value
-from symbolic.engine.solved import Infinite
+from symbolic.engine.planner import Problem, answer
 from symbolic.frontend.game import Game
-from symbolic.methods.values import solve_program
+from symbolic.methods.table import METHODS
 
 if TYPE_CHECKING:
     from symbolic.equations.assumptions import Setting
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 FLOAT_DIGITS = 22
 """Enough that rounding to a float is almost never in doubt."""
-LISTED_ROUNDS = 400
 
 
 def scipy_distribution(
@@ -101,16 +100,6 @@ def _rounded_payoff(text: str, file: str, policy: str | None, values: dict[str, 
 
 
 def _payoff(program: Program, values: Mapping[str, Value], digits: int) -> Payoff:
-    from symbolic.export.payoffs import Counted, Listed
-    from symbolic.methods.hazard.solver import counter_law
+    from symbolic.export.payoffs import payoff_of
 
-    counter = counter_law(program, values, digits)
-    rounds = counter.play.hazard.rounds if counter else 0
-    if counter and (rounds is None or rounds > LISTED_ROUNDS):
-        return Counted(counter)
-    try:
-        return Listed(solve_program(program, values, digits))
-    except Infinite as reason:
-        from symbolic.export.boundless import Boundless
-
-        return Listed(Boundless(program, values, reason))
+    return payoff_of(answer(Problem(program, values, digits=digits), "law", METHODS).game)

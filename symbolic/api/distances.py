@@ -10,10 +10,13 @@ from symbolic.algebra.bounds import Amount, Bounds
 from symbolic.api.libraries import GameLike, load_game
 from symbolic.api.results import Enclosure, check_digits
 from symbolic.asymptotics import distance, enclosing
-from symbolic.asymptotics.scaling import LARGE, Scaled, scale
-from symbolic.core.errors import BadInput, NoAnswer
+from symbolic.asymptotics.expansion import survival_of
+from symbolic.asymptotics.scaling import Scaled, scale
+from symbolic.core.errors import BadInput, Declined, NoAnswer
+from symbolic.engine.planner import Problem, answer
 from symbolic.frontend.game import Game
-from symbolic.methods.hazard.confirmation import confirmed_counter
+from symbolic.methods.hazard.limit_distance import largest_gap
+from symbolic.methods.table import METHODS
 
 
 def enclose(number: sympy.Expr, digits: int = 30) -> Enclosure:
@@ -40,7 +43,7 @@ def limit_distance(game: GameLike, symbol: str, size: int, digits: int = 6) -> E
     check_digits(digits)
     if type(size) is not int or size < 1:
         raise BadInput(f"{symbol} must be a whole number, at least 1")
-    return _enclosure(distance.distance(_scaled(load_game(game).source, symbol), size, digits))
+    return _enclosure(largest_gap(_scaled(load_game(game).source, symbol), size, digits))
 
 
 def limit_gaps(game: GameLike, symbol: str) -> dict[str, Any]:
@@ -61,10 +64,12 @@ def limit_gaps(game: GameLike, symbol: str) -> dict[str, Any]:
 def _scaled(source: str, symbol: str) -> Scaled:
     game = Game.from_source(source)
     game.check_parameter(symbol)
-    counter = confirmed_counter(game.compile(), game.bind({symbol: LARGE}), (symbol,))
-    if counter is None:
-        raise NoAnswer("the distance is only found for a count of rounds with a Weibull limit")
-    return scale(counter, counter.setting.symbols[symbol])
+    try:
+        found = answer(Problem(game.compile(), game.bind({}), (symbol,)), "hazard", METHODS)
+    except Declined:
+        cause = "the distance is only found for a count of rounds with a Weibull limit"
+        raise NoAnswer(cause) from None
+    return scale(*survival_of(found))
 
 
 def _enclosure(found: Amount) -> Enclosure:

@@ -9,11 +9,12 @@ import sympy
 from symbolic.api.growing import growing_values
 from symbolic.api.libraries import GameLike, load_game
 from symbolic.api.results import Result, Results, Status
-from symbolic.asymptotics.expansion import Expansions, expand_counter
 from symbolic.asymptotics.limit_law import LimitLaw
 from symbolic.asymptotics.series import Series
 from symbolic.core.errors import BadInput
 from symbolic.core.numbers import number_text
+from symbolic.engine.facts import Answer, Fact
+from symbolic.methods.expansions import derive_expansions
 from symbolic.render.plain import formula_text, symbol_names
 
 MOST_TERMS = 100
@@ -28,9 +29,10 @@ class Expansion(Result):
     Only the values of the symbol that meet the `conditions` are covered.
     """
 
-    def __init__(self, series: Series, status: Status, conditions: Conditions = ()) -> None:
-        series = series.renamed(sympy.Symbol(series.symbol.name))
-        super().__init__(status, series.expr, chains=series.chains, extra=_where(conditions))
+    def __init__(self, fact: Fact) -> None:
+        series: Series = fact.value.renamed(sympy.Symbol(fact.value.symbol.name))
+        status, conditions = Status.CONJECTURED if fact.guessed else Status.COMPUTED, _where(fact)
+        super().__init__(status, series.expr, chains=fact.working, extra=_listed(conditions))
         self.conditions = conditions
         self.error = series.error
         self.start = series.start
@@ -79,15 +81,16 @@ class Expanded(Results):
     `expansions` is for other parts of the package, and may change.
     """
 
-    def __init__(self, expansions: Expansions) -> None:
-        status = Status.CONJECTURED if expansions.guessed else Status.COMPUTED
-        plain = {expansions.symbol: sympy.Symbol(expansions.symbol.name)}
-        where = self.conditions = tuple(each.xreplace(plain) for each in expansions.conditions)
-        results: dict[str, Result] = {"mean": Expansion(expansions.mean, status, where)}
-        if expansions.variance is not None:
-            results["variance"] = Expansion(expansions.variance, status, where)
-        if expansions.law is not None:
-            results |= _law_results(expansions.law, expansions.symbol, where)
+    def __init__(self, expansions: Answer) -> None:
+        facts = expansions.facts
+        self.conditions = tuple(dict.fromkeys(c for fact in facts.values() for c in _where(fact)))
+        results: dict[str, Result] = {
+            name.removesuffix("_series"): Expansion(fact)
+            for name, fact in facts.items()
+            if name.endswith("_series")
+        }
+        if "limit_law" in facts:
+            results |= _law_results(facts["limit_law"])
         super().__init__(results)
         self.expansions = expansions
         self.notes = expansions.notes
@@ -106,30 +109,40 @@ class Expanded(Results):
         return "\n".join([*lines, *self.notes])
 
 
-def _where(conditions: Conditions) -> dict[str, Any]:
+def _plain(expr: sympy.Basic) -> sympy.Basic:
+    """In symbols without assumptions, to equal the user's own."""
+    return expr.xreplace({each: sympy.Symbol(each.name) for each in expr.free_symbols})
+
+
+def _where(fact: Fact) -> Conditions:
+    return tuple(map(_plain, fact.where))
+
+
+def _listed(conditions: Conditions) -> dict[str, Any]:
     return {"conditions": list(map(formula_text, conditions))}
 
 
-def _law_results(law: LimitLaw, size: sympy.Symbol, where: Conditions) -> dict[str, Result]:
-    plain = {size: sympy.Symbol(size.name)}  # without assumptions, to equal the user's own
-    computed = partial(Result, Status.COMPUTED, extra=_where(where))
+def _law_results(fact: Fact) -> dict[str, Result]:
+    law: LimitLaw = fact.value
+    where = _listed(_where(fact))
+    computed = partial(Result, Status.COMPUTED, extra=where)
+
+    def cdf(of: LimitLaw) -> Result:
+        note = f"{of.name} law" + ("" if of.cdf.has(sympy.Piecewise) else f", for {of.x} ≥ 0")
+        extra = {"name": of.name, "support": list(map(formula_text, of.support))} | where
+        return computed(of.cdf, note=note, chains=fact.working if of is law else (), extra=extra)
+
     results = {
-        "scale": computed(law.scale.xreplace(plain)),
-        "limit_cdf": _cdf_result(law, where),
+        "scale": computed(_plain(law.scale)),
+        "limit_cdf": cdf(law),
         "limit_mean": computed(law.mean),
         "limit_variance": computed(law.variance),
     }
     if law.centred is not None:
-        results["centre"] = computed(law.centred.centre.xreplace(plain))
-        results["centred_scale"] = computed(law.centred.scale.xreplace(plain))
-        results["centred_cdf"] = _cdf_result(law.centred, where)
+        results["centre"] = computed(_plain(law.centred.centre))
+        results["centred_scale"] = computed(_plain(law.centred.scale))
+        results["centred_cdf"] = cdf(law.centred)
     return results
-
-
-def _cdf_result(law: LimitLaw, where: Conditions) -> Result:
-    note = f"{law.name} law" + ("" if law.cdf.has(sympy.Piecewise) else f", for {law.x} ≥ 0")
-    extra = {"name": law.name, "support": list(map(formula_text, law.support))} | _where(where)
-    return Result(Status.COMPUTED, law.cdf, note=note, chains=law.chains, extra=extra)
 
 
 def expand(
@@ -152,4 +165,4 @@ def expand(
         raise BadInput(f"the number of terms must be a whole number from 1 to {MOST_TERMS}")
     game = load_game(game)
     name, values = growing_values(game, symbol, parameters, more_parameters)
-    return Expanded(expand_counter(game.compile(policy), values, name, terms))
+    return Expanded(derive_expansions(game.compile(policy), values, name, terms))

@@ -6,10 +6,10 @@ import sympy
 from flint import fmpq_poly
 from sympy import Expr, Rational, Symbol
 
+from symbolic.algebra.conversion import as_ratio, as_sympy
 from symbolic.algebra.univariate import Ratio
 from symbolic.asymptotics.series import Series
 from symbolic.core.errors import Declined
-from symbolic.methods.hazard.specialise import as_ratio, as_sympy
 
 
 def expand_closed_form(expr: Expr, size: Symbol, terms: int) -> Series:

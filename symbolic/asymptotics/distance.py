@@ -1,4 +1,4 @@
-"""The largest gap between the cdf of a counter game and that of its Weibull limit.
+"""The largest gap between the cdf of a game with a hazard rate and that of its Weibull limit.
 
 The payoff must be the round in which the game ends, plus a constant. The game's cdf is a step
 function, so the gap is largest at a step or just before one.
@@ -6,23 +6,18 @@ function, so the gap is largest at a step or just before one.
 
 from __future__ import annotations
 
-import heapq
 from dataclasses import dataclass
 
 import sympy
-from flint import arb, arb_poly, fmpq_poly
 from sympy import Expr, Symbol
 
-from symbolic.algebra.balls import GUARD_BITS, amount, precision
-from symbolic.algebra.bounds import Amount
-from symbolic.algebra.univariate import ROUND, Ratio
+from symbolic.algebra.balls import precision
+from symbolic.algebra.conversion import as_sympy
 from symbolic.asymptotics.enclosing import enclose
 from symbolic.asymptotics.integrals import Weighting
 from symbolic.asymptotics.moments import Moments
 from symbolic.asymptotics.scaling import Scaled
 from symbolic.core.errors import NoAnswer
-from symbolic.methods.hazard.rate import Hazard
-from symbolic.methods.hazard.specialise import as_rational, as_sympy, play_at
 
 
 @dataclass(frozen=True)
@@ -40,7 +35,7 @@ class LeadingGap:
 
 def leading_gap(scaled: Scaled, x: Symbol) -> LeadingGap:
     """From the first correction to the survival, by finding where each gap's derivative is 0."""
-    shift, rate = _shift(scaled), scaled.rate.top
+    shift, rate = shift_of(scaled), scaled.rate.top
     step = int(scaled.power.p)
     survival = Moments(scaled, step + 2).survival
     if any(survival[power] for power in range(1, step)):
@@ -62,75 +57,11 @@ def leading_gap(scaled: Scaled, x: Symbol) -> LeadingGap:
     return LeadingGap(gaps, gap, place, sympy.factor(abs(gap.subs(x, place))))
 
 
-def distance(scaled: Scaled, size: int, digits: int) -> Amount:
-    """Bounds on the largest gap at one size, by branch and bound over the rounds."""
-    shift, play = _shift(scaled), play_at(scaled.counter, {scaled.size: size})
-    exponent = scaled.rate.top.integral()
-    spread = sympy.Integer(size) ** (scaled.power * exponent.degree())
-    if play is None or play.hazard.rounds is None or not spread.is_Rational:
-        raise NoAnswer("the distance is only found for a game with a last round")
-    if play.hazard.going(play.hazard.rounds - 1) != 0:
-        raise NoAnswer("the distance is only found for a game that is not cut off")
-    with precision(2 * size.bit_length() + 4 * digits + GUARD_BITS):
-        limits = (exponent(ROUND + shift + before) / as_rational(spread) for before in (0, 1))
-        return amount(_largest([_Gaps(play.hazard, each) for each in limits], digits))
-
-
-def _shift(scaled: Scaled) -> int:
-    counter = scaled.counter
-    shift = sympy.expand(counter.payoff - counter.round)
+def shift_of(scaled: Scaled) -> int:
+    """By how much the payoff exceeds the round."""
+    witness = scaled.witness
+    shift = sympy.expand(witness.payoff - witness.round)
     weibull = scaled.rate.is_polynomial and Weighting(scaled.rate.top, None).is_pure_power
     if not (shift.is_Integer and shift >= 0 and weibull and scaled.power > 0):
         raise NoAnswer("the distance is only found for a count of rounds with a Weibull limit")
     return int(shift)
-
-
-@dataclass(frozen=True, eq=False)
-class _Gaps:
-    """The gap |S(j) - exp(-exponent(j))|, over the rounds j."""
-
-    hazard: Hazard
-    exponent: fmpq_poly
-
-    def sides(self, at: int) -> tuple[arb, arb]:
-        return arb(self.hazard.survival(at, 0)), arb(-self.exponent(at)).exp()
-
-    def bound(self, first: int, last: int) -> tuple[arb, arb]:
-        """The gap at the first round, and a bound on it from there to the last.
-
-        Both sides fall. And the logarithm of their quotient moves, in each round, by log(1 - q)
-        plus the rise of the exponent, where log(1 - q) + q lies between 0 and -q²/(2 (1 - q)).
-        """
-        survival, limit = self.sides(first)
-        gap = abs(survival - limit)
-        if first == last:
-            return gap, gap.upper()
-        stop = self.hazard.stop
-        chance = _range(stop, first, last)
-        drift = _range(Ratio.of(self.exponent(ROUND + 1) - self.exponent) - stop, first, last)
-        drift += arb(0).union(-chance * chance / (2 * (1 - chance)))
-        logarithm = (survival / limit).log() + arb(0).union(drift * (last - first))
-        close = (limit * logarithm.expm1()).abs_upper()
-        plain = survival.max(limit).upper()
-        return gap, close if close < plain else plain
-
-
-def _range(ratio: Ratio, first: int, last: int) -> arb:
-    shifted, span = ratio.shifted(first), arb(0).union(arb(last - first))
-    return arb_poly(shifted.top)(span) / arb_poly(shifted.bottom)(span)
-
-
-def _largest(sides: list[_Gaps], digits: int) -> arb:
-    """Split whichever stretch of rounds may hold the largest gap, until the bounds meet."""
-    found = arb(0)
-    pending: list[tuple[arb, int, int, int]] = []
-    stretches = [(i, 0, side.hazard.rounds or 0) for i, side in enumerate(sides)]
-    while True:
-        for i, first, last in stretches:
-            gap, bound = sides[i].bound(first, last)
-            found = max(found, gap.lower())
-            heapq.heappush(pending, (bound.neg(exact=True), i, first, last))
-        negated, i, first, last = heapq.heappop(pending)
-        if first == last or -negated <= found * (1 + arb(10) ** -digits):
-            return found.union(-negated)
-        stretches = [(i, first, (first + last) // 2), (i, (first + last) // 2 + 1, last)]

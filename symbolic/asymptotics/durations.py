@@ -7,12 +7,12 @@ import sympy
 from flint import fmpq_poly
 from sympy import Expr
 
+from symbolic.algebra.conversion import as_sympy
 from symbolic.algebra.gosper import telescope
 from symbolic.algebra.univariate import ONE, ROUND, Ratio
 from symbolic.asymptotics.integrals import Weighting
 from symbolic.asymptotics.scaling import Scaled
 from symbolic.core.errors import Declined
-from symbolic.methods.hazard.specialise import as_sympy
 
 POINT_MASS = "point mass"
 

@@ -8,8 +8,8 @@ import sympy
 from flint import arb
 from sympy import Expr, Symbol
 
+from symbolic.algebra.conversion import as_rational
 from symbolic.core.errors import Declined
-from symbolic.methods.hazard.specialise import as_rational
 
 FUNCTIONS: Mapping[type, Callable[..., arb]] = {
     sympy.Add: lambda *parts: reduce(add, parts),

@@ -18,10 +18,10 @@ from symbolic.algebra.balls import Number, around_zero, cached_property, precisi
 from symbolic.algebra.summation import reduce_sum
 from symbolic.algebra.taylor_models import Model, model
 from symbolic.asymptotics.enclosing import enclose
+from symbolic.asymptotics.linear_rate import gaussian_sums
 from symbolic.asymptotics.series import Series
 from symbolic.core.errors import Declined
 from symbolic.engine.witnesses import Survival
-from symbolic.methods.hazard.linear_rate import gaussian_sums
 
 STARTS = (100, 300, 1000, *(10**power for power in (4, 6, 9, 15, 30, 100)))
 MOST_TRIED = 1000
@@ -97,31 +97,31 @@ def _rounded_up(constant: arb) -> sympy.Rational:
 class LinearModels:
     """Models of the mean and variance, for a chance of (j + offset)/size in round j = 0, 1, ..."""
 
-    counter: Survival
+    witness: Survival
     symbol: Symbol
 
     @cached_property
     def line(self) -> tuple[Expr, Expr]:
         """The offset and the size."""
-        counter, k = self.counter, self.counter.round
-        slope = sympy.cancel(counter.hazard.diff(k))
+        witness, k = self.witness, self.witness.round
+        slope = sympy.cancel(witness.hazard.diff(k))
         if (
             slope == 0
             or slope.has(k)
-            or counter.last is None
-            or not counter.payoff.is_polynomial(k)
+            or witness.last is None
+            or not witness.payoff.is_polynomial(k)
         ):
             raise Declined("the chance of stopping is not linear in the round")
-        return sympy.cancel(counter.hazard.subs(k, 1) / slope), sympy.factor(1 / slope)
+        return sympy.cancel(witness.hazard.subs(k, 1) / slope), sympy.factor(1 / slope)
 
     @cached_property
     def reductions(self) -> list[tuple[Expr, Expr, Expr]]:
         """For each moment (a, b, c): it is a + b (sum of S before the last round) + c S(last)."""
-        counter, k, found = self.counter, self.counter.round, []
+        witness, k, found = self.witness, self.witness.round, []
         for order in (1, 2):
-            weight = sympy.expand(counter.payoff**order * counter.hazard)
-            certificate, rest = reduce_sum(weight, 1 - counter.hazard, k)
-            ending = sympy.S(counter.last_payoff) ** order - certificate.subs(k, counter.last)
+            weight = sympy.expand(witness.payoff**order * witness.hazard)
+            certificate, rest = reduce_sum(weight, 1 - witness.hazard, k)
+            ending = sympy.S(witness.last_payoff) ** order - certificate.subs(k, witness.last)
             found.append((sympy.cancel(certificate.subs(k, 1)), sympy.cancel(rest), ending))
         return found
 
@@ -141,7 +141,7 @@ class LinearModels:
         if not (size.low < 0 and offset.over(offset.low) >= 0 and room.over(room.low) > 0):
             raise Declined("the chance of stopping does not rise slowly from a small value")
         whole = _survival_integral(offset, size, length)
-        last = _last_survival(of(self.counter.last) - 1, size, length)
+        last = _last_survival(of(self.witness.last) - 1, size, length)
         plain = whole + (whole * last).size()
         return [of(a) + of(b) * plain + (of(c) * last).size() for a, b, c in self.reductions]
 

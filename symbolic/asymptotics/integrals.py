@@ -7,7 +7,7 @@ import sympy
 from flint import fmpq, fmpq_poly
 from sympy import Expr, Rational
 
-from symbolic.methods.hazard.specialise import as_sympy
+from symbolic.algebra.conversion import as_sympy
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The limit law of a counter game's payoff, divided by its scale."""
+"""The limit law of a payoff with a hazard rate, divided by its scale."""
 
 from __future__ import annotations
 
@@ -8,12 +8,11 @@ import sympy
 from flint import fmpq_poly
 from sympy import Expr, Piecewise, Rational, Symbol
 
+from symbolic.algebra.conversion import as_sympy
 from symbolic.algebra.univariate import ROUND
 from symbolic.asymptotics.durations import POINT_MASS, Duration, duration
 from symbolic.asymptotics.scaling import Quotient, Scaled, has_moment
 from symbolic.core.errors import Declined
-from symbolic.engine.working import Chain
-from symbolic.methods.hazard.specialise import as_sympy
 
 
 @dataclass(frozen=True)
@@ -37,26 +36,25 @@ class LimitLaw:
     final: Expr
     centre: Expr = sympy.S.Zero
     centred: LimitLaw | None = None
-    chains: tuple[Chain, ...] = ()
 
 
 def limit_law(scaled: Scaled) -> LimitLaw:
     law = _law(scaled, sympy.S.Zero)
-    counter = scaled.counter
-    if law.name != POINT_MASS or law.rounds.atom != 0 or not counter.payoff.has(counter.round):
+    witness = scaled.witness
+    if law.name != POINT_MASS or law.rounds.atom != 0 or not witness.payoff.has(witness.round):
         return law
-    return replace(law, centred=_law(scaled, counter.payoff.subs(counter.round, 0)))
+    return replace(law, centred=_law(scaled, witness.payoff.subs(witness.round, 0)))
 
 
 def _law(scaled: Scaled, centre: Expr) -> LimitLaw:
-    rounds, counter, size = duration(scaled), scaled.counter, scaled.size
-    payoff = Quotient.of(counter.payoff - centre, counter, size, "the payoff")
+    rounds, witness, size = duration(scaled), scaled.witness, scaled.size
+    payoff = Quotient.of(witness.payoff - centre, witness, size, "the payoff")
     shown = [payoff] * (rounds.atom != 1) + ([scaled.final] if rounds.atom != 0 else [])
     power = max((each.growth(scaled.power) for each in shown if each.top), default=sympy.S.Zero)
     shape = _limit(payoff, scaled, power) if rounds.atom != 1 else fmpq_poly([])
     final = as_sympy(_limit(scaled.final, scaled, power)[0]) if rounds.atom != 0 else sympy.S.Zero
 
-    x = Symbol(counter.setting.argument.name)
+    x = Symbol(witness.setting.argument.name)
     cdf, support = _cdf(rounds, shape, final, x)
     mean, square = (
         sympy.expand(rounds.mean_of(shape**order) + rounds.atom * final**order, power_exp=False)

@@ -1,4 +1,4 @@
-"""The moments of a counter game's payoff, to any order in its size.
+"""The moments of a payoff with a hazard rate, to any order in its size.
 
 On the scale j = x/h the survival is exp(-R(x)) times a series with polynomial coefficients, because
 its logarithm is a sum over rounds, which Faulhaber's formula gives. The sum of that over the rounds
@@ -17,6 +17,7 @@ import sympy
 from flint import fmpq, fmpq_poly
 from sympy import Expr, Rational
 
+from symbolic.algebra.conversion import as_sympy
 from symbolic.algebra.gosper import running_sum, telescope
 from symbolic.algebra.power_series import PowerSeries
 from symbolic.algebra.univariate import Ratio
@@ -24,7 +25,6 @@ from symbolic.asymptotics.integrals import Weighting
 from symbolic.asymptotics.scaling import Scaled
 from symbolic.asymptotics.series import Series
 from symbolic.core.errors import Declined
-from symbolic.methods.hazard.specialise import as_sympy
 
 ZERO = fmpq_poly([])
 Contribution = tuple[int, Expr]

@@ -1,4 +1,4 @@
-"""The scale on which a counter game ends as a size n grows, read from its chance of stopping.
+"""The scale on which a game ends as a size n grows, read from its hazard rate.
 
 With j = x n^a rounds played, a monomial j^i n^m has the size n^(a i + m). The scale is the least a
 at which the chance, times n^a, no longer tends to 0.
@@ -13,12 +13,12 @@ import sympy
 from flint import fmpq, fmpq_poly
 from sympy import Expr, Rational, Symbol
 
+from symbolic.algebra.conversion import as_rational
 from symbolic.algebra.power_series import PowerSeries
 from symbolic.algebra.univariate import ROUND, Ratio
 from symbolic.asymptotics.conditions import eventually
 from symbolic.core.errors import Declined
 from symbolic.engine.witnesses import Survival
-from symbolic.methods.hazard.specialise import as_rational
 
 LARGE = 720720**2 * 10**200
 """The size that picks which formulas apply: far above any constant, and with many divisors."""
@@ -35,11 +35,11 @@ class Quotient:
     bottom: Monomials
 
     @staticmethod
-    def of(expr: Expr, counter: Survival, size: Symbol, what: str) -> Quotient:
-        played = settled(sympy.S(expr), size).xreplace({counter.round: counter.round + 1})
+    def of(expr: Expr, witness: Survival, size: Symbol, what: str) -> Quotient:
+        played = settled(sympy.S(expr), size).xreplace({witness.round: witness.round + 1})
         try:
             polys = [
-                sympy.Poly(part, counter.round, size, domain="QQ")
+                sympy.Poly(part, witness.round, size, domain="QQ")
                 for part in sympy.fraction(sympy.cancel(played))
             ]
         except sympy.polys.polyerrors.BasePolynomialError:
@@ -70,7 +70,7 @@ class Scaled:
     Otherwise `reach` is None. At power 0 the rounds stay discrete, and `rate` is their chance.
     """
 
-    counter: Survival
+    witness: Survival
     size: Symbol
     stop: Quotient
     payoff: Quotient
@@ -81,30 +81,30 @@ class Scaled:
 
     @property
     def final(self) -> Quotient:
-        return Quotient.of(self.counter.last_payoff, self.counter, self.size, "the last payoff")
+        return Quotient.of(self.witness.last_payoff, self.witness, self.size, "the last payoff")
 
 
-def scale(counter: Survival, size: Symbol) -> Scaled:
-    stop = Quotient.of(counter.hazard, counter, size, "the chance of stopping")
-    payoff = Quotient.of(counter.payoff, counter, size, "the payoff")
+def scale(witness: Survival, size: Symbol) -> Scaled:
+    stop = Quotient.of(witness.hazard, witness, size, "the chance of stopping")
+    payoff = Quotient.of(witness.payoff, witness, size, "the payoff")
     power = _balance(stop)
     reach, overhang = None, 0
-    if counter.last is not None:
-        length = length_growth(counter.last, size)
+    if witness.last is not None:
+        length = length_growth(witness.last, size)
         if length == 0:
             raise Declined(f"the number of rounds does not grow with {size}")
         if power is None or length <= power:
             power = length
-            reach, overhang = _end(settled(counter.last, size) - 1, size, power)
+            reach, overhang = _end(settled(witness.last, size) - 1, size, power)
     if power is None:
         raise Declined("the chance of stopping is too small for the game to end on any scale")
     rate = stop.limit(power) if stop.growth(power) + power == 0 else Ratio.of(0)
-    return Scaled(counter, size, stop, payoff, power, rate, reach, overhang)
+    return Scaled(witness, size, stop, payoff, power, rate, reach, overhang)
 
 
 def has_moment(scaled: Scaled, order: int) -> bool:
     """Whether the payoff has this moment at all large sizes: Gauss's test on the chance's tail."""
-    if scaled.counter.last is not None:
+    if scaled.witness.last is not None:
         return True
     (top, above), (bottom, below) = (max(part) for part in (scaled.stop.top, scaled.stop.bottom))
     if top != bottom - 1:

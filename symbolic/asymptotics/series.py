@@ -8,8 +8,6 @@ from dataclasses import dataclass, replace
 import sympy
 from sympy import Expr, Rational, Symbol
 
-from symbolic.engine.working import Chain
-
 Term = tuple[Expr, Rational]
 """A coefficient, and the power of the size that it multiplies."""
 
@@ -35,7 +33,6 @@ class Series:
     constant: Rational | None = None
     start: int | None = None
     checks: tuple[tuple[int, float], ...] = ()
-    chains: tuple[Chain, ...] = ()
 
     @staticmethod
     def first(

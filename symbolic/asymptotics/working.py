@@ -6,13 +6,13 @@ from itertools import islice
 import sympy
 from sympy import Expr, Integral, Product, Sum, Symbol
 
+from symbolic.algebra.conversion import as_sympy
 from symbolic.asymptotics.limit_law import LimitLaw
 from symbolic.asymptotics.moments import Moments
 from symbolic.asymptotics.scaling import Scaled
 from symbolic.asymptotics.series import Series, big_o
 from symbolic.core.errors import Declined
 from symbolic.engine.working import MEAN, VARIANCE, Chain, Step, chance_names
-from symbolic.methods.hazard.specialise import as_sympy
 
 CHANCE = sympy.Function("P")
 
@@ -24,19 +24,19 @@ class Working:
 
     @property
     def payoff(self) -> Symbol:
-        return self.scaled.counter.setting.payoff
+        return self.scaled.witness.setting.payoff
 
     @property
     def limit(self) -> Symbol:
-        return Symbol(self.scaled.counter.setting.unused("Y", "Z"))
+        return Symbol(self.scaled.witness.setting.unused("Y", "Z"))
 
     def law_chains(self, mean: Series, variance: Series | None) -> tuple[Chain, ...]:
         chains = [self.survival(), self.cdf(), *self.moments(), self.agreement(mean, 1)]
         return (*chains, self.agreement(variance, 2)) if variance else tuple(chains)
 
     def survival(self) -> Chain:
-        scaled, x, counter = self.scaled, self.law.x, self.scaled.counter
-        k, going = counter.round, 1 - counter.hazard
+        scaled, x, witness = self.scaled, self.law.x, self.scaled.witness
+        k, going = witness.round, 1 - witness.hazard
         rounds = x * scaled.size**scaled.power
         limit = sympy.expand_log(sympy.log(self.law.rounds.lasts(x)), force=True)
         steps = [
@@ -48,7 +48,7 @@ class Working:
         else:
             steps += self.expanded_logarithm(limit)
         lead = "Take the logarithm of the chance of lasting, with the rounds on their scale."
-        return Chain(lead, sympy.log(chance_names(counter.setting)[1](rounds + 1)), tuple(steps))
+        return Chain(lead, sympy.log(chance_names(witness.setting)[1](rounds + 1)), tuple(steps))
 
     def expanded_logarithm(self, limit: Expr) -> list[Step]:
         scaled, x = self.scaled, self.law.x
@@ -56,7 +56,7 @@ class Working:
             moments = Moments(scaled, 4 * int(scaled.power.q) + 2)
             series = moments.log_survival
         except Declined:
-            t = Symbol(scaled.counter.setting.unused("t", "u"))
+            t = Symbol(scaled.witness.setting.unused("t", "u"))
             rate = as_sympy(scaled.rate.top, t) / as_sympy(scaled.rate.bottom, t)
             reason = "log(1 - q) is near -q, and the sum is a Riemann sum"
             return [Step(-Integral(rate, (t, 0, x)), reason, "->"), Step(limit, "integrating")]
@@ -102,7 +102,7 @@ class Working:
 
     def moment(self, order: int) -> Expr:
         law, rounds = self.law, self.law.rounds
-        t = Symbol(self.scaled.counter.setting.unused("t", "u"))
+        t = Symbol(self.scaled.witness.setting.unused("t", "u"))
         paid = as_sympy(law.shape, t) ** order
         if rounds.discrete:
             return Sum(paid * (1 - rounds.lasts(1)) * rounds.lasts(t), (t, 0, sympy.oo))

@@ -127,6 +127,14 @@ class Answer:
     """Why each earlier method did not apply."""
     problem: Problem | None = None
     """What was asked. The planner fills it in."""
+    notes: tuple[str, ...] = ()
+    """Sentences on why a fact that might be expected is missing."""
+
+    @property
+    def asked(self) -> Problem:
+        if self.problem is None:
+            raise TypeError("only the planner's answers say what was asked")
+        return self.problem
 
     @property
     def witness(self) -> object:

@@ -19,7 +19,8 @@ from symbolic.model import progress
 if TYPE_CHECKING:
     from symbolic.equations.assumptions import Setting
 
-Wanted = Literal["value", "formulas", "expansions"]
+Wanted = Literal["value", "law", "formulas", "hazard", "expansions"]
+"""A `law` is a solved game that need have no finite value. A `hazard` is one at large sizes."""
 DEGENERATE = 4
 """At a size this small, a game may not yet show the shape that it has at all larger ones."""
 
@@ -32,6 +33,8 @@ class Problem:
     values: Mapping[str, Value]
     symbols: tuple[str, ...] = ()
     digits: int | None = None
+    terms: int = 3
+    """How many terms an expansion is to have."""
 
     def setting(self) -> Setting:
         from symbolic.equations.assumptions import Setting
@@ -60,6 +63,7 @@ class Method(NamedTuple):
     `shape` takes a `Setting`, and gives each way to read the equations in that shape. `solver`
     takes one reading, or the `Problem` if there is no shape, and gives an `Answer`. Either may
     raise `Declined`. The method is tried only if there are at least so many `symbols`.
+    One that `needs` other facts takes the planner's `Answer` for those, or declines as that does.
     """
 
     name: str
@@ -67,21 +71,22 @@ class Method(NamedTuple):
     solver: str | Callable[[Any], Answer]
     shape: str = ""
     symbols: int = 0
+    needs: Wanted | None = None
 
 
 def answer(problem: Problem, wanted: Wanted, methods: Iterable[Method]) -> Answer:
     """The answer of the first method that gives what is wanted and does not decline.
 
     If all decline, so does this, with the most useful of their reasons for its cause. A search for
-    formulas has an allowance of work for each method. A value is bounded by the user's `Limits`.
+    formulas has an allowance of work for each method. The rest is bounded by the user's `Limits`.
     """
-    planner, reasons = _Planner(problem), dict[str, str]()
-    for method in methods:
+    planner, reasons = _Planner(problem, tuple(methods)), dict[str, str]()
+    for method in planner.methods:
         if method.gives == wanted and len(problem.symbols) >= method.symbols:
-            if wanted != "value":
+            if wanted in ("formulas", "expansions"):
                 progress.report(f"looking for {wanted}", len(reasons))
             try:
-                with nullcontext() if wanted == "value" else attempting(allowances.METHOD):
+                with attempting(allowances.METHOD) if wanted == "formulas" else nullcontext():
                     found = planner.run(method)
                 return replace(found, declined=reasons, problem=problem)
             except Declined as reason:
@@ -91,8 +96,9 @@ def answer(problem: Problem, wanted: Wanted, methods: Iterable[Method]) -> Answe
 
 
 class _Planner:
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
+    def __init__(self, problem: Problem, methods: tuple[Method, ...]) -> None:
+        self.problem, self.methods = problem, methods
+        self.needed: dict[Wanted, Answer | Declined] = {}
         self.readings: dict[tuple[str, int], _Readings] = {}
         self.fitted: set[str] = set()
         """The methods for which the equations had the right shape."""
@@ -107,6 +113,8 @@ class _Planner:
         solver: Callable[[Any], Answer] = (
             method.solver if callable(method.solver) else resolve_name(f"symbolic.{method.solver}")
         )
+        if method.needs:
+            return solver(self.given(method.needs))
         if not method.shape:
             return solver(self.problem)
         reasons = []
@@ -121,6 +129,17 @@ class _Planner:
                 if not found.setting.is_sliver():
                     return found
         raise reasons[-1] if reasons else Declined("each size has a formula of its own")
+
+    def given(self, wanted: Wanted) -> Answer:
+        """An answer that several methods may need, and that is looked for once."""
+        if wanted not in self.needed:
+            try:
+                self.needed[wanted] = answer(self.problem, wanted, self.methods)
+            except Declined as reason:
+                self.needed[wanted] = reason
+        if isinstance(found := self.needed[wanted], Declined):
+            raise found
+        return found
 
     def first_answer(
         self, method: Method, solver: Callable[[Any], Answer], sample: Problem, place: int

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 from symbolic.algebra.bounds import Amount
 from symbolic.core.errors import NoAnswer
@@ -63,3 +64,35 @@ class Solved(ABC):
     @abstractmethod
     def at(self, x: Fraction) -> tuple[Amount, Amount]:
         """The chances that the payoff is x, and that it is at most x."""
+
+
+class Analytic(Solved):
+    """A solved game whose chances come from a formula, so that its law is never listed in full."""
+
+    @abstractmethod
+    def mass(self, x: Fraction) -> Amount:
+        """The chance that the payoff is x."""
+
+    @abstractmethod
+    def up_to(self, x: Fraction) -> Amount:
+        """The chance that the payoff is at most x."""
+
+    @abstractmethod
+    def beyond(self, x: Fraction) -> Amount:
+        """The chance of more than x, with all its digits even if it is tiny."""
+
+    @abstractmethod
+    def support(self) -> tuple[Fraction | None, Fraction | None]:
+        """Bounds on the payoff, with None on a side where it has none."""
+
+    @abstractmethod
+    def quantile(self, chance: Fraction) -> Fraction:
+        """The least payoff whose cdf is at least `chance`."""
+
+    @abstractmethod
+    def is_whole(self) -> bool:
+        """Whether every payoff is an integer."""
+
+    @abstractmethod
+    def sample(self, uniforms: Any) -> Any:
+        """An array of payoffs, one for each of an array of numbers drawn from [0, 1)."""

@@ -1,33 +1,27 @@
-"""The law of a payoff as the bridges need it: from a table, or from a counter of any length."""
+"""The law of a payoff as the bridges need it: from a table, or from a formula."""
 
 from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
 from fractions import Fraction
 from itertools import accumulate
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from symbolic.algebra.balls import amount, cached_property, fraction, middle, rational, refine
+from symbolic.algebra.balls import cached_property, middle
 from symbolic.algebra.bounds import Amount, Bounds
-from symbolic.algebra.univariate import Ratio
+from symbolic.algebra.floats import Floats, rounded_at
 from symbolic.core.errors import NoAnswer
-from symbolic.engine.solved import Infinite, Law, Solved
-from symbolic.methods.hazard.solution import CounterSolved
+from symbolic.engine.solved import Analytic, Infinite, Law, Solved
 
-Floats = NDArray[np.float64]
 Moment = Amount | float
 """A float only if it is infinite."""
 
 LISTS = (64, 512, 4096, 32_768, 262_144, 2_000_000)
 NEGLIGIBLE = Fraction(1, 2**70)
 """Far below the 2**-53 that a floating-point uniform number can tell apart."""
-BLOCK = 4096
 
 
 def simplest(x: float) -> Fraction:
@@ -162,7 +156,7 @@ class Listed(Payoff):
         if _at_most(self.law.rest) > NEGLIGIBLE:
             raise self._too_long("sample")
         totals = np.array([float(total) for total in self._totals[:-1]])
-        return _floats(np.searchsorted(totals, uniforms, "right"), self.payoffs.__getitem__)
+        return rounded_at(np.searchsorted(totals, uniforms, "right"), self.payoffs.__getitem__)
 
     def is_whole(self) -> bool:
         return all(payoff.denominator == 1 for payoff in self.payoffs)
@@ -174,26 +168,19 @@ class Listed(Payoff):
         )
 
 
-class Counted(Payoff):
-    """A counter game, whose chances come from a formula: nothing is listed."""
+class Unlisted(Payoff):
+    """The chances come from a formula."""
 
-    solved: CounterSolved
+    solved: Analytic
 
     def pmf(self, x: Fraction) -> Amount:
-        return amount(self.solved.pmf(rational(x)))
+        return self.solved.mass(x)
 
     def cdf(self, x: Fraction) -> Amount:
-        return amount(self.solved.cdf(rational(x)))
+        return self.solved.up_to(x)
 
     def tail(self, x: Fraction) -> Amount:
-        """Found directly, so that a tiny chance keeps all its digits."""
-        play, point = self.solved.play, rational(x)
-        stretches = play.rounds_paying_up_to(point)
-        starts = [0, *(end for _, end in stretches)]
-        ends = [*(first for first, _ in stretches), play.hazard.rounds]
-        gaps = [(a, b) for a, b in zip(starts, ends, strict=True) if a is not None and a != b]
-        bits, digits = self.solved.exact_bits, self.solved.digits
-        return amount(refine(lambda _: play.chance(gaps, play.final > point, bits), digits))
+        return self.solved.beyond(x)
 
     def support(self) -> tuple[Fraction | None, Fraction | None]:
         return self.solved.support()
@@ -202,60 +189,15 @@ class Counted(Payoff):
         return self.solved.quantile(chance)
 
     def is_whole(self) -> bool:
-        payoff = self.solved.play.payoff
-        values = [self.solved.play.final, *map(payoff, range(payoff.top.length() + 1))]
-        return payoff.is_polynomial and all(value.q == 1 for value in values)
+        return self.solved.is_whole()
 
     def sample(self, uniforms: Floats) -> Floats:
-        """Halve the rounds by their exact survival, down to blocks that are tabulated in floats."""
-        play, levels = self.solved.play, 1 - uniforms
-        found = np.zeros(len(levels))
-        end = play.hazard.rounds
-        if end is None:
-            end = BLOCK
-            while self._survival(end) >= levels.min(initial=1):
-                end *= 2
-        through = levels <= self._survival(end)
-        found[through] = float(fraction(play.final))
-        waiting = [(0, end, 1.0, np.flatnonzero(~through))]
-        while waiting:
-            first, end, reached, members = waiting.pop()
-            if len(members) and end - first <= BLOCK:
-                lasting = reached * np.cumprod(_tabulated(play.hazard.going, first, end))
-                offsets = np.searchsorted(-lasting[:-1], -levels[members], "right")
-                found[members] = _floats(offsets, play.payoff.shifted(first))
-            elif len(members):
-                half = (first + end) // 2
-                later = levels[members] <= (there := self._survival(half))
-                waiting += [
-                    (first, half, reached, members[~later]),
-                    (half, end, there, members[later]),
-                ]
-        return found
-
-    def _survival(self, rounds: int) -> float:
-        hazard, bits = self.solved.play.hazard, self.solved.exact_bits
-        return float(middle(amount(refine(lambda _: hazard.survival(rounds, bits), 17))))
+        return self.solved.sample(uniforms)
 
 
 def _at_most(chance: Amount) -> Fraction:
     return (chance.upper or Fraction(0)) if isinstance(chance, Bounds) else chance
 
 
-def _tabulated(ratio: Ratio, first: int, end: int) -> Floats:
-    """The values from `first` up to `end`. The shift is exact, so large rounds lose nothing."""
-    shifted, offsets = ratio.shifted(first), np.arange(end - first, dtype=float)
-    top, bottom = (
-        np.polyval(
-            [float(fraction(c / shifted.bottom(0))) for c in reversed(poly.coeffs())], offsets
-        )
-        for poly in (shifted.top, shifted.bottom)
-    )
-    return np.asarray(top / bottom, dtype=float)
-
-
-def _floats(places: NDArray[np.intp], payoff: Callable[[int], Any]) -> Floats:
-    """The exact payoff at each place, rounded once."""
-    distinct, spread = np.unique(places, return_inverse=True)
-    exact = (payoff(int(place)) for place in distinct)
-    return np.array([int(x.numerator) / int(x.denominator) for x in exact], dtype=float)[spread]
+def payoff_of(solved: Solved) -> Payoff:
+    return Unlisted(solved) if isinstance(solved, Analytic) else Listed(solved)

@@ -12,9 +12,10 @@ from scipy import special, stats
 
 from symbolic.algebra.balls import cached_property, middle
 from symbolic.algebra.bounds import Bounds
+from symbolic.algebra.floats import Floats
 from symbolic.core.errors import NoAnswer
 from symbolic.engine.solved import Law
-from symbolic.export.payoffs import Floats, Moment, Payoff, simplest
+from symbolic.export.payoffs import Moment, Payoff, simplest
 
 LOOSEST = Fraction(1, 2**50)
 """Bounds give a float only if they are this close, beside the number or beside 1."""

@@ -15,6 +15,8 @@ METHODS = (
     Method("formulas for the tail", "value", "methods.values:by_tail"),
     Method("fused rolls", "value", "methods.values:by_fusing"),
     Method("a table", "value", "methods.values:by_table"),
+    Method("a hazard rate", "law", "methods.laws:by_hazard_rate"),
+    Method("the solved game", "law", "methods.laws:by_solving"),
     Method("optimal stopping", "formulas", "methods.optimal_stopping:solve", ONE_CHOICE),
     Method("a hazard rate", "formulas", "methods.hazard.formulas:solve", ONE_INDEX),
     Method("bounded steps", "formulas", "methods.constant_coefficients:solve", ONE_INDEX, 1),
@@ -22,4 +24,9 @@ METHODS = (
     Method("backward induction", "formulas", "methods.backward_induction:solve", HORIZON, 1),
     Method("a finite system", "formulas", "methods.finite_system:solve", LISTED, 1),
     Method("a guess", "formulas", "methods.guess:derive_fit", symbols=1),
+    Method("a hazard rate", "hazard", "methods.expansions:hazard_rate", symbols=1),
+    Method("scaled rounds", "expansions", "methods.expansions:by_scaling", needs="hazard"),
+    Method("the first rounds", "expansions", "methods.expansions:by_first_rounds", needs="hazard"),
+    Method("summed hazards", "expansions", "methods.expansions:by_summing", needs="hazard"),
+    Method("a closed form", "expansions", "methods.expansions:by_closed_form", symbols=1),
 )  # fmt: skip

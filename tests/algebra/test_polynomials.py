@@ -14,6 +14,7 @@ import sympy
 from flint import fmpq, fmpq_mpoly_ctx, fmpq_poly, fmpz_mpoly_ctx
 
 from symbolic import algebra
+from symbolic.algebra.conversion import as_sympy
 from symbolic.algebra.laurent import Poly, monomial, powers
 from symbolic.algebra.polynomials import (
     RationalFunction,
@@ -23,7 +24,6 @@ from symbolic.algebra.polynomials import (
 )
 from symbolic.algebra.power_series import PowerSeries
 from symbolic.algebra.univariate import ROUND, Ratio, interpolated
-from symbolic.methods.hazard.specialise import as_sympy
 
 WHOLE, RATIONAL = (ring.get(("x", "y")) for ring in (fmpz_mpoly_ctx, fmpq_mpoly_ctx))
 RINGS = [(Ratio, [ROUND]), (RationalFunction, WHOLE.gens()), (RationalFunction, RATIONAL.gens())]

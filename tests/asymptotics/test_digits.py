@@ -10,12 +10,12 @@ from symbolic import NoAnswer, solve
 from symbolic.algebra.balls import amount, bits_for, precision
 from symbolic.algebra.bounds import Bounds
 from symbolic.algebra.univariate import ONE, ROUND, Ratio, first_negative
+from symbolic.asymptotics.linear_rate import survival_integral
 from symbolic.engine.solved import Infinite
 from symbolic.methods.finite.solver import solve_finite
 from symbolic.methods.hazard import survival_sums
 from symbolic.methods.hazard.block_summation import march
 from symbolic.methods.hazard.evaluation import Play
-from symbolic.methods.hazard.linear_rate import survival_integral
 from symbolic.methods.hazard.rate import Hazard
 from symbolic.methods.hazard.solver import FEW_ROUNDS, attempt, counter_law
 from symbolic.model.machine import Machine

@@ -132,7 +132,9 @@ def test_other_chances_against_brute_force(going_on, chance, scale, cdf):
     assert (found.scale, found.limit_cdf) == (scale, cdf)
     truths = brute_moments(lambda k: chance(k, size), 10)
     for series, truth in zip(
-        (found.expansions.mean, found.expansions.variance), truths, strict=True
+        (found.expansions.facts[f"{name}_series"].value for name in ("mean", "variance")),
+        truths,
+        strict=True,
     ):
         miss = sympy.Rational(truth) - series.expr.subs(series.symbol, size).evalf(50)
         assert 0.4 < miss / (series.omitted * size**series.order).evalf() < 1.6
@@ -143,7 +145,7 @@ def test_other_chances_against_brute_force(going_on, chance, scale, cdf):
 def test_weibull_moments_are_gamma_values():
     found = expand(counting("roll(d(n)) > k**3"), "n", terms=1)
     assert is_zero(found.mean - sqrt(2) * gamma(Rational(1, 4)) / 4 * n ** Rational(1, 4))
-    assert found.expansions.law.name == "Weibull"
+    assert found.expansions.facts["limit_law"].value.name == "Weibull"
 
 
 def test_a_counter_that_runs_down_has_a_centred_law():
@@ -175,7 +177,7 @@ def test_a_heavy_tail_has_a_mean_but_no_variance():
 @pytest.mark.parametrize("name", ["ten_tries", "falling"])
 def test_games_that_stay_short(name):
     game, size = bundled(COUNTERS[name][0]), 10**5
-    series = expand(game, "n", terms=4).expansions.mean
+    series = expand(game, "n", terms=4).expansions.facts["mean_series"].value
     miss = solve(game, n=size, digits=60, prove=False)["value"].lower - series.expr.subs(
         series.symbol, size
     )

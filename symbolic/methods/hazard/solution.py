@@ -4,6 +4,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
 from itertools import count
+from typing import Any
 
 from flint import arb, fmpq
 
@@ -22,7 +23,7 @@ from symbolic.algebra.bounds import Amount, Bounds
 from symbolic.algebra.univariate import Ratio
 from symbolic.core.errors import NoAnswer
 from symbolic.core.ir import Value
-from symbolic.engine.solved import Law, Solved
+from symbolic.engine.solved import Analytic, Law
 from symbolic.methods.hazard.evaluation import Play
 from symbolic.methods.hazard.rate import EXACT_BITS
 from symbolic.methods.hazard.survival_sums import MARCHED
@@ -37,7 +38,7 @@ FEW_FOR_BLOCKS = 10**6
 MOST_ROUND_BITS = 1 << 14
 
 
-class CounterSolved(Solved):
+class CounterSolved(Analytic):
     def __init__(self, play: Play, digits: int, exact_bits: int = EXACT_BITS) -> None:
         self.play = play
         self.digits = digits
@@ -84,6 +85,29 @@ class CounterSolved(Solved):
 
     def cdf(self, x: fmpq) -> Number:
         return self._chance(self.play.rounds_paying_up_to(x), self.play.final <= x)
+
+    def mass(self, x: Fraction) -> Amount:
+        return amount(self.pmf(rational(x)))
+
+    def up_to(self, x: Fraction) -> Amount:
+        return amount(self.cdf(rational(x)))
+
+    def beyond(self, x: Fraction) -> Amount:
+        stretches = self.play.rounds_paying_up_to(point := rational(x))
+        starts = [0, *(end for _, end in stretches)]
+        ends = [*(first for first, _ in stretches), self.play.hazard.rounds]
+        gaps = [(a, b) for a, b in zip(starts, ends, strict=True) if a is not None and a != b]
+        return amount(self._chance(gaps, self.play.final > point))
+
+    def is_whole(self) -> bool:
+        payoff = self.play.payoff
+        values = [self.play.final, *map(payoff, range(payoff.top.length() + 1))]
+        return payoff.is_polynomial and all(value.q == 1 for value in values)
+
+    def sample(self, uniforms: Any) -> Any:
+        from symbolic.methods.hazard.inversion import by_inversion
+
+        return by_inversion(self.play, self.exact_bits, uniforms)
 
     def _chance(self, stretches: list[tuple[int, int | None]], final: bool) -> Number:
         return refine(lambda _: self.play.chance(stretches, final, self.exact_bits), self.digits)

@@ -1,14 +1,12 @@
 """From a recognised counter game, in sympy, to exact polynomials at one size."""
 
 from collections.abc import Mapping, Sequence
-from functools import reduce
-from operator import add, mul
 
 import sympy
-from flint import fmpq, fmpq_poly
-from sympy import Expr, Symbol
+from flint import fmpq
+from sympy import Symbol
 
-from symbolic.algebra.univariate import ROUND, Ratio
+from symbolic.algebra.conversion import as_ratio, as_rational
 from symbolic.core.ir import Program, Value
 from symbolic.core.limits import exceeded, limits
 from symbolic.engine.witnesses import Survival
@@ -16,7 +14,6 @@ from symbolic.methods.hazard.confirmation import confirmed_counter
 from symbolic.methods.hazard.evaluation import Play
 from symbolic.methods.hazard.rate import Hazard
 
-MOST_POWER = 1000
 RARELY = sympy.Rational(1, 1000)
 
 
@@ -66,30 +63,6 @@ def play_at(counter: Survival, sizes: Mapping[Symbol, int]) -> Play | None:
     if stop.first_pole(rounds) is not None or payoff.first_pole(rounds) is not None:
         return None
     return Play.of(Hazard(stop, rounds), payoff, final)
-
-
-def as_ratio(expr: Expr, variable: Symbol) -> Ratio | None:
-    """The expression, if it is a quotient of polynomials with rational coefficients."""
-    if expr.is_Rational or expr == variable:
-        return Ratio.of(as_rational(expr) if expr.is_Rational else ROUND)
-    if expr.is_Pow and expr.exp.is_Integer:
-        base, times = as_ratio(expr.base, variable), abs(int(expr.exp))
-        if base is None or base.is_zero or times > MOST_POWER:
-            return None
-        return base ** int(expr.exp)
-    parts = [as_ratio(arg, variable) for arg in expr.args] if expr.is_Add or expr.is_Mul else [None]
-    return None if None in parts else reduce(add if expr.is_Add else mul, parts)
-
-
-def as_rational(number: sympy.Rational) -> fmpq:
-    return fmpq(int(number.p), int(number.q))
-
-
-def as_sympy(value: fmpq | fmpq_poly, variable: Expr = sympy.S.Zero) -> Expr:
-    """A rational, or a polynomial at `variable`."""
-    if isinstance(value, fmpq):
-        return sympy.Rational(int(value.p), int(value.q))
-    return sympy.Add(*(as_sympy(c) * variable**i for i, c in enumerate(value.coeffs())))
 
 
 def admits(conditions: Sequence[sympy.Basic], sizes: Mapping[Symbol, int]) -> bool:

@@ -5,8 +5,8 @@ from flint import arb, fmpq
 from symbolic.algebra.balls import Number
 from symbolic.algebra.gosper import telescope
 from symbolic.algebra.univariate import Ratio
+from symbolic.asymptotics.linear_rate import survival_integral
 from symbolic.methods.hazard.block_summation import march
-from symbolic.methods.hazard.linear_rate import survival_integral
 from symbolic.methods.hazard.rate import Hazard
 
 SIZE_PER_BIT = 32

@@ -1,0 +1,92 @@
+"""The methods that expand a game's moments as its one symbol grows."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, partial
+
+from symbolic.algebra.balls import Number
+from symbolic.asymptotics import expansion
+from symbolic.asymptotics.scaling import LARGE
+from symbolic.core.errors import Declined, NoAnswer
+from symbolic.core.ir import Program, Value
+from symbolic.engine.facts import Answer, Fact
+from symbolic.engine.planner import Problem, answer
+from symbolic.methods.formulas import derive_formulas
+from symbolic.methods.hazard.confirmation import confirmed_counter
+from symbolic.methods.hazard.evaluation import Play
+from symbolic.methods.hazard.specialise import admits, play_at
+from symbolic.methods.table import METHODS
+
+
+def derive_expansions(
+    program: Program, values: Mapping[str, Value], symbol: str, terms: int
+) -> Answer:
+    """The first `terms` non-zero terms of the mean and the variance, and the limit law."""
+    try:
+        found = answer(Problem(program, values, (symbol,), terms=terms), "expansions", METHODS)
+    except Declined as refusal:
+        raise NoAnswer(
+            f"the game has no expansion by these methods as {symbol} grows: "
+            f"{next(iter(refusal.reasons.values()))}, and its mean has no closed form in rational "
+            "functions and harmonic numbers. No limit is fitted, since one need not exist",
+            f"Try `solve` at several values of {symbol}.",
+            reasons=refusal.reasons,
+        ) from None
+    return expansion.with_limit_law(found)
+
+
+def hazard_rate(problem: Problem) -> Answer:
+    """The chance that a round ends the game, once the size is large."""
+    (symbol,) = problem.symbols
+    found = confirmed_counter(problem.program, {**problem.values, symbol: LARGE}, (symbol,))
+    if found is None:
+        raise Declined(f"once {symbol} is large it is not a counter that stops by chance")
+    where = expansion.lasting(found.setting.conditions, found.setting.symbols[symbol])
+    meaning = f"the chance that round {found.round} ends the game, if it is reached"
+    fact = Fact("hazard", found.hazard, where, meaning, witness=found)
+    return Answer.of(found.setting, f"Round {found.round} has a hazard rate.", [fact])
+
+
+def by_scaling(hazard: Answer) -> Answer:
+    (witness, size), conditions = expansion.survival_of(hazard), hazard.setting.conditions
+
+    @cache
+    def play(at: int) -> Play | None:
+        return play_at(witness, {size: at}) if admits(conditions, {size: at}) else None
+
+    def truth(moment: Callable[[Play, int], Number], at: int, bits: int) -> Number | None:
+        game = play(at)
+        return None if game is None else moment(game, bits)
+
+    truths = [partial(truth, moment) for moment in (Play.mean, Play.variance)]
+    return _completed(expansion.on_scale(hazard, hazard.asked.terms, truths), hazard)
+
+
+def by_first_rounds(hazard: Answer) -> Answer:
+    return _completed(expansion.of_first_rounds(hazard, hazard.asked.terms), hazard)
+
+
+def by_summing(hazard: Answer) -> Answer:
+    """The closed forms around the large size at which the hazard rate was read."""
+    found = by_closed_form(replace(hazard.asked, values=hazard.setting.values))
+    facts = {name: replace(fact, witness=hazard.witness) for name, fact in found.facts.items()}
+    return replace(found, facts=facts)
+
+
+def by_closed_form(problem: Problem) -> Answer:
+    try:
+        formulas = derive_formulas(problem.program, problem.values, problem.symbols)
+    except NoAnswer as error:
+        raise Declined(error.cause) from None
+    return expansion.of_closed_forms(formulas, problem.terms)
+
+
+def _completed(found: Answer, hazard: Answer) -> Answer:
+    """Where the terms gave out, the closed form tells whether they are all that there is."""
+    if unfinished := [name for name, fact in found.facts.items() if fact.value.is_open]:
+        with suppress(Declined):
+            closed = by_summing(hazard).facts
+            exact = {n: f for n, f in closed.items() if n in unfinished and not f.guessed}
+            return replace(found, facts={**found.facts, **exact})
+    return found
