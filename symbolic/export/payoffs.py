@@ -192,7 +192,7 @@ class Unlisted(Payoff):
         return self.solved.is_whole()
 
     def sample(self, uniforms: Floats) -> Floats:
-        return self.solved.sample(uniforms)
+        return np.asarray(self.solved.sample(uniforms))
 
 
 def _at_most(chance: Amount) -> Fraction:

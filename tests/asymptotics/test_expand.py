@@ -166,6 +166,20 @@ def test_closed_forms_are_expanded():
     assert "limit_cdf" not in coupons
 
 
+def test_a_game_that_never_stops_by_chance_tends_to_a_point():
+    found = expand(counting("k < n"), "n")
+    assert (found.mean, found.variance, found.scale) == (n, 0, n)
+    assert (found.limit_mean, found.limit_variance) == (1, 0)
+
+
+def test_expansions_and_the_limit_law_are_facts_with_their_conditions():
+    found = expand(COUNTERS["even_flip"][0], "n", terms=1).expansions
+    even = sympy.Eq(sympy.Mod(found.setting.symbols["n"], 2), 0)
+    assert list(found.facts) == ["mean_series", "variance_series", "limit_law"]
+    assert {fact.where for fact in found.facts.values()} == {(even,)}
+    assert "scaled rounds" in expand("coupons", "n").expansions.declined
+
+
 def test_a_heavy_tail_has_a_mean_but_no_variance():
     found = expand(counting("roll(d(n + k)) > 2"), "n")
     assert (found.mean, found.limit_cdf) == (n, 1 - 1 / (1 + x) ** 2)

@@ -38,6 +38,24 @@ def answering(reading):
     return Answer.of(reading.setting, "by fiat", [Fact("mean", 1)])
 
 
+def test_what_several_methods_need_is_found_once_and_so_is_its_refusal():
+    asked = []
+
+    def rate(problem):
+        asked.append(problem)
+        return Answer({"hazard": Fact("hazard", 7)}, "by fiat")
+
+    users = [
+        Method("shy", "expansions", declining("not today"), needs="hazard"),
+        Method("bold", "expansions", lambda given: given, needs="hazard"),
+    ]
+    found = answer(problem(), "expansions", [Method("rate", "hazard", rate), *users])
+    assert (found.facts["hazard"].value, len(asked)) == (7, 1)
+    with pytest.raises(Declined) as refusal:
+        answer(problem(), "expansions", [Method("rate", "hazard", declining("none")), *users])
+    assert refusal.value.reasons == {"shy": "none", "bold": "none"}
+
+
 def test_the_first_method_that_answers_is_taken_and_earlier_reasons_are_kept():
     methods = [
         Method("for values", "value", lambda _: 1 / 0),
