@@ -17,7 +17,7 @@ from symbolic.algebra.bounds import Amount
 from symbolic.core.budget import attempting
 from symbolic.core.errors import BadInput, Declined, InternalError, NoAnswer
 from symbolic.engine import allowances
-from symbolic.engine.facts import Answer, Fact
+from symbolic.engine.facts import Answer, Fact, Support
 from symbolic.engine.witnesses import Survival
 from symbolic.equations.assumptions import Setting
 from symbolic.equations.values import lowered
@@ -121,7 +121,7 @@ class Trial:
         return all(results) if results else None
 
     def _comparisons(self, formula: Fact) -> Iterator[bool]:
-        name, expr, structure = formula.quantity, formula.everywhere, self.derivation.witness
+        name, expr = formula.quantity, formula.everywhere
         if formula.at:
             yield from at_choices(formula, formula.at, self.point, self.machine, self.solved)
         elif name in ("mean", "mean_sum"):
@@ -135,8 +135,8 @@ class Trial:
                 exact = isinstance(mean, Fraction)
                 known = sympy.S(mean) if exact else self.derivation.facts["mean"].everywhere
                 yield matches(evaluate(expr.xreplace({named: known}), self.point), variance)
-        elif isinstance(structure, Survival):
-            yield from self._law(structure, name, expr)
+        elif name.startswith(("pmf", "cdf")) or name in ("mode", "two_modes"):
+            yield from self._law(name, expr, formula.support)
 
     @cached_property
     def law(self) -> tuple[dict[Fraction, Fraction], Fraction]:
@@ -149,7 +149,7 @@ class Trial:
         structure = self.derivation.witness
         return isinstance(structure, Survival) and structure.last is not None
 
-    def _law(self, counter: Survival, name: str, expr: sympy.Basic) -> Iterator[bool]:
+    def _law(self, name: str, expr: sympy.Basic, support: Support | None) -> Iterator[bool]:
         law, unplayed = self.law
         payoffs = list(law)[:PAYOFFS] + ([] if unplayed else list(law)[PAYOFFS:][-2:])
         if unplayed and self.is_bounded:
@@ -167,12 +167,12 @@ class Trial:
                 yield matches(at(x), below) or matches(at(x), below + unplayed)
         elif name in ("mode", "two_modes"):
             yield from self._mode(name, evaluate(expr, self.point))
-        else:
-            final = None if counter.regular else lowered(evaluate(counter.last_payoff, self.point))
-            usual = [x for x in list(law)[:PAYOFFS] if x != final]
-            stride = lowered(evaluate(counter.payoff.diff(counter.round), self.point))
+        elif support is not None:
+            excluded = [lowered(evaluate(each, self.point)) for each in support.excluded]
+            usual = [x for x in list(law)[:PAYOFFS] if x not in excluded]
+            stride = lowered(evaluate(support.step, self.point))
             if name == "pmf_ratio":
-                later = (x for x in usual if x - stride in usual)
+                later = (x for x in usual if x - stride in law)
                 yield from (matches(at(x), law[x] / law[x - stride]) for x in later)
             else:
                 yield from (matches(at(x), law[x]) for x in usual)
