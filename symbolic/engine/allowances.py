@@ -4,6 +4,8 @@ METHOD = 12_000_000
 """One method's search for the formulas of a game."""
 RECOGNITION = 6_000_000
 """Telling whether a game is a counter."""
+FAR_PLAY = 3_000_000
+"""Playing on from one far state, to see whether a variable has no bound."""
 SMALL_GAME = 3_000_000
 """Solving a game at one small size, or finding its variance there."""
 GUESS = 7_000_000

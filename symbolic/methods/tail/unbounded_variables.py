@@ -14,12 +14,13 @@ from itertools import count, islice
 from math import comb
 
 from symbolic.core import ir
-from symbolic.core.budget import spend
+from symbolic.core.budget import attempting, spend
 from symbolic.core.dice import pool_size
-from symbolic.core.errors import DiceproofError
+from symbolic.core.errors import Declined, DiceproofError, LimitReached
 from symbolic.core.ir import Value
 from symbolic.core.operations import options
 from symbolic.core.values import length
+from symbolic.engine import allowances
 from symbolic.methods.tail.tail_domain import Stepper
 from symbolic.methods.tail.unknowns import Number
 from symbolic.model.codegen import FAULTS, explained
@@ -154,14 +155,16 @@ class Push:
         if height is not None and height.denominator > FINEST:
             return True
         for state, moved, outcomes in islice(self.rounds(last), ROUNDS_TRIED):
-            if self.goes_on(_shifted(state, moved, FAR)):
-                change = self.first_change(state, moved, outcomes)
-                if not change:
+            goes_on = self.goes_on(_shifted(state, moved, FAR))
+            if goes_on is False:
+                continue
+            change = self.first_change(state, moved, outcomes)
+            if change == 0 or (change is None and goes_on):
+                return True
+            if change and change > SHORTEST_LEAP and self.leaps_left:
+                self.leaps_left -= 1
+                if self.is_endless(_shifted(state, moved, change - 2)):
                     return True
-                if change > SHORTEST_LEAP and self.leaps_left:
-                    self.leaps_left -= 1
-                    if self.is_endless(_shifted(state, moved, change - 2)):
-                        return True
         return False
 
     def rounds(self, last: Visit) -> Iterator[tuple[State, dict[int, Number], list[Value]]]:
@@ -176,15 +179,23 @@ class Push:
         for _, size, moved in sorted(found, key=lambda entry: entry[:2]):
             yield path[size - 1].state, moved, [v.outcome for v in reversed(path[: size - 1])]
 
-    def goes_on(self, far: State) -> bool:
+    def goes_on(self, far: State) -> bool | None:
+        """Whether play can raise the variable from there. None if it costs too much to see."""
         try:
-            found = self.records(far)
-            return len(list(zip(range(FAR_RECORDS), found, strict=False))) == FAR_RECORDS
+            with attempting(allowances.FAR_PLAY):
+                return len(list(islice(self.records(far), FAR_RECORDS))) == FAR_RECORDS
+        except (Declined, LimitReached):
+            return None
         except DiceproofError:
             return False
 
-    def first_change(self, state: State, moved: dict[int, Number], outcomes: list[Value]) -> int:
-        """After how many repeats a test in this round has changed its answer; 0 if never."""
+    def first_change(
+        self, state: State, moved: dict[int, Number], outcomes: list[Value]
+    ) -> int | None:
+        """After how many repeats a test in this round has changed its answer.
+
+        0 if never, and None if the round cannot be played at every distance at once.
+        """
         from symbolic.methods.tail.polynomials import VARIABLES
         from symbolic.methods.tail.tail_values import Far, Mark, Orthant, Widen
 
@@ -194,9 +205,9 @@ class Push:
             for outcome in outcomes:
                 current = current and self.stepper.follow(current, outcome)[1]
         except Widen as need:
-            return need.reach
+            return need.reach or None
         except DiceproofError:
-            return 0
+            return None
         return 0
 
 

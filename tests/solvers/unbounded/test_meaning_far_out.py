@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from symbolic import solve
+from symbolic import BadInput, NoAnswer, solve
 from symbolic.frontend.game import Game
 from symbolic.methods.finite.table import ends
 from symbolic.methods.tail.attempt import attempt
@@ -128,3 +128,32 @@ def test_an_unknown_value_may_equal_anything(test):
     assert find_envelope(machine, {"total"}, None).size(machine.start[1]) > truth > 100
     for end in ends(attempt(program, values, None).value):
         assert float(end) == pytest.approx(truth)
+
+
+COUNTING = """
+def depth(n):
+    return 0 if n <= 0 else 1 + depth(n - 1)
+@game
+def counting():
+    total = 0
+    while flip(9 / 10):
+        total += roll(d(2))
+    if total == 1:
+        late = 1
+    return {} if total > 40 else total
+"""
+
+
+@pytest.mark.parametrize("pay", ["depth(total)", "sum(x for x in range(total))"])
+def test_a_total_is_found_unbounded_though_its_payoff_is_costly_far_out(pay):
+    with pytest.raises(NoAnswer, match="`total` can take infinitely many values"):
+        value(COUNTING.format(pay))
+
+
+@pytest.mark.parametrize(
+    ("pay", "cause"),
+    [("total % 0", "divides by zero"), ("late", "before it has a value"), ("None", "a number")],
+)
+def test_a_fault_at_large_totals_is_reported(pay, cause):
+    with pytest.raises(BadInput, match=cause):
+        solve(HEAD + COUNTING.format(pay))
