@@ -59,6 +59,7 @@ def test_the_proofs_of_a_game_share_one_allowance_and_the_mean_comes_first(monke
 COUNTING = """
 import json, sys, threading
 from contextlib import ExitStack
+import symbolic.api.claim_proofs  # Its terms are built on import, before any allowance is open.
 from symbolic import derive, solve, verify
 from symbolic.core.budget import allowing
 

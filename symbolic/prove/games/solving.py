@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from symbolic.core.budget import free
 from symbolic.core.errors import BadInput, Declined, InternalError
+from symbolic.core.interpreter import Fault
 from symbolic.engine.allowances import PROVABLE_STATES
 from symbolic.engine.facts import Fact
 from symbolic.engine.solved import Solved
@@ -39,9 +40,9 @@ def prove_solved(game: Term, solved: Solved) -> Theorem:
             raise InternalError(f"the kernel refutes the solver: {error.cause}") from error
         raise Declined(f"the kernel did not accept the proof: {error.cause}") from None
     except BadInput as error:
-        if not _has_tail(solved):
+        if isinstance(error, Fault) and not _has_tail(solved):
             raise InternalError(f"the solver missed a fault: {error.cause}") from error
-        raise Declined(f"the rules fail where play may never come: {error.cause}") from None
+        raise Declined(f"a state that the proof needs has no value: {error.cause}") from None
     if theorem.conclusion is not equal(game, solved.value):
         raise InternalError(f"the kernel proved something else: {theorem.conclusion}")
     return theorem
