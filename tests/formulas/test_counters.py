@@ -192,3 +192,10 @@ def test_the_pace_of_the_chance_may_be_a_symbol(size, pace):
     law, _ = brute_law(source, {"n": size, "s": pace})
     assert applies(mean, n=size, s=pace)
     assert same(value(mean, n=size, s=pace), sum(payoff * mass for payoff, mass in law.items()))
+
+
+@pytest.mark.parametrize(("payoff", "first"), [("k if p < 0.9 else 2 * k", 2), ("5 / k", 5)])
+def test_a_series_has_its_value_where_the_first_round_surely_ends_the_game(payoff, first):
+    found = derived(rising("p=0.5", "not flip(p)", "p", payoff)[0], "p")
+    assert applies(found["mean"], p=1)
+    assert (value(found["mean"], p=1), value(found["variance"], p=1)) == (first, 0)

@@ -52,7 +52,8 @@ def counter_moments(counter: Survival) -> list[Fact]:
         working += (chain(lead, left, (first.value, "as found above"), (mean, reason)),)
     at_once = (_ends_at_once(counter, sums), counter.payoff.subs(counter.round, 1))
     infinite = _exceptions(at_once, (sums.diverges, sums.infinity))
-    exceptions = infinite + _exceptions((sums.singular, first.raw))
+    sure = (_is_sure(counter, mean), at_once[1])
+    exceptions = infinite + _exceptions(sure, (sums.singular, first.raw))
     formulas = [
         Fact("mean_sum", first.raw, conditions, "the mean payoff, as a sum"),
         Fact("mean", mean, conditions, "the mean payoff", working, exceptions=exceptions),
@@ -80,6 +81,15 @@ def _ends_at_once(counter: Survival, sums: Total) -> sympy.Basic:
     firsts = [factor.subs(k, 1) for factor, power in factors if power > 0 and factor.has(k)]
     signed = (facts.shows(f, strict=True) or facts.shows(-f, strict=True) for f in firsts)
     return sympy.Or(*(sympy.Eq(f, 0) for f, sure in zip(firsts, signed, strict=True) if not sure))
+
+
+def _is_sure(counter: Survival, formula: Expr) -> sympy.Basic:
+    """When no round goes on. A series is then one in powers of 0, which sympy adds up to 0."""
+    if counter.last is not None or not formula.has(sympy.Sum):
+        return sympy.false
+    factors = signed_factors(counter.term.ratio)[1]
+    fixed = (factor for factor, power in factors if power > 0 and not factor.has(counter.round))
+    return sympy.Or(*(sympy.Eq(f, 0) for f in fixed if not counter.setting.facts.is_nonzero(f)))
 
 
 def _moment(counter: Survival, power: int) -> Moment:
@@ -180,6 +190,7 @@ def _variance(counter: Survival, first: Moment, mean: Expr) -> list[Fact]:
     exceptions = _exceptions(
         (_ends_at_once(counter, second.total), sympy.S.Zero),
         (second.total.diverges, sympy.oo),
+        (_is_sure(counter, variance), sympy.S.Zero),
         (first.total.singular | second.total.singular, second.raw - first.raw**2),
     )
     working = (*second.chains, chain("So the variance is", VARIANCE(payoff), *lines))
