@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from typing import Self
 
 from symbolic.core import ir
 from symbolic.core.errors import Declined
+from symbolic.core.exact import Exact
+from symbolic.core.interpreter import Place, resume
+from symbolic.core.limits import METER
+from symbolic.core.rounds import Go
 from symbolic.core.values import literal
 from symbolic.kernel import games
 from symbolic.kernel.terms import Like, Term
-from symbolic.model.machine import Machine
 
 Variables = Mapping[str, ir.Value | Term]
 
@@ -85,23 +89,30 @@ class Midgame:
 
     def _after(self, option: ir.Value) -> tuple[int, Variables]:
         """Where an option leads before chance or a symbol matters, and the variables there."""
-        program, point, result = self.play.program, self.point, option
-        machine, known, seen = Machine(program, {}), dict(self.state), set()
-        here = program.code[point]
-        while point not in seen:
-            seen.add(point)
-            if isinstance(here, ir.Assign | ir.Choose):
-                known[here.name] = result
-            point = ir.successors(here)[isinstance(here, ir.Branch) and not result]
-            here = program.code[point]
-            if not isinstance(here, ir.Assign | ir.Branch):
-                break
-            [operand] = ir.operands(here)
-            constants = {name: each for name, each in known.items() if not isinstance(each, Term)}
-            if not ir.free_names(operand) <= constants.keys():
-                break
-            result = machine.evaluate(operand, constants)
-        return point, known
+        program = self.play.program
+        here = program.code[self.point]
+        assert isinstance(here, ir.Choose), "a midgame is at a choice"
+        METER.used = 0
+        leaf = resume(here, Place(self.point, self.state), option, _Constants(program))
+        if not isinstance(leaf, Go):
+            raise Declined("the game fails after the choice")
+        return leaf.point, dict(zip(program.live[leaf.point], leaf.values, strict=True))
+
+
+@dataclass(frozen=True)
+class _Constants(Exact):
+    """A round goes on while it assigns or tests plain values, and visits no point twice."""
+
+    visited: set[int] = field(default_factory=set)
+
+    def arrive(self, place: Place) -> Go[ir.Value] | Self:
+        here, scope = self.program.code[place.point], place.scope
+        plain = {name for name, value in scope.items() if not isinstance(value, Term)}
+        is_known = ir.free_names(*ir.operands(here)) <= plain
+        if isinstance(here, ir.Assign | ir.Branch) and is_known and place.point not in self.visited:
+            self.visited.add(place.point)
+            return self
+        return Go(place.point, tuple(map(scope.get, self.program.live[place.point])), 0)
 
 
 def _counterpart(program: ir.Program, point: int, played: ir.Program) -> int:
