@@ -4,7 +4,16 @@ import sys
 
 import pytest
 
-from symbolic import BadInput, DiceproofError, derive, expand, simulate, solve, verify
+from symbolic import (
+    BadInput,
+    DiceproofError,
+    derive,
+    expand,
+    random_variable,
+    simulate,
+    solve,
+    verify,
+)
 from symbolic.cli import main
 from symbolic.core.errors import Declined, InternalError
 from symbolic.methods.table import METHODS
@@ -80,6 +89,8 @@ def test_a_bug_in_any_method_surfaces_from_each_command(method, monkeypatch):
     commands = {
         "value": [lambda: solve("mlynar"), lambda: verify("mlynar", "n", "mean <= n")],
         "formulas": [lambda: derive("mlynar", "n"), lambda: verify("mlynar", "n", "mean <= n")],
+        "law": [lambda: random_variable("mlynar")],
+        "hazard": [lambda: expand("mlynar", "n")],
         "expansions": [lambda: expand("mlynar", "n")],
     }
     for command in commands[method.gives]:

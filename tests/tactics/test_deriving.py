@@ -12,7 +12,8 @@ from symbolic.core.errors import NoAnswer
 from symbolic.engine.translate import from_sympy
 from symbolic.methods.formulas import derive_formulas
 from symbolic.prove.certify import Certifier, game_term
-from symbolic.prove.claims import prove_claim
+from symbolic.prove.claims import ClaimProver
+from symbolic.prove.games.stopping import Payoff
 from tests.formulas.variants import COUNTERS, OTHERS, written
 from tests.tactics.oracle import check_instances
 
@@ -130,6 +131,14 @@ def test_a_game_that_the_kernel_cannot_follow_is_left_unproved():
 n, k = sympy.symbols("n k", integer=True)
 mean, variance = sympy.symbols("mean variance")
 pmf, cdf = sympy.symbols("pmf cdf", cls=sympy.Function)
+
+
+def prove_claim(derivation, claim):
+    payoff = Payoff(game_term(derivation.problem))
+    names = {name: getattr(payoff, name) for name in ("mean", "variance", "pmf", "cdf")}
+    supposed = [payoff.pmf(from_sympy(k)) > 0] if claim.has(k) else []
+    prover = ClaimProver(payoff.mean, [from_sympy(n >= 1)], lambda: derivation)
+    return prover.prove(from_sympy(claim, names), [], supposed)[0]
 
 
 @pytest.mark.parametrize(
