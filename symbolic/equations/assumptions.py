@@ -102,6 +102,15 @@ class Setting:
             self.assume(factor * sympy.sign(self.at_witness(factor)), strict=True)
         return int(sympy.sign(self.at_witness(expr)))
 
+    def assume_no_pole(self, *formulas: Expr) -> None:
+        """Take it that no polynomial in the parameters, by which a formula divides, is zero."""
+        powers = {each for formula in formulas for each in formula.atoms(sympy.Pow)}
+        divisors = {each.base for each in powers if each.exp.is_negative}
+        for divisor in sorted(divisors, key=sympy.default_sort_key):
+            for factor, _ in signed_factors(divisor)[1] if divisor.is_polynomial() else ():
+                if self.is_constant(factor) and not self.facts.is_nonzero(factor):
+                    self.assume_sign(factor)
+
     def is_sliver(self) -> bool:
         """Whether what has been assumed pins some symbol to about one value."""
         for symbol, value in self.witness.items():

@@ -97,6 +97,7 @@ class _FirstOrder:
                 else "In the same way, the variance is"
             )
             chains.append(chain(lead, name(payoff), *lines))
+        setting.assume_no_pole(*values)
         witness = drift_along(self.recurrence, values[0], ahead, (sympy.S.One, height, height + 1))
         facts = moment_facts(setting, values[0], values[1], witness, *chains)
         return Answer.of(setting, METHOD, facts)
@@ -126,6 +127,7 @@ class _FirstOrder:
             gathered(x, nonzero)
             for x in (whole.moments[1], whole.moments[2] - whole.moments[1] ** 2)
         )
+        setting.assume_no_pole(mean, variance)
         payoff, opening = setting.payoff, self.recurrence.entry[0].reward
         once = gathered((ended + restarted).moments[1], nonzero)
         if restarted.chance == 0:

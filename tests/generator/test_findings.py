@@ -1,10 +1,12 @@
 """The faults that random games have found, each cut down to a small game."""
 
 import ast
+from fractions import Fraction
 
 import pytest
 
 from symbolic import Game, solve
+from tests.generator import engine, formulas
 from tests.generator.grammar import IMPORTS
 from tests.generator.skeletons import Sample
 from tests.generator.trial import Tally, Trial
@@ -52,6 +54,18 @@ def play(size=3):
         total += i
     return total
 """
+MAY_QUIT = """
+@game
+def play(n=4, q=3 / 4):
+    level = k = 0
+    while level < n:
+        k += 1
+        if flip({}):
+            break
+        if roll(d(n)) > level:
+            level += 1
+    return k + level
+"""
 
 
 def checked(source, method):
@@ -83,3 +97,15 @@ def test_a_strategy_quotes_a_text_that_looks_like_something_else(text, other):
 @pytest.mark.parametrize("test", ["i < size", "i != size", "2 * i <= size + 1"])
 def test_a_loop_that_forks_for_ever_is_declined_before_the_stack_overflows(test):
     assert checked(OPEN_LOOP.format(test), "formulas by a hazard rate")["declined"] == 1
+
+
+@pytest.mark.parametrize(
+    ("chance", "value"), [("q", Fraction(5, 4)), ("2 * q - 1", Fraction(3, 2))]
+)
+def test_the_conditions_of_a_formula_leave_out_its_poles(chance, value):
+    game = Game.from_source(IMPORTS + MAY_QUIT.format(chance))
+    derive = engine.DERIVERS["formulas by a first-order recurrence"]
+    mean = derive(game.compile(), game.defaults, ("n", "q"))["mean"]
+    assert not formulas.holds(mean.where, {"n": 1, "q": 1})
+    assert formulas.holds(mean.where, point := {"n": 1, "q": Fraction(3, 4)})
+    assert formulas.at(mean.everywhere, point) == value
