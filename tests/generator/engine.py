@@ -8,6 +8,7 @@ check, which would hide a wrong one. Either may decline by raising `NoAnswer`.
 from functools import partial
 from unittest.mock import patch
 
+from symbolic.api.expand import Expanded
 from symbolic.engine.planner import Problem, answer
 from symbolic.engine.solved import Infinite
 from symbolic.methods.initial_values import widened
@@ -19,9 +20,15 @@ from symbolic.methods.transform.change_of_variables import Translated, simplifie
 from symbolic.methods.values import by_small_table, solve_program
 from symbolic.model.machine import Machine
 
-__all__ = ["DERIVERS", "SOLVERS", "Infinite"]
+__all__ = ["DERIVERS", "EXPANDERS", "SOLVERS", "Infinite"]
 
 DIGITS = 12
+
+
+def _only(method, problem):
+    """Methods of other kinds stay, since this one may need what they give."""
+    others = [each for each in METHODS if each.gives != method.gives]
+    return answer(problem, method.gives, [method, *others])
 
 
 def _solved(method, program, values):
@@ -30,11 +37,15 @@ def _solved(method, program, values):
         patch("symbolic.methods.values.PROVABLE_STATES", 0),
         patch("symbolic.methods.hazard.solver.FEW_ROUNDS", 0),
     ):
-        return answer(Problem(program, values), "value", [method]).game
+        return _only(method, Problem(program, values)).game
 
 
 def _derived(method, program, values, symbols):
-    return widened(answer(Problem(program, values, tuple(symbols)), "formulas", [method])).facts
+    return widened(_only(method, Problem(program, values, tuple(symbols)))).facts
+
+
+def _expanded(method, program, values, symbol, terms):
+    return Expanded(_only(method, Problem(program, values, (symbol,), terms=terms)))
 
 
 def _rounded(program, values):
@@ -59,9 +70,12 @@ def _giving(wanted, force):
     return {f"{wanted} by {m.name}": partial(force, m) for m in METHODS if m.gives == wanted}
 
 
-SOLVERS = _giving("value", _solved) | {
+SOLVERS = {
+    **_giving("value", _solved),
+    **_giving("law", _solved),
     "value by a rounded table": _rounded,
     "value by a change of variables": _simplified,
     "value by bounds on the tail": _tail_bounds,
 }
 DERIVERS = _giving("formulas", _derived)
+EXPANDERS = _giving("expansions", _expanded)

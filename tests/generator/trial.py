@@ -20,7 +20,7 @@ TIGHT = Fraction(1, 10**6)
 """A comparison is counted only if the oracle's answer is at least this tight."""
 LONG = 6000
 COMMANDS = ("solve", "solve, uniform", "solve, proved", "derive", "expand")
-METHODS = (*engine.SOLVERS, *engine.DERIVERS, *COMMANDS)
+METHODS = (*engine.SOLVERS, *engine.DERIVERS, *engine.EXPANDERS, *COMMANDS)
 SHARES = {
     "value by summaries of lists": 0.4,
     "value by a hazard rate": 0.3,
@@ -28,12 +28,15 @@ SHARES = {
     "value by a table": 0.1,
     "value by a rounded table": 0.1,
     "value by bounds on the tail": 0.025,
+    "law by a hazard rate": 0.05,
+    "law by the solved game": 0.01,
     "formulas by a guess": 0.003,
     "solve": 0.02,
     "solve, uniform": 0.03,
     "solve, proved": 0.015,
     "derive": 0.003,
-    "expand": 0.03,
+    "expand": 0.01,
+    **dict.fromkeys(engine.EXPANDERS, 0.015),
 }
 """The share of games on which each costly check is made. Any other solver is tried on them all."""
 FORMULAS, LAWS = 0.15, 0.3
@@ -50,7 +53,9 @@ SUITED = {
     "formulas by a first-order recurrence": {"ladder"},
     "formulas by backward induction": {"fixed_rounds"},
     "formulas by a finite system": {"chain", "pattern", "one_throw"},
-    "expand": {"counter"},
+    "law by a hazard rate": {"counter"},
+    **dict.fromkeys(["expand", *engine.EXPANDERS], ("counter",)),
+    "expansions by a closed form": {"one_throw", "fixed_rounds"},
 }
 """On other skeletons, these methods have a tenth of their share."""
 
@@ -112,7 +117,9 @@ class Trial:
             yield method, partial(self.derive, deriver)
         yield "derive", partial(self.derive, None)
         if "n" in self.sample.values:
-            yield "expand", self.expand
+            for method, expander in engine.EXPANDERS.items():
+                yield method, partial(self.expand, expander)
+            yield "expand", partial(self.expand, None)
 
     def is_due(self, method):
         if self.only:
@@ -294,8 +301,12 @@ class Trial:
                 where = f": {name} = {formula.everywhere} if {formula.where}, at {where}"
             self.compare("formulas", said, truth, where)
 
-    def expand(self):
-        expanded = symbolic.expand(self.game, "n", terms=self.rng.choice((1, 2)))
+    def expand(self, expander):
+        terms = self.rng.choice((1, 2))
+        if expander is None:
+            expanded = symbolic.expand(self.game, "n", terms=terms)
+        else:
+            expanded = expander(self.game.compile(), self.sample.values, "n", terms)
         self.counts["applied"] += 1
 
         def truth(name, size):
