@@ -19,6 +19,8 @@ LIMITS = Limits(states=3000, steps=20_000, digits=300)
 TIGHT = Fraction(1, 10**6)
 """A comparison is counted only if the oracle's answer is at least this tight."""
 LONG = 6000
+LARGEST_POOLED = 32
+"""The oracle lists every way in which a pool of such dice can fall."""
 COMMANDS = ("solve", "solve, uniform", "solve, proved", "derive", "expand")
 METHODS = (*engine.SOLVERS, *engine.DERIVERS, *engine.EXPANDERS, *COMMANDS)
 SHARES = {
@@ -310,6 +312,8 @@ class Trial:
         self.counts["applied"] += 1
 
         def truth(name, size):
+            if size > LARGEST_POOLED and ", d(n))" in self.sample.source:
+                return None
             with suppress(Faulty, Endless):
                 oracle = self.oracle_at(self.sample.values | {"n": size}, most_runs=150 * size)
                 return oracle.value if name == "mean" else oracle.variance
