@@ -91,7 +91,7 @@ def answer(problem: Problem, wanted: Wanted, methods: Iterable[Method]) -> Answe
                 return replace(found, declined=reasons, problem=problem)
             except Declined as reason:
                 reasons[method.name] = reason.cause
-    best = max(reasons, key=lambda name: (name in planner.fitted, "`" in reasons[name]))
+    best = max(reasons, key=lambda name: name in planner.fitted or "`" in reasons[name])
     raise Declined(reasons[best], reasons=reasons)
 
 

@@ -13,7 +13,6 @@ from symbolic.core.errors import Declined, InternalError, NoAnswer
 from symbolic.engine import allowances
 from symbolic.engine.facts import Answer, Fact
 from symbolic.engine.planner import Problem
-from symbolic.engine.statements import CONCLUSIONS
 from symbolic.kernel import games
 from symbolic.kernel.terms import Like, Term, integer, real
 from symbolic.prove.failure import searching
@@ -66,15 +65,13 @@ class Certifier:
         if rule is None:
             raise Declined(f"the method leaves no witness of the {fact.quantity} to check")
         game = game_term(self.problem)
-        stated = fact.statement(game) if fact.quantity in CONCLUSIONS else None
+        hypotheses, conclusion = fact.statement(game)
         allowed = nullcontext if fact.quantity == "value" else partial(self._allowance, rule)
         prover = self._prover(rule, game, allowed)
         with allowed():
             proof = prover(fact)
-        if stated and (
-            proof.conclusion is not stated[1] or not set(proof.hypotheses) <= set(stated[0])
-        ):
-            raise InternalError(f"the tactic for {rule} proved {proof}, and not {stated}")
+        if proof.conclusion is not conclusion or not set(proof.hypotheses) <= set(hypotheses):
+            raise InternalError(f"the tactic for {rule} proved {proof}, and not {conclusion}")
         return proof
 
     def all(self) -> tuple[dict[str, Proof], dict[str, str]]:
