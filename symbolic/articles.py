@@ -1,5 +1,6 @@
-"""The pieces from which a library writes the article on its game. docs/libraries.md is the guide.
+"""The pieces from which a library writes the article on its game.
 
+docs/guides/libraries.md is the guide.
 The names in `__all__` are public.
 """
 

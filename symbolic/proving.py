@@ -1,5 +1,6 @@
-"""All that is needed to state and prove theorems about games. docs/proving.md is the guide.
+"""All that is needed to state and prove theorems about games.
 
+docs/tutorial/proving.md is the guide.
 The names in `__all__` are public. Only `telescope`, `to_sympy` and `from_sympy` load sympy. In
 their examples, `k` and `n` are integer variables and `x` is a real one.
 """

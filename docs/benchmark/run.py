@@ -14,7 +14,7 @@ from pathlib import Path
 from measure import Run, measure
 
 HERE = Path(__file__).parent
-PAGE = HERE.parent / "performance.md"
+PAGE = HERE.parent / "reference" / "performance.md"
 DICEPROOF = str(Path(sys.executable).with_name("diceproof"))
 PUBLISHED_PIG = Fraction("0.5306")
 """Neller and Presser, UMAP Journal 25(1), 2004, to the four places that they give."""

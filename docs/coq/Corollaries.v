@@ -1,4 +1,4 @@
-(** Two corollaries of exported theorems. docs/coq.md shows how to build this file. *)
+(** Two corollaries of exported theorems. docs/guides/coq.md shows how to build this file. *)
 
 From Coq Require Import Lra Psatz.
 From Mlynar Require Import Theorems.

@@ -1,4 +1,10 @@
-"""`verify` with no game: every theorem of every library, checked numerically by mpmath."""
+"""`verify` with no game: every theorem of every library, checked numerically by mpmath.
+
+Variables take up to 16 seeded instances that meet the hypotheses. A value comes from Bellman's
+equation, iterated over more and more states until it settles, and a law from pushing the chances
+forwards. Sums are taken term by term, and special functions from mpmath. A limit is extrapolated in
+1/√n from n = 36 to 784, which gives about 15 digits.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -120,7 +120,9 @@ class OneChoice:
                 return policies.follows(goal, policies.random_value)
             case "=", (left, formula) if left is self.at_choice or left is self.going_on:
                 return policies.optimality.value_is(left, formula, *facts)
-        raise BadInput("this is none of the claims that OneChoice proves", "See docs/tactics.md.")
+        raise BadInput(
+            "this is none of the claims that OneChoice proves", "See docs/reference/tactics.md."
+        )
 
 
 def _the_choice(program: ir.Program) -> tuple[int, tuple[Value, ...]]:

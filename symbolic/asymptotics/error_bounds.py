@@ -1,7 +1,12 @@
 """Explicit constants for the error of an expansion, valid at every size from some point on.
 
-Taylor models bound the error at all large sizes at once. The sizes below are then tried one by one.
-docs/asymptotics.md has the argument.
+The steps of `linear_rate` run on Taylor models in 1/√n: polynomials with a remainder that is
+enclosed, in ball arithmetic, for every n ≥ n₀. The part of the model from the first omitted power
+on bounds the constant. n₀ is the first of 100, 300, 1,000, 10⁴, … that brings the constant within
+three times the omitted coefficient. If n₀ ≤ 1,000, the smaller sizes are then computed one by one,
+and taken in while the constant grows no more than tenfold.
+
+A rational closed form gets its bound from a Taylor model directly.
 """
 
 from __future__ import annotations

@@ -1,11 +1,26 @@
 """The sum of the survival when the chance of stopping in round j is (j + offset) / size.
 
-That sum is G, the integral of exp(-t) (1 + t/size)^(size - offset) over t > 0, up to a term
-smaller than the survival at the last round. With t = z sqrt(size), the integrand is exp(-z²/2)
-times a function that solves a first-order differential equation. Its Taylor polynomial leaves a
-residual of three terms, whose integral bounds the relative error. docs/asymptotics.md says why.
-
 The numbers may be balls, for one size, or Taylor models, for all large sizes at once.
+
+With s for the offset and m for the size, take q = (j + s)/m in round j = 0, 1, …, where s and m are
+rational in n, m grows, s ≥ 0, and s grows more slowly than √m. By telescoping, each moment is A +
+B·ΣS(j) + C·S(J), where J is the last round, the sum is over j < J, and A, B and C are known
+exactly.
+
+The sum is an integral. Let G(N) = ∫₀^∞ e^(−t)(1 + t/m)^N dt. By parts, G(N) = 1 + (N/m)·G(N − 1).
+So with N = m − s, G(N) = ΣS(j) + S(J)·G(N − J), and 0 < G(N − J) ≤ G(N). Also S(J) ≤ exp(−J(J −
+1)/(2m)), which is below any power of 1/n, with a constant found by calculus.
+
+The integral is a Gaussian one, with a relative error. Put δ = 1/√m and t = z/δ. The integrand y(z)
+solves y′ = −κy with y(0) = 1, where κ = (z + sδ)/(1 + δz). Write y = exp(−z²/2)·P. Then (1 + δz)P′
+= δ(z² − s)P, which gives the Taylor coefficients of P by a recurrence. Cut P off at some degree,
+call the result ỹ, and let ρ = ỹ′ + κỹ. It is exp(−z²/2)/(1 + δz) times a polynomial of three terms.
+By variation of constants,
+
+    ∫(ỹ − y) = ∫ρ(z)·V(z) dz,  where V(z) = ∫_z^∞ y / y(z).
+
+κ rises, because s ≤ m, so V falls, and V(z) ≤ V(0) = δG. The relative error in G is therefore at
+most ∫|ρ|, which is at most a sum of three Gaussian moments.
 """
 
 from collections.abc import Iterator

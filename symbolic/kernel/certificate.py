@@ -1,5 +1,6 @@
-"""Reading a certificate, and replaying it through the rules. docs/certificates.md has the format.
+"""Reading a certificate, and replaying it through the rules.
 
+docs/reference/certificates.md has the format.
 The whole file is read before any rule runs, so a malformed file is never reported as false.
 """
 

@@ -1,7 +1,7 @@
 """A model as a certificate stores it: a program whose locations have names.
 
 The rules speak of the model alone. It need not have come from the compiler, so all that they
-assume of a program is checked here. docs/certificates.md has the format.
+assume of a program is checked here. docs/reference/certificates.md has the format.
 """
 
 from __future__ import annotations

@@ -1,4 +1,10 @@
-"""Look for a counterexample to a claim, from the small sizes up to the largest in reach."""
+"""Look for a counterexample to a claim, from the small sizes up to the largest in reach.
+
+The sizes include each constant's inverse and neighbours, and up to 60 in a row after each. After a
+failure at a large size, bisection finds a failing size that follows one that passes. A strict
+inequality that stays too close to decide at four times the precision is skipped, and so is a point
+where the claim or the game has no finite value.
+"""
 
 from __future__ import annotations
 

@@ -2,6 +2,11 @@
 
 The sequence is followed along several subsequences, at three growing scales. Along each, the steps
 must shrink as a power of the size does. A slower approach, such as 1/log n, is not read at all.
+
+The subsequences are even squares, sizes midway between squares, sizes of no pattern, and each
+remainder by the constants. The scales are N, N² and N⁴, with N⁴ at least 10^(6·digits + 60), or
+grow fourfold where the game does not reach so far. The limit is taken to lie within 30 times the
+last step.
 """
 
 import math

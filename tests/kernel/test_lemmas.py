@@ -114,6 +114,6 @@ def test_the_table_is_closed():
 
 
 def test_the_page_on_trust_names_every_lemma_and_general_rule():
-    page = (Path(__file__).parents[2] / "docs" / "trust.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/theory/trust.md").read_text(encoding="utf-8")
     general = [name for name, rule in RULES.items() if rule.__module__ == cite.__module__]
     assert [name for name in [*LEMMAS, *general] if f"`{name}`" not in page] == []

@@ -1,7 +1,7 @@
 """Every operation, on every kind of value, gives what Python gives or is refused.
 
 Three executors are held against Python itself: the kernel's exact values, the kernel's terms and
-the solvers' generated code. The exceptions are those that docs/language.md lists.
+the solvers' generated code. The exceptions are those that docs/reference/language.md lists.
 """
 
 import copy
@@ -167,7 +167,7 @@ def cases(body):
 
 
 def is_excepted(body, values):
-    """Where Python fails and a game goes on, as docs/language.md says."""
+    """Where Python fails and a game goes on, as docs/reference/language.md says."""
     a, b = values["a"], values.get("b")
     if body == "x = a + b":
         return (type(a), type(b)) == (list, tuple)

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.project import coverage_page
 from tests.support import run
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 SAVED = re.compile(r"(?:#|\(\*|%) file: (\S+)")
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
@@ -76,4 +77,27 @@ def test_every_link_leads_somewhere():
 
 
 def test_the_readme_lists_every_page():
-    assert {f"docs/{page.name}" for page in PAGES[1:]} <= set(links(PAGES[0]))
+    assert {page.relative_to(ROOT).as_posix() for page in PAGES[1:]} <= set(links(PAGES[0]))
+
+
+def test_the_table_of_results_is_what_its_cases_give():
+    page = coverage_page.PAGE.read_text("utf-8")
+    assert page == coverage_page.current(), "Run `python -m tests.project.coverage_page`."
+
+
+def test_every_link_to_a_heading_finds_it():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
+
+    found = [
+        (page, *link)
+        for page in PAGES
+        for link in re.findall(r"\]\((?!http)([^)#\s]*)#([^)]+)\)", page.read_text("utf-8"))
+    ]
+    assert len(found) > 10
+    assert [
+        (page.name, to, anchor)
+        for page, to, anchor in found
+        if anchor not in anchors(page.parent / (to or page.name))
+    ] == []

@@ -7,7 +7,9 @@ from nbclient import NotebookClient
 
 
 def test_the_tutorial_runs_and_displays(tmp_path):
-    notebook = nbformat.read(Path(__file__).parents[2] / "docs/tutorial.ipynb", as_version=4)
+    notebook = nbformat.read(
+        Path(__file__).parents[2] / "docs/tutorial/tutorial.ipynb", as_version=4
+    )
     NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
     shown = {
         cell.id: output.data

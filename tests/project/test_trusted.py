@@ -1,4 +1,4 @@
-"""What docs/trust.md says of the trusted code is so."""
+"""What docs/theory/trust.md says of the trusted code is so."""
 
 import ast
 import re
@@ -7,7 +7,7 @@ import pytest
 
 from tests.project.trusted import PACKAGE, loaded, table, trusted
 
-PAGE = (PACKAGE.parent / "docs" / "trust.md").read_text(encoding="utf-8")
+PAGE = (PACKAGE.parent / "docs/theory/trust.md").read_text(encoding="utf-8")
 
 
 def test_the_figures_are_those_of_the_code():

@@ -37,7 +37,7 @@ def lines(name):
 
 
 def table():
-    """(place, lines, lines of code) for each row of the table in docs/trust.md."""
+    """(place, lines, lines of code) for each row of the table in docs/theory/trust.md."""
     rows = []
     for files in trusted():
         places = {}

@@ -42,7 +42,7 @@ def test_the_libraries_take_public_names_only():
 
 @pytest.mark.parametrize("module", ["symbolic.articles", "symbolic.numerics"])
 def test_the_manual_describes_each_name_for_libraries(module):
-    page = (ROOT / "docs" / "libraries.md").read_text("utf-8")
+    page = (ROOT / "docs/guides/libraries.md").read_text("utf-8")
     assert [n for n in import_module(module).__all__ if not re.search(rf"`{n}\b", page)] == []
 
 

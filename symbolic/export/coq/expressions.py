@@ -177,4 +177,6 @@ def _operation(op: str, args: list[Text]) -> Text:
             return call(FUNCTIONS[op, len(args)], *args)
         case _ if op in _OF_A_LIST:
             return call(_OF_A_LIST[op], _listed(args))
-    refuse(f"a game that uses `{op.lstrip('.')}` in this way", "docs/coq.md lists what can be.")
+    refuse(
+        f"a game that uses `{op.lstrip('.')}` in this way", "docs/guides/coq.md lists what can be."
+    )

@@ -1,4 +1,4 @@
-"""The kernel's terms and rules about games. docs/game-rules.md says why each rule is sound.
+"""The kernel's terms and rules about games. docs/theory/game-rules.md says why each rule is sound.
 
 - `finite_game`: a table that solves Bellman's equation gives the value.
 - `drift_mean`: a formula that solves it gives the mean of a game without choices.

@@ -3,6 +3,9 @@
 Rounds are taken in blocks. A short block is summed exactly. On a long one, of 10^50 rounds say,
 the survival is replaced by a polynomial, whose sum is known. The polynomial is only a proposal:
 the error is bounded by how far it misses the recurrence S(j + 1) = going(j) S(j).
+
+Since 0 ≤ going ≤ 1, the error after t rounds is at most t times the largest miss on the block,
+which is bounded from the coefficients.
 """
 
 from dataclasses import dataclass

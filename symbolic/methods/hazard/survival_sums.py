@@ -1,4 +1,8 @@
-"""The sum of weight(j) S(j) over all the rounds of a game, by whichever method is best."""
+"""The sum of weight(j) S(j) over all the rounds of a game, by whichever method is best.
+
+The methods are an exact sum by binary splitting, telescoping, the integral of `linear_rate` where
+its last term is negligible, and blocks of rounds.
+"""
 
 from flint import arb, fmpq
 

@@ -1,4 +1,11 @@
-"""What the rounds from some point on add to the sum of weight(j) S(j), per unit of S there."""
+"""What the rounds from some point on add to the sum of weight(j) S(j), per unit of S there.
+
+With q for the chance of stopping, let the summand be at most H·j^p times S(j). If j·q(j) ≥ p + 2
+for all j ≥ J, which is decided exactly, the tail from J is at most S(J)·H·(J + 1)^(p + 1). If q
+falls like c/j, the tail is summed as a series of inverse factorials, whose remainder is bounded by
+a telescoping sum. By Gauss's test, a moment of order i with a payoff of degree e is infinite when c
+≤ i·e, and is reported so.
+"""
 
 from flint import arb, fmpq, fmpq_poly
 

@@ -2,6 +2,9 @@
 
 Of an unbounded variable only a bound on its size is kept. A test on it may go either way, and
 always goes the way that makes the bound largest.
+
+The bound W is a polynomial in the sizes of the variables, with W ≥ 1 + the mean of |reward| + W
+after one step, for every option.
 """
 
 from __future__ import annotations

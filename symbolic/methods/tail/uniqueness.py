@@ -1,6 +1,6 @@
 """Why a solution of Bellman's equation is the value.
 
-On infinitely many states the equation has many solutions. docs/infinite-games.md gives the
+On infinitely many states the equation has many solutions. docs/theory/infinite-games.md gives the
 arguments that single out the right one; this module checks their hypotheses.
 """
 
