@@ -61,9 +61,10 @@ class Bounds:
     def for_claim(self, statement: Term) -> list[Shown] | None:
         """A bound for each quantity in the conclusion, or None if one has none."""
         needed, claim = guards(statement)
+        plain = [each for each in needed if not has_games(each)]  # The stand-in changes the rest.
         found = []
         for each in dict.fromkeys(_occurrences(Occurrence(claim), statement)):
-            bound = self._bound(each, (*needed, *each.within), statement)
+            bound = self._bound(each, (*plain, *each.within), statement)
             if bound is None:
                 return None
             found.append(Shown(each, bound))

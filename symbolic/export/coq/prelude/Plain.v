@@ -99,6 +99,7 @@ Qed.
     exists. [because] is [the_determined] or [the_bounded]. *)
 Ltac spell_out because replayed :=
   let stand_in := fresh "stand_in" in
-  intros; apply because; intro stand_in;
+  intros; lazymatch goal with |- ?P _ => first [refine (because P _) | apply because] end;
+  intro stand_in;
   repeat match goal with H : _ |- _ => tryif constr_eq H stand_in then fail else revert H end;
   restate (replayed stand_in).
