@@ -13,7 +13,18 @@ from symbolic.core.errors import BadInput
 from symbolic.core.ir import Value
 from symbolic.core.limits import exceeded, limits
 from symbolic.core.numbers import Number
-from symbolic.core.values import Table, ascending, items, length, literal, number, show, whole
+from symbolic.core.values import (
+    Table,
+    ascending,
+    canonical,
+    items,
+    length,
+    literal,
+    number,
+    show,
+    spelling,
+    whole,
+)
 
 Outcomes = tuple[tuple[Value, int], ...]
 
@@ -66,15 +77,19 @@ class Die:
         return f"d({literal(self.total if self.faces[0] == 1 else self.faces)})"
 
 
-@lru_cache(maxsize=256, typed=True)
 def die(description: Value) -> Die:
     """A die by its size, its faces or its weights."""
+    return _die(description, spelling(description))
+
+
+@lru_cache(maxsize=256, typed=True)
+def _die(description: Value, _: Value) -> Die:
     if isinstance(description, Die):
         return description
     if isinstance(description, Table):
         return Die.weighted(description.plain())
-    if isinstance(description, range) and description.step == 1 and description:
-        return Die(description)
+    if isinstance(description, range) and description and canonical(description).step == 1:
+        return Die(canonical(description))
     if isinstance(description, tuple | frozenset | range):
         return Die.fair(items(description))
     if whole(description, "the size of a die") < 1:
@@ -94,11 +109,11 @@ def pools(count: Value, die: Die) -> Outcomes:
     many = min(count, faces - 1) > most.bit_length() or count > most
     if many or comb(count + faces - 1, count) * max(1, count // 16) > most:
         raise exceeded("items", f"a pool of {show(count)} dice has too many outcomes to list")
-    return _pools(count, die)
+    return _pools(count, die, spelling(die))
 
 
 @lru_cache(maxsize=32)
-def _pools(count: int, die: Die) -> Outcomes:
+def _pools(count: int, die: Die, _: Value) -> Outcomes:
     weights = dict(die.outcomes())
     found = []
     for shown in combinations_with_replacement(die.faces, count):

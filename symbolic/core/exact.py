@@ -10,7 +10,7 @@ from symbolic.core import ir
 from symbolic.core.interpreter import Domain, Fault, Scope
 from symbolic.core.ir import Value
 from symbolic.core.limits import METER, exceeded, limits, spend
-from symbolic.core.values import size, stored
+from symbolic.core.values import size, spelling, stored
 
 _ENTRY_WORDS = 20
 _FRAMES = 60
@@ -55,7 +55,7 @@ class Exact(Domain):
 
     def call(self, name: str, args: Sequence[Value]) -> Value:
         """A helper is pure, so its results are remembered, up to a total size."""
-        calls, words, key = self.calls, sum(map(size, args)), (name, *args, *map(type, args))
+        calls, words, key = self.calls, sum(map(size, args)), (name, *args, spelling(tuple(args)))
         spend(1)
         if key in calls.results:
             return calls.results[key]

@@ -177,13 +177,13 @@ def _extreme(pick: Operation) -> Operation:
 
 
 def _extreme_by(pick: Operation) -> Operation:
-    return lambda values, keys: items(values)[keys.index(_extreme(pick)(keys))]
+    return lambda values, keys: items(values)[items(keys).index(_extreme(pick)(keys))]
 
 
 def sort(values: Value, keys: Value = None, reverse: Value = False) -> Row:
     if keys is None:
         return Row(sorted(items(values), reverse=bool(reverse)))
-    pairs = zip(keys, items(values), strict=True)
+    pairs = zip(items(keys), items(values), strict=True)
     return Row(value for _, value in sorted(pairs, key=lambda p: p[0], reverse=bool(reverse)))
 
 
@@ -216,7 +216,8 @@ def _counting(count: Operation) -> Operation:
 
 
 def table(pairs: Value = ()) -> Table:
-    found = pairs.plain() if isinstance(pairs, Table) else dict(items(pairs))
+    listed: Value = pairs.plain() if isinstance(pairs, Table) else map(items, items(pairs))
+    found = dict(listed)
     members(tuple(found))
     return Table(tuple(found.items()))
 
@@ -501,7 +502,7 @@ OPERATIONS: dict[str, Operation] = {
     "unpack": unpack,
     "set_item": set_item,
     "delete_item": delete_item,
-    "flatten": lambda parts: FUNCTIONS["chain"](*parts),
+    "flatten": lambda parts: FUNCTIONS["chain"](*items(parts)),
     "cartesian_power": cartesian_power,
     "min_by": _extreme_by(min),
     "max_by": _extreme_by(max),

@@ -1,9 +1,12 @@
-"""The values that a game's variables hold. All are immutable, so a state can be a dict key."""
+"""The values that a game's variables hold. All are immutable, so a state can be a dict key.
+
+Equal values make one state, so no operation may tell them apart, except that `str` fails on True.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from fractions import Fraction
 
 from symbolic.core.errors import BadInput
@@ -14,6 +17,7 @@ from symbolic.core.numbers import Number, check_bits, number_text
 _CHEAP = 64
 """Collections this short are not worth counting against the limits."""
 _SCALARS = frozenset({int, bool, str, Fraction})
+_ONE_SPELLING = _SCALARS - {bool}
 
 
 def _ordering(compare: Callable[[Value, Value], bool]) -> Callable[[Value, Value], bool]:
@@ -132,7 +136,31 @@ def order(value: Value) -> tuple[int, Value]:
         return (2 + isinstance(value, Row), tuple(map(order, value)))
     if isinstance(value, frozenset):
         return (4, sorted(map(order, value)))
-    return (5, repr(value))
+    return (5, repr(canonical(value)))
+
+
+def canonical(value: Value) -> Value:
+    """The one spelling of all the values that equal this one."""
+    if isinstance(value, range):
+        return value[:] if value[1:] else range(value[0], value[0] + 1) if value else range(0)
+    if isinstance(value, tuple):
+        return type(value)(map(canonical, value))
+    if isinstance(value, frozenset):
+        return frozenset(map(canonical, ascending(value)))
+    if is_dataclass(kind := type(value)):
+        return kind(*(canonical(getattr(value, field.name)) for field in fields(kind)))
+    return int(value) if isinstance(value, bool) else value
+
+
+def spelling(value: Value) -> Value:
+    """Where a value, or a die's faces, have True or False for 1 or 0. A cache must key on it."""
+    parts = value.pairs if isinstance(value, Table) else getattr(value, "faces", value)
+    if not isinstance(parts, tuple | frozenset):
+        return type(value) is bool
+    if _ONE_SPELLING.issuperset(map(type, parts)):
+        return False
+    found = map(spelling, parts)
+    return tuple(found if isinstance(parts, tuple) else zip(parts, found, strict=True))
 
 
 def stored(value: Value) -> Value:

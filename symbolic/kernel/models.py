@@ -16,10 +16,10 @@ from symbolic.core.dice import Die, die
 from symbolic.core.ir import Value
 from symbolic.core.numbers import check_bits, whole_if_possible
 from symbolic.core.operations import OPERATIONS
-from symbolic.core.values import Row, Table, Unset
+from symbolic.core.values import Table, Unset
 from symbolic.kernel.documents import Malformed, brief, fields, rational, words
 
-_COLLECTIONS = {"tuple": tuple, "list": Row, "set": frozenset}
+_COLLECTIONS = {"tuple": "()", "list": "[]", "set": "{}"}
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def read_value(entry: Any) -> Value:
         case ["unset", str(name)]:
             return Unset(name)
         case [str(kind), *parts] if kind in _COLLECTIONS:
-            return _COLLECTIONS[kind](map(read_value, parts))
+            return OPERATIONS[_COLLECTIONS[kind]](*map(read_value, parts))
         case ["dict" | "counter" as kind, *parts] if len(parts) % 2 == 0:
             pairs = zip(map(read_value, parts[::2]), map(read_value, parts[1::2]), strict=True)
             return Table(tuple(dict(pairs).items()), kind == "counter")

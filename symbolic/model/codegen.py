@@ -15,7 +15,7 @@ from symbolic.core.errors import BadInput, DiceproofError, InternalError
 from symbolic.core.ir import Const, Expr, Op, Value, Var
 from symbolic.core.limits import METER, exceeded, limits, spend
 from symbolic.core.operations import OPERATIONS
-from symbolic.core.values import Row, Unset, items, number, size, stored
+from symbolic.core.values import Row, Unset, items, number, size, spelling, stored
 from symbolic.model.int_inference import integer_names, is_integer
 
 FAULTS = (DiceproofError, ArithmeticError, TypeError, ValueError, LookupError, RecursionError)
@@ -106,7 +106,7 @@ class Evaluator:
 
     def call(self, name: str, *args: Value) -> Value:
         """A helper is pure, so its results are remembered, up to a total size."""
-        key, weight = (name, *args), sum(map(size, args))
+        key, weight = (name, args, spelling(args)), sum(map(size, args))
         spend(1)
         if key in self._results:
             return self._results[key]
