@@ -8,7 +8,9 @@ FAR_PLAY = 3_000_000
 """Playing on from one far state, to see whether a variable has no bound."""
 SMALL_GAME = 3_000_000
 """Solving a game at one small size, or finding its variance there."""
-GUESS = 7_000_000
+GUESS = 11_500_000
+"""Guessing a formula. It is below `METHOD`, so that why a fit failed can still be told."""
+GUESS_SIZES = 7_000_000
 """All the sizes from which a formula is guessed."""
 COMPARISON = 6_000_000
 """Holding one formula against the solver at one size."""

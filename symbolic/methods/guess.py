@@ -40,22 +40,23 @@ def derive_fit(problem: Problem) -> Answer:
     (name,) = setting.symbols
     solved = cache(lambda size: solved_small(setting.program, {**setting.values, name: size}))
     reason = NO_FIT
-    for games in _batches(solved):
-        try:
-            found = [_fitted("mean", games, setting, solved)]
-        except Declined as failure:
-            reason = failure.cause if reason == NO_FIT else reason
-            continue
-        with suppress(Declined):
-            found += [] if choices else [_fitted("variance", games, setting, solved)]
-        return Answer.of(setting, METHOD, found)
+    with suppress(Declined), attempting(allowances.GUESS):
+        for games in _batches(solved):
+            try:
+                found = [_fitted("mean", games, setting, solved)]
+            except Declined as failure:
+                reason = failure.cause if reason == NO_FIT else reason
+                continue
+            with suppress(Declined):
+                found += [] if choices else [_fitted("variance", games, setting, solved)]
+            return Answer.of(setting, METHOD, found)
     raise Declined(reason)
 
 
 def _batches(solved: Solver) -> Iterator[dict[int, Solved]]:
     """The exactly solved games of consecutive sizes, more each time, until the work is spent."""
     games: dict[int, Solved] = {}
-    left = float(allowances.GUESS)
+    left = float(allowances.GUESS_SIZES)
     for size in range(1, ATTEMPTS_AT[-1] + 1):
         progress.report("solving small sizes", size)
         try:
