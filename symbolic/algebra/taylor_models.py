@@ -17,7 +17,7 @@ from symbolic.core.errors import Declined
 
 
 @dataclass(frozen=True)
-class Model:
+class TaylorModel:
     """The sum of parts[i] * e^(low + i), where `span` is a ball around every value of e.
 
     Each part but the last is a ball around a constant. The last holds a function of e.
@@ -39,15 +39,15 @@ class Model:
         rest = arb_poly(list(self.parts[max(power - self.low, 0) :]))(self.span)
         return rest * self.span ** max(self.low - power, 0) if power < self.low else rest
 
-    def cut(self, order: int) -> Model:
+    def cut(self, order: int) -> TaylorModel:
         kept = self.parts[: max(order - self.low, 0)]
-        return Model(min(self.low, order), [*kept, self.over(order)], self.span)
+        return TaylorModel(min(self.low, order), [*kept, self.over(order)], self.span)
 
-    def constant(self, value: arb | int, order: int) -> Model:
-        return Model(0, [arb(value), *[arb(0)] * max(order, 1)], self.span)
+    def constant(self, value: arb | int, order: int) -> TaylorModel:
+        return TaylorModel(0, [arb(value), *[arb(0)] * max(order, 1)], self.span)
 
-    def __add__(self, other: Model | int) -> Model:
-        if not isinstance(other, Model):
+    def __add__(self, other: TaylorModel | int) -> TaylorModel:
+        if not isinstance(other, TaylorModel):
             other = self.constant(other, max(self.order, len(self.parts)))
         order = min(self.order, other.order)
         low = min(self.low, other.low, order)
@@ -56,30 +56,30 @@ class Model:
         total = first + second
         while low < order and total[0].is_zero():
             low, total = low + 1, total.right_shift(1)
-        return Model(low, [total[i] for i in range(order - low + 1)], self.span)
+        return TaylorModel(low, [total[i] for i in range(order - low + 1)], self.span)
 
-    def __sub__(self, other: Model | int) -> Model:
+    def __sub__(self, other: TaylorModel | int) -> TaylorModel:
         return self + other * -1
 
-    def __mul__(self, other: Model | arb | int) -> Model:
-        if not isinstance(other, Model):
-            return Model(self.low, [part * other for part in self.parts], self.span)
+    def __mul__(self, other: TaylorModel | arb | int) -> TaylorModel:
+        if not isinstance(other, TaylorModel):
+            return TaylorModel(self.low, [part * other for part in self.parts], self.span)
         product = arb_poly(list(self.parts)) * arb_poly(list(other.parts))
         last = min(len(self.parts), len(other.parts)) - 1
         parts = [*(product[i] for i in range(last)), product.right_shift(last)(self.span)]
-        return Model(self.low + other.low, parts, self.span)
+        return TaylorModel(self.low + other.low, parts, self.span)
 
-    def __pow__(self, power: int) -> Model:
+    def __pow__(self, power: int) -> TaylorModel:
         base = self if power > 0 else self.inverse()
         return reduce(mul, [base] * abs(power))
 
-    def inverse(self) -> Model:
+    def inverse(self) -> TaylorModel:
         """1/f = p + (1 - f p)/f, where p is the Taylor polynomial of 1/f."""
         guess = self._with(-self.low, self._series().inv())
         missed = (self * guess).over(len(self.parts) - 1)
         return guess._with_remainder(-missed / self.over(self.low))
 
-    def sqrt(self) -> Model:
+    def sqrt(self) -> TaylorModel:
         """sqrt(f) = p + (f - p²)/(sqrt(f) + p), where p is the Taylor polynomial of sqrt(f)."""
         if self.low % 2:
             raise Declined("a square root is not a series in the same quantity")
@@ -87,27 +87,29 @@ class Model:
         missed = (self - guess * guess).over(self.order)
         return guess._with_remainder(missed / (self.over(self.low).sqrt() + guess.over(guess.low)))
 
-    def size(self) -> Model:
+    def size(self) -> TaylorModel:
         """A model of every function that is no larger than this one in absolute value."""
-        return Model(self.low, [around_zero(self.over(self.low))], self.span)
+        return TaylorModel(self.low, [around_zero(self.over(self.low))], self.span)
 
     def _series(self) -> arb_series:
         if len(self.parts) < 2 or self.parts[0].contains(0):
             raise Declined("a leading coefficient may be zero")
         return arb_series(list(self.parts[:-1]), prec=len(self.parts) - 1)
 
-    def _with(self, low: int, series: arb_series) -> Model:
-        return Model(low, [*(series[i] for i in range(len(self.parts) - 1)), arb(0)], self.span)
+    def _with(self, low: int, series: arb_series) -> TaylorModel:
+        return TaylorModel(
+            low, [*(series[i] for i in range(len(self.parts) - 1)), arb(0)], self.span
+        )
 
-    def _with_remainder(self, remainder: arb) -> Model:
-        return Model(self.low, [*self.parts[:-1], remainder], self.span)
+    def _with_remainder(self, remainder: arb) -> TaylorModel:
+        return TaylorModel(self.low, [*self.parts[:-1], remainder], self.span)
 
 
-def model(expr: Expr, size: Symbol, span: arb, length: int) -> Model:
+def model(expr: Expr, size: Symbol, span: arb, length: int) -> TaylorModel:
     """A model of an expression in the size, with e = 1/sqrt(size)."""
     if expr == size or expr.is_Rational:
         low, value = (-2, arb(1)) if expr == size else (0, arb(to_flint(expr)))
-        return Model(low, [value, *[arb(0)] * length], span)
+        return TaylorModel(low, [value, *[arb(0)] * length], span)
     if expr.is_Pow and (2 * expr.exp).is_Integer:
         base = model(expr.base, size, span, length)
         return (base if expr.exp.is_Integer else base.sqrt()) ** int(expr.exp.p)
@@ -118,10 +120,12 @@ def model(expr: Expr, size: Symbol, span: arb, length: int) -> Model:
         return reduce(add if expr.is_Add else mul, args)
     if isinstance(expr, sympy.Min):
         return reduce(_least, args)
-    return args[0] + Model(0, [arb(-0.5 if isinstance(expr, sympy.floor) else 0.5, 0.5)], span)
+    return args[0] + TaylorModel(
+        0, [arb(-0.5 if isinstance(expr, sympy.floor) else 0.5, 0.5)], span
+    )
 
 
-def _least(left: Model, right: Model) -> Model:
+def _least(left: TaylorModel, right: TaylorModel) -> TaylorModel:
     gap = left - right
     sign = gap.over(gap.low)
     if sign <= 0 or sign >= 0:

@@ -21,7 +21,7 @@ from sympy import Expr, Symbol
 
 from symbolic.algebra.balls import Number, around_zero, cached_property, precision
 from symbolic.algebra.summation import reduce_sum
-from symbolic.algebra.taylor_models import Model, model
+from symbolic.algebra.taylor_models import TaylorModel, model
 from symbolic.asymptotics.enclosing import enclose
 from symbolic.asymptotics.linear_rate import gaussian_sums
 from symbolic.asymptotics.series import Series
@@ -37,7 +37,7 @@ SLACK = 3
 SMALL_SIZE_SLACK = 10
 """The constant may grow by this factor to take in small sizes."""
 
-Modelling = Callable[[arb, int], Model]
+Modelling = Callable[[arb, int], TaylorModel]
 """From a ball around every 1/sqrt(size), and a number of terms, to a model of a quantity."""
 Truth = Callable[[int, int], Number | None]
 """From a size and a precision to the quantity, or None if the formulas do not cover that size."""
@@ -130,15 +130,15 @@ class LinearModels:
             found.append((sympy.cancel(certificate.subs(k, 1)), sympy.cancel(rest), ending))
         return found
 
-    def mean(self, span: arb, length: int) -> Model:
+    def mean(self, span: arb, length: int) -> TaylorModel:
         return self.moments(span, length)[0]
 
-    def variance(self, span: arb, length: int) -> Model:
+    def variance(self, span: arb, length: int) -> TaylorModel:
         mean, square = self.moments(span, length)
         return square - mean * mean
 
-    def moments(self, span: arb, length: int) -> list[Model]:
-        def of(expr: Expr) -> Model:
+    def moments(self, span: arb, length: int) -> list[TaylorModel]:
+        def of(expr: Expr) -> TaylorModel:
             return model(sympy.S(expr), self.symbol, span, length)
 
         offset, size = (of(part) for part in self.line)
@@ -151,7 +151,7 @@ class LinearModels:
         return [of(a) + of(b) * plain + (of(c) * last).size() for a, b, c in self.reductions]
 
 
-def _survival_integral(offset: Model, size: Model, length: int) -> Model:
+def _survival_integral(offset: TaylorModel, size: TaylorModel, length: int) -> TaylorModel:
     """G, from the degree whose residual is least, as far as the models' terms reach."""
     root = size.sqrt()
     for degree, (total, residual) in enumerate(gaussian_sums(offset, root.inverse())):
@@ -161,18 +161,18 @@ def _survival_integral(offset: Model, size: Model, length: int) -> Model:
             relative = around_zero(error / (1 - error * size.span**order))
             if not error * size.span**order < 1:
                 break
-            whole: Model = total + total * Model(order, [relative], size.span)
+            whole: TaylorModel = total + total * TaylorModel(order, [relative], size.span)
             return whole * root
         if degree > 3 * length:
             break
     raise Declined("the series for the integral does not settle")
 
 
-def _last_survival(rounds: Model, size: Model, order: int) -> Model:
+def _last_survival(rounds: TaylorModel, size: TaylorModel, order: int) -> TaylorModel:
     """S(rounds) is at most exp(-rounds (rounds - 1)/(2 size)), which is below any power of e."""
     exponent = rounds * (rounds - 1) * (size * 2).inverse()
     power, rate = -exponent.low, exponent.over(exponent.low).lower()
     if power <= 0 or not rate > 0:
         raise Declined("the game is cut off too soon")
     peak = (order / (rate * power)).root(power).max(1 / size.span.upper())
-    return Model(order, [around_zero(peak**order * (-rate * peak**power).exp())], size.span)
+    return TaylorModel(order, [around_zero(peak**order * (-rate * peak**power).exp())], size.span)

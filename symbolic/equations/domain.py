@@ -36,11 +36,11 @@ LARGEST_POOL = 7
 INSTRUCTION = 50
 """Units of work."""
 
-Onward = Callable[["Formulas", Value], Round[Any]]
+Onward = Callable[["SymbolicDomain", Value], Round[Any]]
 
 
 @dataclass(frozen=True)
-class Formulas(Domain):
+class SymbolicDomain(Domain):
     """A round ends at a choice, or on coming to one of the `cuts`.
 
     With `listing`, a small die of known size is dealt face by face. With `looking`, a path that
@@ -108,7 +108,7 @@ class Formulas(Domain):
             raise TypeError("a round ends at a choice")
         args = tuple(self.evaluate(arg, place.scope) for arg in here.args)
 
-        def onward(domain: Formulas, outcome: Value) -> Round[Any]:
+        def onward(domain: SymbolicDomain, outcome: Value) -> Round[Any]:
             return resume(here, place, outcome, domain._deeper())
 
         if here.kind == "flip":

@@ -19,7 +19,7 @@ from symbolic.core.errors import Declined
 from symbolic.core.ir import Value
 from symbolic.equations.assumptions import Setting
 from symbolic.equations.boundary import first_position
-from symbolic.equations.domain import Formulas
+from symbolic.equations.domain import SymbolicDomain
 from symbolic.equations.piecewise import agrees, cells
 from symbolic.equations.system import (
     START,
@@ -105,7 +105,7 @@ def _varying(setting: Setting, head: int) -> set[str]:
         if isinstance(here, ir.Draw)
         or (isinstance(here, ir.Assign) and ir.free_names(here.value) & moving)
     }
-    domain = Formulas(program, frozenset({head}), True, True, Region())
+    domain = SymbolicDomain(program, frozenset({head}), True, True, Region())
     entered = [
         dict(zip(program.live[each.target.point], each.target.values, strict=True))
         for each in options_at(START, domain, setting.fork())[ROLL]

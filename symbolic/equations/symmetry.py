@@ -12,7 +12,7 @@ import sympy
 
 from symbolic.algebra.polyhedra import Region
 from symbolic.equations.assumptions import Setting
-from symbolic.equations.domain import Formulas
+from symbolic.equations.domain import SymbolicDomain
 from symbolic.equations.transitions import ROLL, State, options_at
 from symbolic.equations.values import is_symbolic, lifted, lowered
 
@@ -25,7 +25,9 @@ class Translations:
     def __init__(self, setting: Setting, cuts: frozenset[int]) -> None:
         self.setting, self.known = setting, dict[State, State]()
         shifted = Region().at_least(_TIMES, sympy.S.Zero)
-        self.domain = Formulas(setting.program, cuts, listing=True, looking=True, region=shifted)
+        self.domain = SymbolicDomain(
+            setting.program, cuts, listing=True, looking=True, region=shifted
+        )
 
     def earliest(self, state: State, seen: Sequence[State]) -> State:
         """A state already seen that plays just as this one does, or else this one."""

@@ -18,7 +18,7 @@ from symbolic.core.errors import Declined
 from symbolic.core.ir import Value
 from symbolic.core.values import Table, literal
 from symbolic.equations.assumptions import Setting
-from symbolic.equations.domain import Formulas
+from symbolic.equations.domain import SymbolicDomain
 from symbolic.equations.transitions import ROLL, Options, State, Transition, options_at
 from symbolic.equations.values import Span, is_number, is_symbolic, lifted
 
@@ -88,7 +88,7 @@ def equations(
     A variable is a symbol if it is `free` and holds a number, or if it remembers a symbolic face.
     A location that the sample's play cannot reach is assumed to be out of reach.
     """
-    domain = Formulas(setting.program, frozenset(cuts), listing, looking, Region())
+    domain = SymbolicDomain(setting.program, frozenset(cuts), listing, looking, Region())
     reals: set[str] = set()
     while True:
         builder = _Builder(setting.fork(), frozenset(free), reals, merge)
@@ -137,7 +137,7 @@ class _Builder:
         self.rows: dict[State, Options] = {}
         self.locations = [START]
 
-    def explore(self, domain: Formulas, most: int) -> bool:
+    def explore(self, domain: SymbolicDomain, most: int) -> bool:
         """False if a variable that was taken for an integer turns out not to be one."""
         known = len(self.reals)
         for location in self.locations:

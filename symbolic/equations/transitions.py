@@ -18,7 +18,7 @@ from symbolic.core.interpreter import Fault, Place, Undecided, resume, unfold
 from symbolic.core.ir import Value
 from symbolic.core.rounds import End, Go, Mix, Round, Stuck, Test, Throw
 from symbolic.equations.assumptions import Setting
-from symbolic.equations.domain import Formulas
+from symbolic.equations.domain import SymbolicDomain
 from symbolic.equations.piecewise import Piece, merged, substitute, sum_out
 from symbolic.equations.values import is_symbolic, listed, lowered
 
@@ -79,7 +79,7 @@ class Transition:
 Options = Mapping[Value, tuple[Transition, ...]]
 
 
-def options_at(state: State, domain: Formulas, setting: Setting) -> Options:
+def options_at(state: State, domain: SymbolicDomain, setting: Setting) -> Options:
     """The transitions of each option, or of `ROLL`. Their targets are not yet generalised.
 
     Where a test of the parameters only keeps the game from failing, such as 0 ≤ p for a flip, and
@@ -105,7 +105,7 @@ def _too_many_paths() -> Declined:
     return Declined("one round has too many paths to treat symbolically")
 
 
-def _offered(here: ir.Choose, place: Place, domain: Formulas) -> Iterable[Value]:
+def _offered(here: ir.Choose, place: Place, domain: SymbolicDomain) -> Iterable[Value]:
     try:
         if domain.passes(here.opponent, place.scope):
             raise Declined("an opponent has a choice")

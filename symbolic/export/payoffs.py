@@ -84,7 +84,7 @@ class Payoff(ABC):
         """Whether every payoff that `sample` can give is an integer."""
 
 
-class Listed(Payoff):
+class ListedPayoff(Payoff):
     """The list goes on until what is left is negligible. Chances off the list are solved for."""
 
     @cached_property
@@ -200,4 +200,4 @@ def _at_most(chance: Amount) -> Fraction:
 
 
 def payoff_of(solved: Solved) -> Payoff:
-    return Unlisted(solved) if isinstance(solved, Analytic) else Listed(solved)
+    return Unlisted(solved) if isinstance(solved, Analytic) else ListedPayoff(solved)

@@ -14,7 +14,7 @@ from symbolic.engine.facts import Answer, Fact
 from symbolic.engine.planner import Problem, answer
 from symbolic.methods.formulas import derive_formulas
 from symbolic.methods.hazard.confirmation import confirmed_counter
-from symbolic.methods.hazard.evaluation import Play
+from symbolic.methods.hazard.evaluation import SizedCounter
 from symbolic.methods.hazard.specialise import admits, play_at
 from symbolic.methods.table import METHODS
 
@@ -52,14 +52,14 @@ def by_scaling(hazard: Answer) -> Answer:
     (witness, size), conditions = expansion.survival_of(hazard), hazard.setting.conditions
 
     @cache
-    def play(at: int) -> Play | None:
+    def play(at: int) -> SizedCounter | None:
         return play_at(witness, {size: at}) if admits(conditions, {size: at}) else None
 
-    def truth(moment: Callable[[Play, int], Number], at: int, bits: int) -> Number | None:
+    def truth(moment: Callable[[SizedCounter, int], Number], at: int, bits: int) -> Number | None:
         game = play(at)
         return None if game is None else moment(game, bits)
 
-    truths = [partial(truth, moment) for moment in (Play.mean, Play.variance)]
+    truths = [partial(truth, moment) for moment in (SizedCounter.mean, SizedCounter.variance)]
     return _completed(expansion.on_scale(hazard, hazard.asked.terms, truths), hazard)
 
 

@@ -24,7 +24,7 @@ _NEEDS_QUOTES = re.compile(r"\s*|None|True|False|-?\d+(/\d+)?")
 Key = tuple[Value, ...]
 
 
-class Decision(NamedTuple):
+class BestOptions(NamedTuple):
     """One state at a choice. `idle` holds those of `best` that only lead back to this state.
 
     `best` is empty if it is not known, so that no rule is stretched over this state.
@@ -38,7 +38,7 @@ class Decision(NamedTuple):
     idle: tuple[Value, ...] = ()
 
 
-class Play(NamedTuple):
+class Advice(NamedTuple):
     """What to do, in words. `leads` marks a first option, which is usually to go on."""
 
     words: str
@@ -52,7 +52,9 @@ class Run(NamedTuple):
 
 
 def word_strategy(
-    decisions: Iterable[Decision], lines: Mapping[int, int] | None = None, can_stall: bool = False
+    decisions: Iterable[BestOptions],
+    lines: Mapping[int, int] | None = None,
+    can_stall: bool = False,
 ) -> Strategy:
     """`lines` gives each point's source line. If `can_stall`, the order of ties is spelt out."""
     cases = ((decision, [tuple(decision.variables.values())]) for decision in decisions)
@@ -60,7 +62,7 @@ def word_strategy(
 
 
 def word_cases(
-    cases: Iterable[tuple[Decision, Iterable[Key]]], lines: Mapping[int, int], can_stall: bool
+    cases: Iterable[tuple[BestOptions, Iterable[Key]]], lines: Mapping[int, int], can_stall: bool
 ) -> Strategy:
     """As `word_strategy`, from one decision for all the values of its variables that share it."""
     choices: dict[tuple[int, bool], _Choice] = {}
@@ -102,29 +104,29 @@ class _Choice:
         self.names = _plain_names(names)
         self.hidden = ["#" in name for name in names]
         self.can_stall = can_stall
-        self.plays: dict[Key, Play] = {}
-        self.known: dict[tuple[Key, Key, Key], Play] = {}
+        self.plays: dict[Key, Advice] = {}
+        self.known: dict[tuple[Key, Key, Key], Advice] = {}
         self.idle: set[Value] = set()
         self.has_ties = False
 
-    def add(self, decision: Decision, keys: Iterable[Key]) -> None:
+    def add(self, decision: BestOptions, keys: Iterable[Key]) -> None:
         case = decision.options, decision.best, decision.idle
         if (play := self.known.get(case)) is None:
             play = self.known[case] = self.play(*case)
         self.plays.update(zip(keys, repeat(play)))
 
-    def play(self, options: Key, best: Key, idle: Key) -> Play:
+    def play(self, options: Key, best: Key, idle: Key) -> Advice:
         if not best:
-            return Play("undecided")
+            return Advice("undecided")
         self.idle.update(idle)
         best = tuple(option for option in best if option not in idle)
         self.has_ties |= len(best) > 1
         if len(best) == len(options) and not self.can_stall:
-            return Play("either" if len(best) == 2 else "any")
+            return Advice("either" if len(best) == 2 else "any")
         words = " or ".join(map(value_text, best))
         if isinstance(best[0], str):
-            return Play(words, best == options[:1])
-        return Play(f"choose {words}")
+            return Advice(words, best == options[:1])
+        return Advice(f"choose {words}")
 
     def notes(self) -> Iterator[str]:
         if self.can_stall and self.has_ties:
@@ -169,9 +171,9 @@ def _columns(kept: Sequence[int]) -> Callable[[Key], Key]:
     return itemgetter(*kept) if len(kept) > 1 else lambda key: tuple([key[i] for i in kept])
 
 
-def _regrouped(plays: Mapping[Key, Play], view: Callable[[Key], Any]) -> dict[Any, Play] | None:
+def _regrouped(plays: Mapping[Key, Advice], view: Callable[[Key], Any]) -> dict[Any, Advice] | None:
     """The plays by `view` of the state, or None if that does not decide the play."""
-    grouped: dict[Any, Play] = {}
+    grouped: dict[Any, Advice] = {}
     for key, play in plays.items():
         if grouped.setdefault(view(key), play) != play:
             return None
@@ -200,8 +202,8 @@ def _holds_numbers(value: Value) -> bool:
 
 
 def _summarised(
-    names: Sequence[str], plays: Mapping[Key, Play]
-) -> tuple[Sequence[str], Mapping[Key, Play]]:
+    names: Sequence[str], plays: Mapping[Key, Advice]
+) -> tuple[Sequence[str], Mapping[Key, Advice]]:
     """Put a collection's length and sum in its place, if they decide the play."""
     for i, name in enumerate(names):
         if all(_holds_numbers(key[i]) for key in plays):
@@ -214,7 +216,7 @@ def _summarised(
     return names, plays
 
 
-def _one_rule(names: Sequence[str], plays: Mapping[Key, Play]) -> str | None:
+def _one_rule(names: Sequence[str], plays: Mapping[Key, Advice]) -> str | None:
     for name, feature in _features(names, plays):
         grouped = _regrouped(plays, feature)
         if grouped and (sentence := _sentence(name, grouped)):
@@ -222,7 +224,7 @@ def _one_rule(names: Sequence[str], plays: Mapping[Key, Play]) -> str | None:
     return None
 
 
-def _sentence(name: str, plays: Mapping[Value, Play]) -> str | None:
+def _sentence(name: str, plays: Mapping[Value, Advice]) -> str | None:
     """A short rule in one quantity: by thresholds, or by sets of values."""
     if "%" in name or not all(map(is_number, plays)):
         return _by_members(name, plays)
@@ -241,7 +243,7 @@ def _runs(plays: Mapping[Value, Any]) -> list[Run]:
     return runs
 
 
-def _always(play: Play) -> str:
+def _always(play: Advice) -> str:
     return "every option is as good" if play.words in ("either", "any") else f"always {play.words}"
 
 
@@ -257,8 +259,8 @@ def _by_thresholds(name: str, runs: Sequence[Run]) -> str:
     return "; ".join([*clauses, f"otherwise {last.play.words}"])
 
 
-def _by_members(name: str, plays: Mapping[Value, Play]) -> str | None:
-    members: dict[Play, list[Value]] = defaultdict(list)
+def _by_members(name: str, plays: Mapping[Value, Advice]) -> str | None:
+    members: dict[Advice, list[Value]] = defaultdict(list)
     for value, play in plays.items():
         members[play].append(value)
     *listed, commonest = sorted(members, key=lambda play: len(members[play]))
@@ -273,7 +275,7 @@ def _by_members(name: str, plays: Mapping[Value, Play]) -> str | None:
     return "; ".join([*clauses, f"otherwise {commonest.words}"])
 
 
-def _by_cases(names: Sequence[str], plays: Mapping[Key, Play]) -> Strategy:
+def _by_cases(names: Sequence[str], plays: Mapping[Key, Advice]) -> Strategy:
     """Thresholds in one variable for each value of the others, if that is shorter than a list."""
     tables = (_along(axis, names, plays) for axis in _axes(plays))
     names, rows = next(filter(None, tables), None) or (
@@ -295,11 +297,11 @@ def _axes(keys: Collection[Key]) -> list[int]:
 
 
 def _along(
-    axis: int, names: Sequence[str], plays: Mapping[Key, Play]
+    axis: int, names: Sequence[str], plays: Mapping[Key, Advice]
 ) -> tuple[Sequence[str], tuple[tuple[str, ...], ...]] | None:
     """A table of rules in one numeric variable. None if the play changes too often for rules."""
     others = [i for i in range(len(names)) if i != axis]
-    lines: dict[Key, dict[Value, Play]] = defaultdict(dict)
+    lines: dict[Key, dict[Value, Advice]] = defaultdict(dict)
     rest_of = _columns(others)
     for key, play in plays.items():
         lines[rest_of(key)][key[axis]] = play

@@ -69,7 +69,7 @@ class QuickMachine(Machine):
             return None
         block = Hyperblock(self.program, point, self._runner.integers, self.fused)
         if block.counters and (here.kind == "pool" or block.draws > 1):
-            return Stretch(self, self._runner, block).expand
+            return ReplayedBlock(self, self._runner, block).expand
         match here:
             case ir.Draw(kind="flip", args=[Op("/", odds)]):
                 return _by_odds(self._read(point, odds), resume)
@@ -219,7 +219,7 @@ def _counts(name: str, code: list[ir.Instruction]) -> bool:
     return all(name not in ir.free_names(*ir.operands(here)) for here in steps)
 
 
-class Stretch:
+class ReplayedBlock:
     """Plays a block once, and replays it for the states that differ only in their counters."""
 
     def __init__(self, machine: Machine, runner: Runner, block: Hyperblock) -> None:

@@ -36,7 +36,7 @@ _LONGEST_NAME = 24
 
 
 @dataclass(frozen=True)
-class Recurrence:
+class WrittenRecurrence:
     """`rows[0]` gives the game's value V. `places` says where each other function belongs."""
 
     rows: list[Row]
@@ -44,20 +44,20 @@ class Recurrence:
     """A function's symbol, "roll", "choice" or "loop", and the line of the source."""
 
 
-def recurrence(program: ir.Program) -> Recurrence:
+def recurrence(program: ir.Program) -> WrittenRecurrence:
     events = (ir.Draw, ir.Choose)
     cuts = frozenset(point for point, step in enumerate(program.code) if isinstance(step, events))
-    return _Equations(program, dict(stages(program, cuts))).recurrence()
+    return _RecurrenceWriter(program, dict(stages(program, cuts))).recurrence()
 
 
-class _Equations:
+class _RecurrenceWriter:
     def __init__(self, program: ir.Program, stages: dict[int, Stage]) -> None:
         self.program, self.stages = program, stages
         self.passed = {p: s.tree for p, s in stages.items() if p and _only_passes_on(s)}
         shown = [point for point in stages if point and point not in self.passed]
         self.names = {point: f"V_{{{number}}}" for number, point in enumerate(shown, 1)}
 
-    def recurrence(self) -> Recurrence:
+    def recurrence(self) -> WrittenRecurrence:
         rows, places = [Row("V", "=", self.body(self.stages[0].tree))], []
         for point, name in self.names.items():
             stage, step = self.stages[point], self.program.code[point]
@@ -65,7 +65,7 @@ class _Equations:
             rows.append(Row(left, "=", self.body(stage.tree)))
             kind = {ir.Draw: "roll", ir.Choose: "choice"}.get(type(step), "loop")
             places.append((name, kind, step.line))
-        return Recurrence(rows, places)
+        return WrittenRecurrence(rows, places)
 
     def body(self, node: Round[Expr]) -> str:
         match node:

@@ -23,7 +23,7 @@ from symbolic.engine import allowances
 from symbolic.model import progress
 from symbolic.model.constants import whole_marks
 from symbolic.verification.arithmetic import Undefined
-from symbolic.verification.decision import SPARE_DIGITS, Judge, Outcome
+from symbolic.verification.decision import SPARE_DIGITS, Comparison, Judge
 from symbolic.verification.landmarks import BEYOND, period
 
 RUN = 100
@@ -45,7 +45,7 @@ OVERHEAD = 2000
 @dataclass(frozen=True)
 class Failure:
     point: Mapping[str, Fraction]
-    outcome: Outcome
+    outcome: Comparison
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class Search:
         self.close: list[Fraction] = []
         self.undefined: list[Fraction] = []
         self.undecided: list[Fraction] = []
-        self.doubts: list[Outcome] = []
+        self.doubts: list[Comparison] = []
         self._tried: set[Fraction] = set()
         self._spent = 0.0
         self._too_costly = BEYOND
@@ -200,7 +200,7 @@ class Search:
             (self.exact if all(each.exact for each in passes) else self.close).append(size)
         return None
 
-    def _outcomes(self, size: Fraction) -> Iterator[tuple[dict[str, Fraction], Outcome | None]]:
+    def _outcomes(self, size: Fraction) -> Iterator[tuple[dict[str, Fraction], Comparison | None]]:
         """Each point at this size, with None where the claim or the game has no meaning."""
         claim = self.claim
         place = {claim.symbol: size} if claim.varies else {}

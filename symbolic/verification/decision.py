@@ -54,12 +54,12 @@ SIGNS = {
 """The signs of left - right that satisfy each relation."""
 
 
-class Undecided(Exception):
+class TooWide(Exception):
     """The balls are too wide to tell."""
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Comparison:
     """`holds` is None if it could not be decided. `sides` are those of the last comparison.
 
     If a limit has `no_limit`, they are the limits of two subsequences instead. If one could not be
@@ -91,7 +91,7 @@ class Judge:
         self.constant = cache(self._constant)
         self.limits: dict[object, arb] = {}
 
-    def __call__(self, point: Mapping[str, Fraction]) -> Outcome:
+    def __call__(self, point: Mapping[str, Fraction]) -> Comparison:
         names = self.names | {name: rational(value) for name, value in point.items()}
         size_digits = max(number.height_bits() for number in names.values()) * 3 // 10
         first = self.digits + SPARE_DIGITS
@@ -100,15 +100,15 @@ class Judge:
             try:
                 with precision(bits_for(working) + GUARD_BITS):
                     holds = judging.statement(self.claim.tree, names, True)
-            except Undecided:
+            except TooWide:
                 continue
             except NoLimit as split:
-                return Outcome(False, False, (split.args[0], split.args[1]), no_limit=True)
+                return Comparison(False, False, (split.args[0], split.args[1]), no_limit=True)
             except Unreadable as reason:
-                return Outcome(None, False, None, unreadable=str(reason))
+                return Comparison(None, False, None, unreadable=str(reason))
             if holds or not judging.took_for_equal:
-                return Outcome(holds, judging.exact, judging.sides)
-        return Outcome(None, False, judging.sides)
+                return Comparison(holds, judging.exact, judging.sides)
+        return Comparison(None, False, judging.sides)
 
     def constants(self, part: ast.AST) -> set[Fraction]:
         """Those of the rules, and of this part of the claim."""
@@ -130,7 +130,7 @@ class Judge:
                 return _Judging(self, working).number(node, self.names)
         except Declined:
             return rational(BEYOND)
-        except (Undefined, Undecided):
+        except (Undefined, TooWide):
             return None
 
 
@@ -162,7 +162,7 @@ class _Judging:
         if 0 in signs and _relative_gap(left, right) <= arb(10) ** -self.digits:
             self.took_for_equal |= not asserted
             return True
-        raise Undecided
+        raise TooWide
 
     def number(self, node: Any, names: Names) -> Number:
         if isinstance(node, ast.Constant):
@@ -228,7 +228,7 @@ class _Judging:
             with precision(bits_for(inner.working) + size.bit_length()):
                 value = arb(inner.number(body, {**names, self.judge.claim.symbol: fmpq(size)}))
             if inner.took_for_equal:
-                raise Undecided
+                raise TooWide
             if value.rad() <= max(value.abs_lower(), 1) * arb(10) ** (3 - self.working):
                 break
         return value
@@ -243,7 +243,7 @@ def _finite(result: Number, *args: Number) -> Number:
     """A ball that has lost all meaning needs more precision, unless infinity went into it."""
     if isinstance(result, fmpq) or result.is_finite() or result.is_exact():
         return result
-    raise Undecided if all(arb(arg).is_finite() for arg in args) else Undefined
+    raise TooWide if all(arb(arg).is_finite() for arg in args) else Undefined
 
 
 def _chance(ask: Callable[..., Number], name: str, point: Number) -> Number:

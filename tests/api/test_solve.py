@@ -11,7 +11,7 @@ import sympy
 
 from symbolic import BadInput, check, solve
 from symbolic.core.numbers import parse_number
-from symbolic.methods.finite.policy_iteration import Exact
+from symbolic.methods.finite.policy_iteration import PolicyIteration
 from tests.support import run
 
 CASES = tomllib.loads(Path(__file__).with_name("answers.toml").read_text(encoding="utf-8"))["case"]
@@ -107,7 +107,7 @@ def test_an_unproved_value_says_why():
 
 
 def test_bounds_that_fall_short_of_the_digits_say_so(monkeypatch):
-    monkeypatch.setattr(Exact, "solve", lambda *_: False)
+    monkeypatch.setattr(PolicyIteration, "solve", lambda *_: False)
     zero = CLASHING.replace(
         "roll(d(10**digits)) + policy", "roll(d(2)) / 3 * roll(d([-1, 2])) - 1 / 4"
     )

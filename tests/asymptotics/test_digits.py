@@ -15,7 +15,7 @@ from symbolic.engine.solved import Infinite
 from symbolic.methods.finite.solver import solve_finite
 from symbolic.methods.hazard import survival_sums
 from symbolic.methods.hazard.block_summation import march
-from symbolic.methods.hazard.evaluation import Play
+from symbolic.methods.hazard.evaluation import SizedCounter
 from symbolic.methods.hazard.rate import Hazard
 from symbolic.methods.hazard.solver import FEW_ROUNDS, attempt, counter_law
 from symbolic.model.machine import Machine
@@ -129,7 +129,7 @@ def test_infinite_moments_are_reported_as_infinite():
 
 
 def test_a_game_that_may_never_end_has_no_value():
-    rare = Play.of(Hazard(Ratio.of(1, (ROUND + 2) ** 2), None), Ratio.of(ROUND), fmpq(0))
+    rare = SizedCounter.of(Hazard(Ratio.of(1, (ROUND + 2) ** 2), None), Ratio.of(ROUND), fmpq(0))
     with pytest.raises(NoAnswer, match="for ever"):
         rare.mean(64)
 

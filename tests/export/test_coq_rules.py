@@ -156,7 +156,7 @@ def compared(statements):
     names = {name: f"({expressions.constant(value)})" for name, value in program.defaults.items()}
     found = Machine(program, {}).evaluate(expr, {})
     operations = {(part.op, len(part.args)) for part in ir.walk(expr) if isinstance(part, ir.Op)}
-    return expressions.Expressions(str)(expr, names), expressions.constant(found), operations
+    return expressions.CoqExpressions(str)(expr, names), expressions.constant(found), operations
 
 
 def test_operations_agree_with_python(coq, tmp_path):

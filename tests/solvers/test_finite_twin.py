@@ -156,7 +156,7 @@ def test_bounds_hold_the_value_when_exact_numbers_are_refused(game):
         truth = solved(*game)
     except NoAnswer:
         return
-    with patch.object(policy_iteration.Exact, "solve", return_value=False):
+    with patch.object(policy_iteration.PolicyIteration, "solve", return_value=False):
         answer = solved(*game)
         for state in truth.states:
             lower, upper = ends(answer.value_at(state))

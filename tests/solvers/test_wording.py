@@ -5,13 +5,13 @@ from itertools import combinations
 import pytest
 
 from symbolic.engine.solved import Strategy
-from symbolic.methods.strategy_rules import Decision, word_strategy
+from symbolic.methods.strategy_rules import BestOptions, word_strategy
 
 BOTH, ROLL, STOP = ("roll", "stop"), ("roll",), ("stop",)
 
 
 def decisions(states, best, point=1, opponent=False, options=BOTH):
-    return [Decision(point, opponent, state, options, best(**state)) for state in states]
+    return [BestOptions(point, opponent, state, options, best(**state)) for state in states]
 
 
 def line(name, values):

@@ -46,7 +46,7 @@ def is_formula(statement: Term) -> bool:
     return not has_games(*needed, claim.args[1], *claim.args[0].args)
 
 
-class Bounds:
+class BoundingSteps:
     """The steps of some proofs that bound a quantity from above."""
 
     def __init__(self, proofs: Sequence[Theorem]) -> None:

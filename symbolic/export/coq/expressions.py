@@ -129,7 +129,7 @@ def bind(name: str, names: Names) -> dict[str, str]:
     return {**others, name: syntax.identifier(name, {*others.values(), *WORDS})}
 
 
-class Expressions:
+class CoqExpressions:
     """`helper` gives the start of a call to a helper that was not written out in place."""
 
     def __init__(self, helper: Callable[[str], str]) -> None:

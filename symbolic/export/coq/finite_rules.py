@@ -13,7 +13,7 @@ from symbolic.export.coq.python_games import PythonGame
 from symbolic.export.coq.region_rules import CLAIMED_MEANS, Invariant
 from symbolic.export.coq.syntax import Text, call, numeral, rational, refuse
 from symbolic.export.coq.tables import Entry, Key, Table
-from symbolic.export.coq.terms import Rationals, Reals, Replayed
+from symbolic.export.coq.terms import ProofTerms, Rationals, Reals
 from symbolic.kernel.games import Play, finite
 from symbolic.kernel.games.bellman import Means
 from symbolic.kernel.games.states import explore
@@ -27,7 +27,7 @@ START: Key = (0, ())
 class FiniteRules:
     """Replays the rules, and keeps a module for each table."""
 
-    def __init__(self, games: Games, show: Replayed) -> None:
+    def __init__(self, games: Games, show: ProofTerms) -> None:
         self.games = games
         self.show = show
         self.modules: list[str] = []

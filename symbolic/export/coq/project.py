@@ -8,12 +8,12 @@ from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from typing import NamedTuple
 
-from symbolic.export.coq.existence import Bounds, is_formula
+from symbolic.export.coq.existence import BoundingSteps, is_formula
 from symbolic.export.coq.python_games import PythonGame
 from symbolic.export.coq.statements import Statement, existence_lemma
 from symbolic.export.coq.steps import Steps
 from symbolic.export.coq.syntax import camel_case, comment, identifier, refuse
-from symbolic.export.coq.terms import Replayed, in_order
+from symbolic.export.coq.terms import ProofTerms, in_order
 from symbolic.kernel import rules
 from symbolic.kernel.theorem import Theorem
 from symbolic.prove.logic.steps import discharged
@@ -60,7 +60,7 @@ def project(name: str, theorems: Sequence[Stated]) -> Project:
     library = camel_case(name) + "Game" * (camel_case(name) in _TAKEN_ROOTS)
     proofs = [discharged(each.proof, each.proof.hypotheses) for each in theorems]
     closed = list(map(_generalised, proofs))
-    bounds = Bounds(proofs)
+    bounds = BoundingSteps(proofs)
     needs = [None if is_formula(p.conclusion) else bounds.for_claim(p.conclusion) for p in proofs]
     lemmas = {each.bound.conclusion: each.bound for found in needs for each in found or ()}
     try:
@@ -69,7 +69,7 @@ def project(name: str, theorems: Sequence[Stated]) -> Project:
         refuse("a proof that is nested this deeply")
 
     def replayed(name: str, whole: Theorem) -> str:
-        steps.conclude(name, whole, Replayed(steps.games.text, None)(whole.conclusion))
+        steps.conclude(name, whole, ProofTerms(steps.games.text, None)(whole.conclusion))
         return f"Steps.{name}"
 
     taken = {each.name for each in steps.games.definitions}

@@ -11,7 +11,7 @@ from symbolic.core.numbers import Number
 from symbolic.core.operations import options
 from symbolic.core.rounds import Choose, End, Go, Mix, Roll, Round, Test
 from symbolic.export.coq.definitions import Definition, numeric_parameters
-from symbolic.export.coq.expressions import Expressions, Names, bind, constant
+from symbolic.export.coq.expressions import CoqExpressions, Names, bind, constant
 from symbolic.export.coq.syntax import Text, binders, call, numeral, rational, refuse, word, wrapped
 from symbolic.export.coq.tables import Key, pick_of
 from symbolic.export.coq.terms import Show
@@ -72,7 +72,7 @@ class PythonGame(Definition):
 
     def _round(self, node: Round[ir.Expr], names: Names, indent: int) -> list[str]:
         def show(expr: ir.Expr) -> Text:
-            return Expressions(lambda name: f"{self._helper(name)} patience")(expr, names)
+            return CoqExpressions(lambda name: f"{self._helper(name)} patience")(expr, names)
 
         match node:
             case Test(test, then, otherwise):
@@ -109,7 +109,7 @@ class PythonGame(Definition):
 
     def _helper_functions(self, name: str) -> list[str]:
         helper = self.program.helpers[name]
-        show = Expressions(lambda other: f"{self._helper(other)} fuel")
+        show = CoqExpressions(lambda other: f"{self._helper(other)} fuel")
 
         def label(point: int) -> str:
             return self._helper(name) + (f"_from_{point}" if point else "")

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 
 from symbolic.export.coq.games import Games
 from symbolic.export.coq.syntax import Text, call, cases
-from symbolic.export.coq.terms import Replayed
+from symbolic.export.coq.terms import ProofTerms
 from symbolic.kernel.games import Attained, Play
 from symbolic.kernel.games.bellman import Means
 from symbolic.kernel.games.rounds import count_picks, decided
@@ -27,7 +27,7 @@ def introduced(count: int) -> str:
 class Invariant:
     """The claims of `drift_mean`, `value_bounds` or `finite_with_tail`, and their obligations."""
 
-    def __init__(self, games: Games, show: Replayed, term: Term, means: Means) -> None:
+    def __init__(self, games: Games, show: ProofTerms, term: Term, means: Means) -> None:
         self.show = show
         self.play = Play.of(term)
         self.game = games.arithmetic(term)
@@ -136,7 +136,7 @@ def _conjoined(proofs: Sequence[Text]) -> Text:
     return proofs[0] if len(proofs) == 1 else call("conj", proofs[0], _conjoined(proofs[1:]))
 
 
-def drift_mean(games: Games, show: Replayed, term: Term, means: Means) -> list[str]:
+def drift_mean(games: Games, show: ProofTerms, term: Term, means: Means) -> list[str]:
     region, start = Invariant(games, show, term, means), 3 * len(means)
     return [
         *region.opening(start + 1),
@@ -148,7 +148,7 @@ def drift_mean(games: Games, show: Replayed, term: Term, means: Means) -> list[s
 
 def value_bounds(
     games: Games,
-    show: Replayed,
+    show: ProofTerms,
     term: Term,
     means: Means,
     bounds: Sequence[tuple[Term, Term]],

@@ -16,7 +16,7 @@ from symbolic.export.coq.finite_rules import FiniteRules
 from symbolic.export.coq.games import Games
 from symbolic.export.coq.stopping_rule import stopping_law
 from symbolic.export.coq.syntax import BINDER, Text, applied, call, refuse
-from symbolic.export.coq.terms import Replayed, in_order
+from symbolic.export.coq.terms import ProofTerms, in_order
 from symbolic.kernel.lemmas import LEMMAS
 from symbolic.kernel.terms import INTEGER, Term
 from symbolic.kernel.theorem import Theorem, steps
@@ -57,7 +57,7 @@ class Steps:
         self.needed = [step for claim, step in first.items() if claim in self._uses]
         self.lines: list[str] = []
         self.games = Games(self.needed)
-        self.show = Replayed(self.games.text, self.lines.append)
+        self.show = ProofTerms(self.games.text, self.lines.append)
         self.finite = FiniteRules(self.games, self.show)
         self._game_rules: Mapping[str, Callable[..., list[str]]] = {
             "finite_game": self.finite.finite_game,

@@ -6,7 +6,7 @@ from symbolic.export.coq.arithmetic_games import ArithmeticGame
 from symbolic.export.coq.games import Games
 from symbolic.export.coq.region_rules import introduced
 from symbolic.export.coq.syntax import BINDER, Text, call, cases
-from symbolic.export.coq.terms import Replayed
+from symbolic.export.coq.terms import ProofTerms
 from symbolic.kernel.games import Play
 from symbolic.kernel.terms import Term
 
@@ -15,7 +15,7 @@ _EVENTS = {"pmf": "=", "cdf": "<="}
 
 def stopping_law(
     games: Games,
-    show: Replayed,
+    show: ProofTerms,
     quantity: Term,
     k: Term,
     low: Term,
@@ -59,7 +59,7 @@ def stopping_law(
 
 
 def _reaches(
-    game: ArithmeticGame, show: Replayed, point: int, state: tuple[Term, ...], earned: Term
+    game: ArithmeticGame, show: ProofTerms, point: int, state: tuple[Term, ...], earned: Term
 ) -> str:
     """That `x` is the state of round k, and `tally` what was earned before it."""
     names = [f"v{place}" for place in range(len(state))]
@@ -69,11 +69,11 @@ def _reaches(
     return f"fun (tally : R) (x : {game.module}.state) => {reached}"
 
 
-def _event(quantity: Term, show: Replayed) -> str:
+def _event(quantity: Term, show: ProofTerms) -> str:
     return f"y {_EVENTS[quantity.data.quantity]} {show(quantity.args[-1])}"
 
 
-def _bounded_law(quantity: Term, show: Replayed, last: Term) -> str:
+def _bounded_law(quantity: Term, show: ProofTerms, last: Term) -> str:
     def mean_of(body: str) -> str:
         whole = show.whole(last).bracketed
         return f"(bounded_law g course opens (fun y => {body}) _ {whole} claims o4)"
@@ -88,7 +88,7 @@ def _bounded_law(quantity: Term, show: Replayed, last: Term) -> str:
     return f"the_expectation g otherwise _ _ {mean_of(f'If ({_event(quantity, show)}) 1 0')}"
 
 
-def _endless_law(quantity: Term, show: Replayed) -> str:
+def _endless_law(quantity: Term, show: ProofTerms) -> str:
     given = "g course opens claims o4"
     match quantity.data.quantity:
         case "value":

@@ -139,7 +139,7 @@ class Reals:
         return Text(f"forall {self.bind(variable)}, {guard}{self(body).at(IMPLICATION)}", BINDER)
 
 
-class Replayed(Reals):
+class ProofTerms(Reals):
     """Writes the terms of a proof. Each long one is defined once, as the kernel shares it."""
 
     def __init__(self, games: ShowGame, define: Callable[[str], None] | None) -> None:

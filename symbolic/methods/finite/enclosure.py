@@ -22,7 +22,7 @@ from symbolic.core.numbers import Number
 from symbolic.methods.finite.bellman import BOTH, NOBODY, Bellman, Rule
 from symbolic.methods.finite.end_components import staying
 from symbolic.methods.finite.graph import MAX, Graph, Step
-from symbolic.methods.finite.policy_iteration import Exact
+from symbolic.methods.finite.policy_iteration import PolicyIteration
 from symbolic.model.progress import report
 
 BELOW, ABOVE = -1, 1
@@ -30,7 +30,7 @@ MOST_ROUNDS = 60
 FLOAT_BITS = 500
 
 
-class Enclosure:
+class FixedPointBounds:
     """Bounds in units of 2^-precision. `trapping` holds the first cut of each part with a trap."""
 
     def __init__(
@@ -114,8 +114,8 @@ class Enclosure:
             table.values[cut] += round(change) << shift
 
     @cached_property
-    def exact(self) -> Exact:
-        return Exact(self.graph, self.picks)
+    def exact(self) -> PolicyIteration:
+        return PolicyIteration(self.graph, self.picks)
 
     def round_exact(self, part: Part, side: int) -> None:
         values, unit = self.tables[side].values, 1 << self.precision

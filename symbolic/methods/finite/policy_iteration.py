@@ -33,7 +33,7 @@ LONG_BITS = 2000
 _ZERO = mpq(0)
 
 
-class Exact(Bellman):
+class PolicyIteration(Bellman):
     """`picks` must end the game. `values[node]` is final once `solved[node]` is set."""
 
     def __init__(self, graph: Graph, picks: list[int]) -> None:
@@ -144,7 +144,7 @@ def refuse_helpful_cycles(graph: Graph, trapping: Sequence[Part], picks: list[in
     helpful = {node for trap in found for node in _helpful_steps(graph, trap)}
     if not helpful:
         return
-    exact, budget = Exact(graph, picks), exact_allowance()
+    exact, budget = PolicyIteration(graph, picks), exact_allowance()
     try:
         for part in suspects:
             if not helpful.isdisjoint(part.nodes):
@@ -169,7 +169,7 @@ def _helpful_steps(graph: Graph, nodes: set[int]) -> list[int]:
     ]
 
 
-def _refuse_fair_walk(exact: Exact, part: Part) -> None:
+def _refuse_fair_walk(exact: PolicyIteration, part: Part) -> None:
     """A cycle of ties whose gain varies by chance is a fair walk, and passes every bound."""
     tied = exact.graph.narrowed(exact.graph.choices(part.nodes), exact.ties)
     for node in sorted(node for trap in traps(tied, part.nodes) for node in trap):

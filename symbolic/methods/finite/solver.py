@@ -16,7 +16,7 @@ from symbolic.methods.finite.end_components import staying
 from symbolic.methods.finite.graph import Graph, System, explore, without_collection
 from symbolic.methods.finite.law import Payoffs
 from symbolic.methods.finite.table import SMALL, Table, between, ends
-from symbolic.methods.strategy_rules import Decision, source_lines, word_cases, word_strategy
+from symbolic.methods.strategy_rules import BestOptions, source_lines, word_cases, word_strategy
 from symbolic.model.machine import Machine, State
 
 SPARE_DIGITS = 5
@@ -102,18 +102,18 @@ class FiniteSolved(Solved):
         """Whether some way of breaking ties never ends the game."""
         return any(staying(self.table.optimal, part.nodes) for part in self.table.trapping)
 
-    def decisions(self) -> list[Decision]:
+    def decisions(self) -> list[BestOptions]:
         """Every state at a choice, with its optimal options."""
         return list(map(self.decision, sorted(self.table.choices)))
 
-    def decision(self, node: int) -> Decision:
+    def decision(self, node: int) -> BestOptions:
         step, state = self.graph.step(node), self.graph.states[node]
         is_opponent = step.sense != self.graph.sense
         variables, best = self.graph.system.variables(state), self.ranked.step(node).options
         idle = self.idle_options(node) if self.can_stall else ()
-        return Decision(state[0], is_opponent, variables, step.options, best, idle)
+        return BestOptions(state[0], is_opponent, variables, step.options, best, idle)
 
-    def cases(self) -> Iterator[tuple[Decision, list[State]]]:
+    def cases(self) -> Iterator[tuple[BestOptions, list[State]]]:
         """The decisions of a `Machine`, each once, with all the values of its variables."""
         states, kinds = self.graph.states, self.ranked.kinds
         alike: dict[tuple[int, int], list[int]] = defaultdict(list)

@@ -13,7 +13,7 @@ from symbolic.algebra.scc import Part, in_layers, split
 from symbolic.core.budget import spend
 from symbolic.core.errors import Declined
 from symbolic.core.limits import exceeded
-from symbolic.methods.finite.enclosure import Enclosure
+from symbolic.methods.finite.enclosure import FixedPointBounds
 from symbolic.methods.finite.end_components import (
     ending_picks,
     require_ending,
@@ -21,7 +21,7 @@ from symbolic.methods.finite.end_components import (
     sure_to_end,
 )
 from symbolic.methods.finite.graph import Graph
-from symbolic.methods.finite.policy_iteration import Exact, refuse_helpful_cycles
+from symbolic.methods.finite.policy_iteration import PolicyIteration, refuse_helpful_cycles
 
 SMALL = 2000
 DEFAULT_DIGITS = 15
@@ -36,12 +36,12 @@ class Table:
     def __init__(self, graph: Graph, digits: int | None, roots: list[int] | None = None) -> None:
         self.digits = digits or DEFAULT_DIGITS
         self.roots = roots or [graph.first]
-        self.enclosure: Enclosure | None = None
+        self.enclosure: FixedPointBounds | None = None
         spend("arithmetic", 10 * len(graph.targets))
         self.adopt(graph)
         picks = self.check_ending()
         if len(self.nodes) <= SMALL or not self.cyclic:
-            self.exact = Exact(self.graph, picks[:])
+            self.exact = PolicyIteration(self.graph, picks[:])
             if self.exact.solve(self.parts):
                 return
         self.enclose(picks)
@@ -76,7 +76,7 @@ class Table:
         self.enclosure = self.enclosed_to(precision, picks)
         likely = self.graph.narrowed(self.choices, self.enclosure.candidates)
         ending = ending_picks(likely, self.nodes) if self.trapping else [0] * len(picks)
-        self.exact = Exact(likely, ending)
+        self.exact = PolicyIteration(likely, ending)
         if self.exact.reach(self.roots):
             return
         while 2 * precision <= most and not self.is_tight():
@@ -87,10 +87,10 @@ class Table:
         amount = self.value() if self.roots == [self.graph.first] else self.value_at(self.roots[0])
         return is_tight(amount, self.digits)
 
-    def enclosed_to(self, precision: int, picks: list[int]) -> Enclosure:
+    def enclosed_to(self, precision: int, picks: list[int]) -> FixedPointBounds:
         trapping = {part.cuts[0] for part in self.trapping}
         try:
-            return Enclosure(self.graph, self.parts, trapping, picks, precision)
+            return FixedPointBounds(self.graph, self.parts, trapping, picks, precision)
         except Declined:
             cause = "a cycle of this game is too large to solve exactly, and could not be enclosed"
             raise exceeded("states", cause) from None

@@ -16,7 +16,7 @@ from symbolic.methods.hazard.survival_sums import survival_sum
 
 
 @dataclass(frozen=True, eq=False)
-class Play:
+class SizedCounter:
     """Stopping in round j pays `payoff(j)`. Getting through every round pays `final`."""
 
     hazard: Hazard
@@ -24,16 +24,16 @@ class Play:
     final: fmpq
 
     @staticmethod
-    def of(hazard: Hazard, payoff: Ratio, final: fmpq) -> Play:
+    def of(hazard: Hazard, payoff: Ratio, final: fmpq) -> SizedCounter:
         """End the rounds at the first that surely stops, if the formulas cover one."""
         last = hazard.rounds
         sure = (Ratio.of(1) / hazard.going).first_pole(last) if not hazard.going.is_zero else 0
         if sure is not None and last != 0:
-            return Play(Hazard(hazard.stop, sure + 1), payoff, payoff(sure))
+            return SizedCounter(Hazard(hazard.stop, sure + 1), payoff, payoff(sure))
         if last is not None and hazard.stop.bottom(last) != 0 and payoff.bottom(last) != 0:
             covered = hazard.stop(last) == 1 and payoff(last) == final
             hazard = Hazard(hazard.stop, last + 1) if covered else hazard
-        return Play(hazard, payoff, final)
+        return SizedCounter(hazard, payoff, final)
 
     def moment(self, power: int, bits: int) -> tuple[Number, str]:
         """The mean of the payoff (1) or of its square (2), and the method that gave it."""

@@ -5,12 +5,12 @@ import numpy as np
 from symbolic.algebra.balls import amount, fraction, middle, refine
 from symbolic.algebra.floats import Floats, rounded_at
 from symbolic.algebra.univariate import Ratio
-from symbolic.methods.hazard.evaluation import Play
+from symbolic.methods.hazard.evaluation import SizedCounter
 
 BLOCK = 4096
 
 
-def by_inversion(play: Play, bits: int, uniforms: Floats) -> Floats:
+def by_inversion(play: SizedCounter, bits: int, uniforms: Floats) -> Floats:
     """Halve the rounds by their exact survival, down to blocks that are tabulated in floats."""
 
     def survival(rounds: int) -> float:

@@ -24,7 +24,7 @@ from symbolic.algebra.univariate import Ratio
 from symbolic.core.errors import NoAnswer
 from symbolic.core.ir import Value
 from symbolic.engine.solved import Analytic, Law
-from symbolic.methods.hazard.evaluation import Play
+from symbolic.methods.hazard.evaluation import SizedCounter
 from symbolic.methods.hazard.rate import EXACT_BITS
 from symbolic.methods.hazard.survival_sums import MARCHED
 from symbolic.model.machine import State
@@ -39,7 +39,7 @@ MOST_ROUND_BITS = 1 << 14
 
 
 class CounterSolved(Analytic):
-    def __init__(self, play: Play, digits: int, exact_bits: int = EXACT_BITS) -> None:
+    def __init__(self, play: SizedCounter, digits: int, exact_bits: int = EXACT_BITS) -> None:
         self.play = play
         self.digits = digits
         self.exact_bits = exact_bits

@@ -12,7 +12,7 @@ from symbolic.core import ir
 from symbolic.core.ir import loop_heads
 
 if TYPE_CHECKING:
-    from symbolic.methods.hazard.evaluation import Play
+    from symbolic.methods.hazard.evaluation import SizedCounter
     from symbolic.methods.hazard.solution import CounterSolved
 
 FEW_ROUNDS = 400
@@ -36,7 +36,7 @@ def attempt(
     return CounterSolved(play, digits or DEFAULT_DIGITS) if is_long(play) else None
 
 
-def is_long(play: Play) -> bool:
+def is_long(play: SizedCounter) -> bool:
     return play.hazard.rounds is None or play.hazard.rounds > FEW_ROUNDS
 
 

@@ -11,13 +11,13 @@ from symbolic.core.ir import Program, Value
 from symbolic.core.limits import exceeded, limits
 from symbolic.engine.witnesses import Survival
 from symbolic.methods.hazard.confirmation import confirmed_counter
-from symbolic.methods.hazard.evaluation import Play
+from symbolic.methods.hazard.evaluation import SizedCounter
 from symbolic.methods.hazard.rate import Hazard
 
 RARELY = sympy.Rational(1, 1000)
 
 
-def recognise_play(program: Program, values: Mapping[str, Value]) -> Play | None:
+def recognise_play(program: Program, values: Mapping[str, Value]) -> SizedCounter | None:
     counter = confirmed_counter(program, values)
     return None if counter is None else play_at(counter, {})
 
@@ -44,7 +44,7 @@ def refuse_long_growth(program: Program, values: Mapping[str, Value], large: Seq
         )
 
 
-def play_at(counter: Survival, sizes: Mapping[Symbol, int]) -> Play | None:
+def play_at(counter: Survival, sizes: Mapping[Symbol, int]) -> SizedCounter | None:
     """The game at these values of its symbols, or None unless it is rational in the round."""
     known = {symbol: sympy.Integer(size) for symbol, size in sizes.items()}
     stop, payoff = (
@@ -62,7 +62,7 @@ def play_at(counter: Survival, sizes: Mapping[Symbol, int]) -> Play | None:
         rounds, final = int(last) - 1, as_rational(ending)
     if stop.first_pole(rounds) is not None or payoff.first_pole(rounds) is not None:
         return None
-    return Play.of(Hazard(stop, rounds), payoff, final)
+    return SizedCounter.of(Hazard(stop, rounds), payoff, final)
 
 
 def admits(conditions: Sequence[sympy.Basic], sizes: Mapping[Symbol, int]) -> bool:

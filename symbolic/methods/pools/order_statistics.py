@@ -57,7 +57,7 @@ class Score(Blind):
 
 
 @dataclass
-class Terms(Blind):
+class ScoreList(Blind):
     """A list of numbers and scores."""
 
     terms: Sequence[Value]
@@ -105,7 +105,9 @@ class OrderStatistics(Domain):
         return super().each(expr, source, scope)
 
     def listed(self, values: Sequence[Value]) -> Value:
-        return Terms(values) if any(isinstance(value, Blind) for value in values) else Row(values)
+        return (
+            ScoreList(values) if any(isinstance(value, Blind) for value in values) else Row(values)
+        )
 
     def earn(self, earned: Value, reward: Value) -> Value:
         return plus(earned, reward)
@@ -144,7 +146,7 @@ class OrderStatistics(Domain):
                 return _times(a, b)
             case "/", [a, int() | Fraction() as b]:
                 return _times(a, plainly(Fraction, 1, b))
-            case "sum", [Terms(terms)]:
+            case "sum", [ScoreList(terms)]:
                 return reduce(plus, terms)
             case ".append", [Row() as empty, Thrown(1, False)] if not empty:
                 return Thrown(1, listed=True)

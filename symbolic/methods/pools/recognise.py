@@ -26,7 +26,7 @@ _OTHER_GAME = "a round is not one roll of a pool, sorted and scored"
 
 
 @dataclass(frozen=True)
-class Rounds:
+class FreezeRounds:
     game: Freeze
     dice: int
     counts: dict[State | None, int]
@@ -43,7 +43,7 @@ class _Round(NamedTuple):
     outcomes: list[tuple[Score, State | None]]
 
 
-def recognise(machine: Machine) -> Rounds | None:
+def recognise(machine: Machine) -> FreezeRounds | None:
     start = machine.start[1]
     try:
         return None if start is None else _rounds(machine, start)
@@ -51,7 +51,7 @@ def recognise(machine: Machine) -> Rounds | None:
         return None  # A fault in the game is for the general solver to report, with its state.
 
 
-def _rounds(machine: Machine, start: State) -> Rounds:
+def _rounds(machine: Machine, start: State) -> FreezeRounds:
     first = _play(machine, start)
     _require(first.dice > 1)
     factor = first.outcomes[0][0].factor
@@ -78,7 +78,7 @@ def _rounds(machine: Machine, start: State) -> Rounds:
     scored = [(number(face) * factor, weight) for face, weight in first.die.outcomes()]
     faces, weights = zip(*sorted(scored, reverse=sense > 0), strict=True)
     game = Freeze(faces, weights, sense, tuple(bonuses))
-    return Rounds(game, first.dice, counts, on_entry, factor)
+    return FreezeRounds(game, first.dice, counts, on_entry, factor)
 
 
 def _extras(

@@ -16,7 +16,7 @@ from symbolic.engine.solved import Law, Solved, Strategy
 from symbolic.methods.finite.graph import MAX
 from symbolic.methods.finite.solver import FiniteSolved, solve_finite
 from symbolic.methods.finite.table import DEFAULT_DIGITS, GUARD_BITS, between, ends, is_tight
-from symbolic.methods.pools.recognise import Rounds
+from symbolic.methods.pools.recognise import FreezeRounds
 from symbolic.methods.pools.sweep import Losses
 from symbolic.methods.strategy_rules import value_text
 from symbolic.model.machine import Chance, Choice, Edge, Machine, State
@@ -27,7 +27,7 @@ CONFIRMED_ROLLS = 500
 
 
 class FreezeSolved(Solved):
-    def __init__(self, machine: Machine, rounds: Rounds, digits: int | None) -> None:
+    def __init__(self, machine: Machine, rounds: FreezeRounds, digits: int | None) -> None:
         self.machine, self.rounds, self.digits = machine, rounds, digits
         self.game, self.dice = rounds.game, rounds.dice
         roll_bits = self.dice * self.game.total.bit_length()

@@ -34,7 +34,7 @@ Sum = list[tuple[Hashable, Poly]]
 """Unknowns, or None for 1, each with the polynomial that multiplies it."""
 
 
-class Drift:
+class DriftBounds:
     """Bounds on what can be earned, for a game whose rewards are bounded."""
 
     def __init__(self, fold: Fold) -> None:

@@ -17,8 +17,8 @@ from symbolic.core.limits import limits
 from symbolic.engine.solved import Law, Solved, Strategy
 from symbolic.methods.finite.solver import FiniteSolved, solve_finite
 from symbolic.methods.finite.table import ends, is_tight
-from symbolic.methods.strategy_rules import Decision, source_lines, word_strategy
-from symbolic.methods.tail.drift import Drift
+from symbolic.methods.strategy_rules import BestOptions, source_lines, word_strategy
+from symbolic.methods.tail.drift import DriftBounds
 from symbolic.methods.tail.forward_law import Spread
 from symbolic.methods.tail.quotient import Fold
 from symbolic.methods.tail.steps import Step, edges_of, forced, mapped, narrowed, settled
@@ -54,7 +54,7 @@ def enclose(
         if game.closed or game.is_tight or has_met or len(nearby.steps) < states or states == most:
             break
         states = min(3 * states, most)
-    if isinstance(envelope, Drift) and (value := envelope.exact_value()) is not None:
+    if isinstance(envelope, DriftBounds) and (value := envelope.exact_value()) is not None:
         game.value = value
         game.method = (
             f"Bellman's equation, solved exactly by a formula that is affine in {listed(names)}."
@@ -67,7 +67,7 @@ class EnclosedGame(Solved):
         self,
         machine: Machine,
         steps: Mapping[State, Step],
-        envelope: Envelope | Drift,
+        envelope: Envelope | DriftBounds,
         digits: int,
         growing: str,
     ) -> None:
@@ -162,7 +162,7 @@ class EnclosedGame(Solved):
     def strategy(self) -> Strategy | None:
         choices = {s: step for s in self.play if isinstance(step := self.steps.get(s), Choice)}
         decisions = [
-            Decision(s[0], step.opponent, self.machine.variables(s), step.options, best)
+            BestOptions(s[0], step.opponent, self.machine.variables(s), step.options, best)
             for s, step in choices.items()
             for best in [self.best(s) if self.play[s] else ()]
         ]

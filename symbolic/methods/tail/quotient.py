@@ -157,8 +157,8 @@ class Fold:
             return [Way(lift(reward), None, ())]
         return [Way(lift(reward), node, image(node, state)) for node in self.places[state]]
 
-    def system(self, start: Edge, steps: Mapping[Node, Step]) -> Listed:
-        return Listed(start, steps, self)
+    def system(self, start: Edge, steps: Mapping[Node, Step]) -> FoldedGraph:
+        return FoldedGraph(start, steps, self)
 
     def variables(self, node: Node) -> dict[str, Value]:
         """The variables of a node, with its marks in words."""
@@ -178,7 +178,7 @@ class Fold:
 
 
 @dataclass(frozen=True)
-class Listed:
+class FoldedGraph:
     """A finite game on the nodes of a fold, as the finite solver takes it."""
 
     start: Edge

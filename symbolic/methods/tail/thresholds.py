@@ -7,7 +7,7 @@ from itertools import product
 
 from symbolic.core.ir import Value
 from symbolic.engine.solved import Strategy
-from symbolic.methods.strategy_rules import MOST_MEMBERS, Decision, word_strategy
+from symbolic.methods.strategy_rules import MOST_MEMBERS, BestOptions, word_strategy
 from symbolic.methods.tail.quotient import Node
 from symbolic.methods.tail.tail_formulas import Values
 from symbolic.methods.tail.tail_values import Mark
@@ -24,7 +24,9 @@ def tell(values: Values, lines: Mapping[int, int]) -> Strategy | None:
     """
     fold = values.fold
     decisions = {
-        node: Decision(node[0], s.opponent, fold.variables(node), s.options, values.options(node))
+        node: BestOptions(
+            node[0], s.opponent, fold.variables(node), s.options, values.options(node)
+        )
         for node, s in fold.steps.items()
         if isinstance(s, Choice)
     }
@@ -38,7 +40,7 @@ def tell(values: Values, lines: Mapping[int, int]) -> Strategy | None:
 
 
 def _worded(
-    values: Values, decisions: Mapping[Node, Decision], lines: Mapping[int, int]
+    values: Values, decisions: Mapping[Node, BestOptions], lines: Mapping[int, int]
 ) -> Strategy:
     fold = values.fold
     far = {node: decision for node, decision in decisions.items() if node in fold.tails}
@@ -54,7 +56,9 @@ def _worded(
     return word_strategy([*near, *_without_idle_remainders(values, far)], lines)
 
 
-def _samples(values: Values, node: Node, decision: Decision, offset: int) -> Iterator[Decision]:
+def _samples(
+    values: Values, node: Node, decision: BestOptions, offset: int
+) -> Iterator[BestOptions]:
     """Enough far states that the wording will not list them one by one."""
     first, period = values.fold.layout.reach + offset, values.fold.layout.period
 
@@ -68,9 +72,11 @@ def _samples(values: Values, node: Node, decision: Decision, offset: int) -> Ite
         yield decision._replace(variables=dict(zip(decision.variables, state, strict=True)))
 
 
-def _without_idle_remainders(values: Values, far: Mapping[Node, Decision]) -> Iterator[Decision]:
+def _without_idle_remainders(
+    values: Values, far: Mapping[Node, BestOptions]
+) -> Iterator[BestOptions]:
     """Tails that differ only by a remainder, and are played alike, become one case."""
-    alike: dict[Node, list[Decision]] = defaultdict(list)
+    alike: dict[Node, list[BestOptions]] = defaultdict(list)
     for node, decision in far.items():
         alike[tuple(Mark(v.sign, None) if isinstance(v, Mark) else v for v in node)].append(
             decision

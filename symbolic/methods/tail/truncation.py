@@ -12,7 +12,7 @@ from symbolic.algebra.polynomials import Poly
 from symbolic.core.errors import Declined
 from symbolic.core.ir import Value
 from symbolic.methods.tail import polynomials
-from symbolic.methods.tail.drift import Drift
+from symbolic.methods.tail.drift import DriftBounds
 from symbolic.methods.tail.lyapunov import Moves, Way, weigh
 from symbolic.methods.tail.majorant import ANY, WHOLE, Sketch
 from symbolic.methods.tail.polynomials import magnitude, substituted
@@ -67,7 +67,9 @@ class Envelope:
         return Fraction(polynomials.constant_term(poly))
 
 
-def find_envelope(machine: Machine, names: Collection[str], fold: Fold | None) -> Envelope | Drift:
+def find_envelope(
+    machine: Machine, names: Collection[str], fold: Fold | None
+) -> Envelope | DriftBounds:
     """The sketch is small. A fold is larger, but knows how the tests in the rules come out."""
     try:
         sketch = Sketch(machine, names)
@@ -83,7 +85,7 @@ def find_envelope(machine: Machine, names: Collection[str], fold: Fold | None) -
     try:
         return Envelope(fold.moves(fold.steps), place)
     except Declined:
-        return Drift(fold)
+        return DriftBounds(fold)
 
 
 class Nearby:

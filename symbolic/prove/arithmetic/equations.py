@@ -30,7 +30,7 @@ class Zero:
 
 
 @dataclass(frozen=True)
-class Solution:
+class Substitution:
     """`zero` is the symbol less its value."""
 
     symbol: int
@@ -46,10 +46,10 @@ def combined(parts: Iterable[tuple[Poly, Combination]]) -> Combination:
     return {equation: multiplier for equation, multiplier in total.items() if multiplier}
 
 
-class Equations:
+class Substitutions:
     def __init__(self, ring: Ring, equations: Iterable[tuple[Proof, Poly]]) -> None:
         self.ring = ring
-        self.solutions: list[Solution] = []
+        self.solutions: list[Substitution] = []
         self.unsolved: list[Zero] = []
         pending = [Zero(poly, {proof: Poly.number(1)}) for proof, poly in equations]
         while pending:
@@ -66,7 +66,7 @@ class Equations:
             if (inverse := self.ring.invert(coefficient)) is not None:
                 value = (zero.poly.by_power(symbol).get(0, Poly()) * inverse).scaled(-1)
                 solved = Zero(Poly({monomial(symbol): 1}) - value, zero.times(inverse).origin)
-                self.solutions.append(Solution(symbol, value, solved))
+                self.solutions.append(Substitution(symbol, value, solved))
                 return
         self.unsolved.append(zero)
 
@@ -96,7 +96,7 @@ class Equations:
             poly = self._substituted(poly, solution)
         return combined(part for part in parts if part[0])
 
-    def _substituted(self, poly: Poly, solution: Solution) -> Poly:
+    def _substituted(self, poly: Poly, solution: Substitution) -> Poly:
         if not any(solution.symbol in powers(key) for key in poly):
             return poly
         total = Poly()
@@ -104,13 +104,13 @@ class Equations:
             total += part * self._power(solution, power)
         return total
 
-    def _power(self, solution: Solution, power: int) -> Poly:
+    def _power(self, solution: Substitution, power: int) -> Poly:
         if power >= 0:
             return solution.value**power
         inverse = self.ring.invert(solution.value)
         return inverse**-power if inverse else Poly({monomial(solution.symbol, power): 1})
 
-    def _quotient(self, poly: Poly, solution: Solution) -> Poly:
+    def _quotient(self, poly: Poly, solution: Substitution) -> Poly:
         """What substituting takes away, divided by the symbol less its value."""
         total = Poly()
         for power, part in poly.by_power(solution.symbol).items():

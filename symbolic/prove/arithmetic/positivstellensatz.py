@@ -18,7 +18,7 @@ from symbolic.core.budget import spend
 from symbolic.kernel import rules
 from symbolic.kernel.algebra import Sign, comparison, constant, gap
 from symbolic.kernel.terms import FALSE, INTEGER, ONE, ZERO, Term, add, equal, multiply, term
-from symbolic.prove.arithmetic.equations import Combination, Equations, Zero, combined
+from symbolic.prove.arithmetic.equations import Combination, Substitutions, Zero, combined
 from symbolic.prove.arithmetic.polynomials import MayVanish, Ring
 from symbolic.prove.logic.steps import Proof, by_contradiction, negation
 
@@ -61,7 +61,9 @@ class Constraints:
                 read.append((fact, ring.read(gap(fact.conclusion))))
             except MayVanish as error:
                 self.unread.append(error.args[0])
-        self.equations = Equations(ring, (pair for pair in read if pair[0].conclusion.op == "="))
+        self.equations = Substitutions(
+            ring, (pair for pair in read if pair[0].conclusion.op == "=")
+        )
         rows = [self._given(fact) for fact, _ in read if fact.conclusion.op != "="]
         self.rows = _strongest(rows)
         self.rounded = _strongest(self._roundings(rows))

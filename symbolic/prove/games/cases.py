@@ -38,19 +38,19 @@ class Uneven(Declined):
     """The states of a case do not all behave alike."""
 
 
-class Stage(NamedTuple):
+class CaseRound(NamedTuple):
     variables: tuple[Term, ...]
     tree: Round[Term]
 
 
-def stages(play: Play, alias: str | None = None) -> dict[int, Stage]:
+def stages(play: Play, alias: str | None = None) -> dict[int, CaseRound]:
     """The rounds that play can reach. A variable is an integer unless it is given a real.
 
     Variables are named as in the game, or else by the alias with one more underscore each.
     """
     reals: set[tuple[int, str]] = set()
     while True:
-        found: dict[int, Stage] = {}
+        found: dict[int, CaseRound] = {}
         queue, before = [play.start], len(reals)
         for point in queue:
             names = variables_at(play.program, point)
@@ -62,7 +62,7 @@ def stages(play: Play, alias: str | None = None) -> dict[int, Stage]:
                 )
                 for i, name in enumerate(names)
             )
-            found[point] = Stage(variables, round_at(play, point, variables))
+            found[point] = CaseRound(variables, round_at(play, point, variables))
             for node in nodes(found[point].tree):
                 if isinstance(node, Go):
                     reals |= _reals(play, node.point, node.values)
@@ -76,7 +76,7 @@ def _reals(play: Play, point: int, values: Sequence[Term]) -> set[tuple[int, str
     return {(point, name) for name, value in named if value.sort is not INTEGER}
 
 
-class Case(NamedTuple):
+class TailCase(NamedTuple):
     """One state or, if `place` is that of the unbounded variable, all those from it onwards."""
 
     point: int
@@ -93,27 +93,29 @@ class Origin(NamedTuple):
 
 @dataclass(frozen=True)
 class Cases:
-    stages: dict[int, Stage]
+    stages: dict[int, CaseRound]
     name: str
     least: int
     period: int
     degree: int
-    met: list[Case] = field(default_factory=list)
+    met: list[TailCase] = field(default_factory=list)
     """Each case that a round has led to. Its place here is the point of a `Go` to it."""
 
-    def number(self, case: Case) -> int:
+    def number(self, case: TailCase) -> int:
         if case not in self.met:
             self.met.append(case)
         return self.met.index(case)
 
-    def of(self, point: int, values: Sequence[Fraction]) -> Case:
+    def of(self, point: int, values: Sequence[Fraction]) -> TailCase:
         for place, each in enumerate(self.stages[point].variables):
             if each.data[0] == self.name and values[place] >= self.least:
                 base = self.least + (values[place] - self.least) // 1 % self.period
-                return Case(point, (*values[:place], Fraction(base), *values[place + 1 :]), place)
-        return Case(point, tuple(values), None)
+                return TailCase(
+                    point, (*values[:place], Fraction(base), *values[place + 1 :]), place
+                )
+        return TailCase(point, tuple(values), None)
 
-    def samples(self, case: Case) -> list[tuple[Fraction, ...]]:
+    def samples(self, case: TailCase) -> list[tuple[Fraction, ...]]:
         """Enough states of the case to fit a polynomial, and then a far one."""
         if (place := case.place) is None:
             return [case.values]
@@ -122,7 +124,7 @@ class Cases:
             for u in (*range(self.degree + 1), FAR)
         ]
 
-    def condition(self, case: Case) -> Term:
+    def condition(self, case: TailCase) -> Term:
         parts = []
         for place, name in enumerate(self.stages[case.point].variables):
             if place != case.place:
@@ -134,7 +136,7 @@ class Cases:
             parts.append(self.stages[case.point].variables[case.place] >= case.values[case.place])
         return all_of(*parts)
 
-    def formula(self, case: Case, poly: Poly) -> Term:
+    def formula(self, case: TailCase, poly: Poly) -> Term:
         """A polynomial in u as a term in the unbounded variable."""
         if case.place is None:
             return add(from_flint(poly[0]))
@@ -142,7 +144,7 @@ class Cases:
         powers = enumerate(poly((ROUND - to_flint(case.values[case.place])) / self.period).coeffs())
         return add(*(_monomial(from_flint(c), name, power) for power, c in powers if c))
 
-    def round(self, case: Case) -> tuple[Round[Any], list[tuple[Origin, Pick[Any]]]]:
+    def round(self, case: TailCase) -> tuple[Round[Any], list[tuple[Origin, Pick[Any]]]]:
         """What one round does from the states of this case, and the choices in it."""
         choices: list[tuple[Origin, Pick[Any]]] = []
 

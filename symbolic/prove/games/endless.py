@@ -38,7 +38,7 @@ _N, _K, _U, _BOUND, _WEIGHT = integer("N"), integer("k"), real("u"), real("C"), 
 
 
 @dataclass(frozen=True)
-class Tail:
+class FallingTerm:
     """A polynomial in k, by its coefficients from the constant up, times a falling `term` in k."""
 
     coefficients: Sequence[Term]
@@ -51,7 +51,7 @@ class Tail:
         )
 
 
-class Endless(Rounds):
+class EndlessRounds(Rounds):
     """Rounds from 1 on, without end. `last` is a variable, at which the sums over them are cut."""
 
     def law(self, quantity: Term) -> Proof:
@@ -72,7 +72,7 @@ class Endless(Rounds):
     @cached_property
     def _vanishing(self) -> Proof:
         reach = self.reach(self.final)
-        return self.limit(reach, ZERO, [], [Tail([ONE], self.reach(self.k))], ahead=0)
+        return self.limit(reach, ZERO, [], [FallingTerm([ONE], self.reach(self.k))], ahead=0)
 
     def by_limits(self, quantity: Term, *limits: Proof) -> Proof:
         """The quantity, from the limits of the sums that the law gives for it."""
@@ -94,7 +94,9 @@ class Endless(Rounds):
         quantity = self.payoff.pmf(self.x) if name == "pmf" else self.payoff.cdf(self.x)
         convergence = self.law(quantity).conclusion.args[0](to).args[0]
         whole, late = convergence.args[0](self.final), rules.assume(self.m + 1 <= self.final)
-        tails = [Tail([ONE], self.reach(self.k))] if name == "cdf" and self.direction < 0 else []
+        tails = (
+            [FallingTerm([ONE], self.reach(self.k))] if name == "cdf" and self.direction < 0 else []
+        )
         known = [*self.given, *map(rules.assume, needed), late]
         goal = equal(whole, to - self.reach(self.final + 1) if tails else to)
         partial = sum_arith(
@@ -113,7 +115,7 @@ class Endless(Rounds):
         whole: Term,
         value: Term,
         facts: Sequence[Proof],
-        tails: Sequence[Tail],
+        tails: Sequence[FallingTerm],
         *,
         start: Term = ONE,
         ahead: int = 1,
@@ -138,7 +140,7 @@ class Endless(Rounds):
 class _Decay:
     """From `start` on, k(k + 1)…(k + d)·term never grows. So k^i·term ≤ C/k for each i ≤ d."""
 
-    def __init__(self, tail: Tail, k: Term, given: Sequence[Proof]) -> None:
+    def __init__(self, tail: FallingTerm, k: Term, given: Sequence[Proof]) -> None:
         self.tail, self.k, self.given = tail, k, given
         self.degree = len(tail.coefficients)
         form = Hypergeometric(tail.term, k)

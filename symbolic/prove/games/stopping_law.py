@@ -14,11 +14,11 @@ from symbolic.kernel import rules
 from symbolic.kernel.terms import Term
 from symbolic.prove.arithmetic.arith import arith
 from symbolic.prove.arithmetic.power_laws import exponent_laws
-from symbolic.prove.games.endless import Endless
+from symbolic.prove.games.endless import EndlessRounds
 from symbolic.prove.games.survival import SurvivalLemmas
-from symbolic.prove.games.survival_distribution import Law
+from symbolic.prove.games.survival_distribution import LawLemmas
 from symbolic.prove.games.survival_mode import Mode
-from symbolic.prove.games.survival_moments import Moments
+from symbolic.prove.games.survival_moments import MomentLemmas
 from symbolic.prove.logic.steps import Proof
 
 
@@ -32,7 +32,7 @@ class _Prover:
         given = [rules.assume(from_sympy(each)) for each in first.where]
         self.game = SurvivalLemmas(game, cast(Survival, first.witness), given)
         payoffs = next((fact.support for fact in facts.values() if fact.support), None)
-        self.law, self.moments = Law(self.game, payoffs), Moments(self.game)
+        self.law, self.moments = LawLemmas(self.game, payoffs), MomentLemmas(self.game)
         self.proved: dict[tuple[tuple[Term, ...], Term], Proof] = {}
 
     def prove(self, formula: Fact) -> Proof:
@@ -58,7 +58,9 @@ class _Prover:
         if formula.exceptions:
             raise NoAnswer("the formula has exceptions")
         match formula.quantity:
-            case "mean_sum" if isinstance(self.game.rounds, Endless) and goal.op == "tends_to":
+            case "mean_sum" if (
+                isinstance(self.game.rounds, EndlessRounds) and goal.op == "tends_to"
+            ):
                 return self.moments.series(self.game.rounds, expr)
             case "mean" | "mean_sum":
                 return self.moments.prove(1, goal, expr)

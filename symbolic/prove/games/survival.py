@@ -16,7 +16,7 @@ from symbolic.kernel.terms import INTEGER, Term, equal, fresh, fun, implies
 from symbolic.prove.arithmetic.arith import arith
 from symbolic.prove.arithmetic.signs import by_factors
 from symbolic.prove.failure import Unproved
-from symbolic.prove.games.endless import Endless
+from symbolic.prove.games.endless import EndlessRounds
 from symbolic.prove.games.stopping import Payoff, Rounds
 from symbolic.prove.logic.steps import Proof, discharged
 from symbolic.prove.logic.structure import induct
@@ -89,7 +89,7 @@ class SurvivalLemmas:
         common = {"reach": self.reach(k), "pays": from_sympy(witness.payoff), "earned": earned}
         if self.last is None:
             cut = fresh("N", INTEGER, k, self.payoff.mean)
-            yield Endless(self.payoff, k, 1, cut, state=state, given=given, **common)
+            yield EndlessRounds(self.payoff, k, 1, cut, state=state, given=given, **common)
             return
         paid = from_sympy(sympy.piecewise_fold(witness.last_payoff))
         apart = [(self.last, paid), (self.last + 1, paid)]

@@ -20,7 +20,7 @@ from symbolic.prove.logic.steps import Proof, discharged, guards, instance
 from symbolic.prove.sums.finite_sums import sum_arith
 
 
-class Law:
+class LawLemmas:
     """`payoffs` are those of the rounds, if they are affine in the round."""
 
     def __init__(self, game: SurvivalLemmas, payoffs: Support | None) -> None:

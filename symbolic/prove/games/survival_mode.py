@@ -24,7 +24,7 @@ from symbolic.kernel.terms import (
 from symbolic.prove.arithmetic.arith import arith, linear
 from symbolic.prove.arithmetic.definitions import atoms
 from symbolic.prove.arithmetic.signs import by_factors, product_of
-from symbolic.prove.games.survival_distribution import Law
+from symbolic.prove.games.survival_distribution import LawLemmas
 from symbolic.prove.logic.steps import Proof, by_contradiction, discharged, instance
 from symbolic.prove.logic.structure import induct, use
 from symbolic.prove.sums.finite_sums import over
@@ -33,7 +33,7 @@ from symbolic.prove.sums.finite_sums import over
 class Mode:
     """`peak` is a variable for the mode's round, which the fact `named` ties to the formula."""
 
-    def __init__(self, law: Law, expr: sympy.Expr) -> None:
+    def __init__(self, law: LawLemmas, expr: sympy.Expr) -> None:
         self.law, self.game, self.k, self.given = law, law.game, law.k, law.game.given
         if not law.witness.regular:
             raise NoAnswer("the last round takes all that is left, so the pmf may have two peaks")

@@ -21,7 +21,7 @@ from symbolic.kernel import rules
 from symbolic.kernel.terms import Term, add, equal, fun, sum_over, term
 from symbolic.prove.arithmetic.arith import arith
 from symbolic.prove.arithmetic.power_laws import exponent_laws, gamma_recurrence, scaled_gamma
-from symbolic.prove.games.endless import Endless, Tail
+from symbolic.prove.games.endless import EndlessRounds, FallingTerm
 from symbolic.prove.games.stopping import Observe
 from symbolic.prove.games.survival import SurvivalLemmas
 from symbolic.prove.logic.steps import Proof, instance
@@ -32,7 +32,7 @@ OBSERVERS: tuple[Observe, ...] = (lambda paid: paid, lambda paid: paid**2)
 
 
 @dataclass(frozen=True)
-class Part:
+class Telescoping:
     """`weight·t = remainder·t + H(k) − H(k + 1)`, where H = certificate·t and t = base^k·reach."""
 
     base: sympy.Expr
@@ -40,7 +40,7 @@ class Part:
     remainder: sympy.Expr
 
 
-class Moments:
+class MomentLemmas:
     def __init__(self, game: SurvivalLemmas) -> None:
         self.game, self.rounds, self.witness, self.k = game, game.rounds, game.witness, game.k
         self.normal, self.limit = cache(self._normal), cache(self._limit)
@@ -60,7 +60,7 @@ class Moments:
         rounds, witness = self.rounds, self.witness
         whole = rounds.total(OBSERVERS[power - 1])
         weight = witness.payoff**power * witness.hazard
-        if isinstance(rounds, Endless):
+        if isinstance(rounds, EndlessRounds):
             return [self._endless(rounds, power)]
         law = rounds.mean if power == 1 else rounds.variance
         try:
@@ -68,21 +68,23 @@ class Moments:
         except Declined:
             return [law]
 
-    def _endless(self, rounds: Endless, power: int) -> Proof:
+    def _endless(self, rounds: EndlessRounds, power: int) -> Proof:
         limits = []
         for each, observe in enumerate(OBSERVERS[:power], 1):
             weight = self.witness.payoff**each * self.witness.hazard
             limits.append(self.limit(rounds, rounds.total(observe), weight))
         return rounds.by_limits((rounds.payoff.mean, rounds.payoff.variance)[power - 1], *limits)
 
-    def _limit(self, rounds: Endless, whole: Term, weight: sympy.Expr, *facts: Proof) -> Proof:
+    def _limit(
+        self, rounds: EndlessRounds, whole: Term, weight: sympy.Expr, *facts: Proof
+    ) -> Proof:
         parts = self._parts(weight)
         if any(part.remainder != 0 for part in parts):
             raise NoAnswer("the kernel has no term for a series that does not telescope")
         value = fun(self.k, self._antidifference(parts))(1)
         return rounds.limit(whole, value, [self.normal(whole, weight, *facts)], self._tails(parts))
 
-    def series(self, rounds: Endless, expr: sympy.Expr) -> Proof:
+    def series(self, rounds: EndlessRounds, expr: sympy.Expr) -> Proof:
         """The partial sums of a formula that holds an infinite series tend to the mean."""
         cut = expr.xreplace({sympy.oo: sympy.Symbol(rounds.final.data[0], integer=True)})
         if len(sums := cut.atoms(sympy.Sum)) != 1:
@@ -100,23 +102,23 @@ class Moments:
             from_sympy(tidy(c)) for c in sympy.Poly(poly, self.witness.round).all_coeffs()[::-1]
         ]
 
-    def _parts(self, weight: sympy.Expr) -> list[Part]:
+    def _parts(self, weight: sympy.Expr) -> list[Telescoping]:
         k, ratio, parts = self.witness.round, self.witness.term.ratio, []
         for base, factor in geometric_parts(tidy(weight), k).items():
             certificate, rest = without_pole(tidy(factor), tidy(ratio * base), k)
             more, remainder = reduce_sum(rest, tidy(ratio * base), k)
-            parts.append(Part(base, sympy.expand(certificate + more), remainder))
+            parts.append(Telescoping(base, sympy.expand(certificate + more), remainder))
         return parts
 
     def _tilted(self, base: sympy.Expr) -> Term:
         reach = self.game.reach(self.k)
         return reach if base == 1 else from_sympy(base) ** self.k * reach
 
-    def _antidifference(self, parts: list[Part]) -> Term:
+    def _antidifference(self, parts: list[Telescoping]) -> Term:
         return add(*(tail.written(self.k) for tail in self._tails(parts)))
 
-    def _tails(self, parts: list[Part]) -> list[Tail]:
-        return [Tail(self._coefficients(p.certificate), self._tilted(p.base)) for p in parts]
+    def _tails(self, parts: list[Telescoping]) -> list[FallingTerm]:
+        return [FallingTerm(self._coefficients(p.certificate), self._tilted(p.base)) for p in parts]
 
     def _basic(self, base: sympy.Expr, power: int, high: Term) -> Term:
         tilted = self._tilted(base)
@@ -138,7 +140,7 @@ class Moments:
         return sum_arith(goal, *known, why=self._at_each(*facts), antidifference=boundary)
 
     def _sums_are_long_enough(self, high: Term) -> list[Proof]:
-        return [rules.assume(high >= 1)] if isinstance(self.rounds, Endless) else []
+        return [rules.assume(high >= 1)] if isinstance(self.rounds, EndlessRounds) else []
 
     def _at_each(self, *facts: Proof) -> Why:
         known = [*facts, *self._products_of_bases]

@@ -27,10 +27,10 @@ from symbolic.model.machine import Machine, State
 from symbolic.prove.failure import Unproved
 from symbolic.prove.games.cases import (
     NOTHING,
-    Case,
     Cases,
     Head,
     Origin,
+    TailCase,
     Uneven,
     average,
     fitted,
@@ -48,7 +48,7 @@ MOST_SWEEPS = 2_000
 MARGINS = (0, 1, 10, 100)
 """How far past the solver's point the formulas may start: a loop's head is not yet at its roll."""
 
-Polys = Mapping[Case, Poly]
+Polys = Mapping[TailCase, Poly]
 
 
 def prove_threshold(game: Term, witness: Witness, value_at: Callable[[State], Amount]) -> Proof:
@@ -79,8 +79,8 @@ class _Tail:
             (point, tuple(map(whole_if_possible, values)), self.worth(point, values))
             for point, values in exits
         )
-        self.rounds: dict[Case, Round[Any]] = {}
-        self.picks: dict[Case, list[tuple[Origin, Pick[Any]]]] = {}
+        self.rounds: dict[TailCase, Round[Any]] = {}
+        self.picks: dict[TailCase, list[tuple[Origin, Pick[Any]]]] = {}
         self.explore(cases.of(*head) for head in exits)
         self.means = {
             case: fitted([self.worth(case.point, state) for state in cases.samples(case)])
@@ -88,7 +88,7 @@ class _Tail:
         }
         self.points = sorted({case.point for case in self.rounds})
 
-    def explore(self, first: Iterable[Case]) -> None:
+    def explore(self, first: Iterable[TailCase]) -> None:
         moves = 0
         for case in first:
             self.cases.number(case)
@@ -131,7 +131,7 @@ class _Tail:
         mean, weight = self.formula(point, self.means), self.formula(point, weights)
         return games.Attained(point, variables, invariant, mean, weight, choices)
 
-    def at(self, point: int) -> list[Case]:
+    def at(self, point: int) -> list[TailCase]:
         return [case for case in self.rounds if case.point == point]
 
     def formula(self, point: int, polys: Polys) -> Term:
@@ -181,7 +181,7 @@ class _Tail:
     def weights(self) -> Polys:
         rounds = {case: self.without_picks(tree) for case, tree in self.rounds.items()}
 
-        def needed(case: Case, weights: Polys) -> Poly:
+        def needed(case: TailCase, weights: Polys) -> Poly:
             later = self.played(
                 rounds[case], lambda paid, to: _size(paid) + self.after(to, weights)
             )
@@ -223,7 +223,7 @@ def _exits(cases: Cases) -> list[Head]:
     return exits
 
 
-def _raised(start: Polys, needed: Callable[[Case, Polys], Poly], shown: str) -> Polys:
+def _raised(start: Polys, needed: Callable[[TailCase, Polys], Poly], shown: str) -> Polys:
     """Raise coefficients to whole numbers until each is at least what is needed of it."""
     polys = dict(start)
     for _ in range(MOST_SWEEPS):
