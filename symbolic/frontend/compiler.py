@@ -23,8 +23,11 @@ _READABLE = 200
 """A constant with more parts than this is replaced by its value, not by its definition."""
 
 
-def compile_script(script: Script, policy: str | None, source: str, file: str) -> ir.Program:
-    compiler = Compiler(script)
+def compile_script(
+    script: Script, policy: str | None, source: str, file: str, stale_locals: bool = False
+) -> ir.Program:
+    """With `stale_locals`, a helper's locals outlast its call, as they did in release 0.1.0."""
+    compiler = Compiler(script, stale_locals)
     game = script.functions[script.name]
     defaults = {}
     for name, default in parameters(game).items():
@@ -57,8 +60,8 @@ def _calls(node: ast.AST) -> set[str]:
 
 
 class Compiler:
-    def __init__(self, script: Script) -> None:
-        self.script = script
+    def __init__(self, script: Script, stale_locals: bool = False) -> None:
+        self.script, self.stale_locals = script, stale_locals
         self.helpers: dict[str, ir.Routine] = {}
         self.constants: dict[str, Expr] = {}
         self.open: list[str] = []
@@ -181,7 +184,7 @@ class Compiler:
                 inner.scope[name] = value
             else:
                 inner.store(ast.Name(name), value)
-        for name in sorted(inner.scope.keys() - args):
+        for name in () if self.stale_locals else sorted(inner.scope.keys() - args):
             inner.store(ast.Name(name), liveness.unset(name))
         self.open.append(helper.name)
         inner.block(helper.body)

@@ -9,14 +9,14 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, TypeGuard
+from typing import Any
 
 from symbolic.core import ir
 from symbolic.core.errors import DiceproofError
 from symbolic.core.limits import limits
 from symbolic.core.values import Unset
-from symbolic.frontend import liveness
-from symbolic.frontend.builder import KEPT, NOTHING
+from symbolic.frontend.compiler import compile_script
+from symbolic.frontend.game import Game
 from symbolic.kernel.documents import Malformed, earlier, fields, words
 from symbolic.kernel.games import finite
 from symbolic.kernel.games.plays import Play
@@ -63,11 +63,14 @@ def _migrated(game: Term, table: finite.Table) -> Any:
     A state takes the least level and the least rank of the old states that agree with it. Each
     move of an old state that attains one can still lead lower.
     """
-    if game.op != "game" or not any(map(_unsets, game.data.model.program.code)):
+    if game.op != "game" or game.data.quantity != "value":
         return None
-    play = Play.of(game, "value")
-    now, then = play.program, _with_stale_locals(play.program)
-    shift = len(then.code) - len(now.code)
+    now = game.data.model.program
+    script = Game.from_source(now.source).script(now.policy)
+    then = compile_script(script, now.policy, now.source, now.file, stale_locals=True)
+    if then.code == now.code:
+        return None
+    play, today = Play.of(game), dict(zip(_waits(then), _waits(now), strict=True))
     old = explore(StateSpace(replace(play, program=then)), len(table))
     if old is None or len(old) != len(table):
         return None
@@ -81,21 +84,12 @@ def _migrated(game: Term, table: finite.Table) -> Any:
     rows: dict[Any, list[Any]] = defaultdict(list)
     for (point, *values), row in zip(old, table, strict=True):
         scope = dict(zip(then.live[point], values, strict=True))
-        for names in masks[point - shift]:
-            rows[(point - shift, *((name, scope[name]) for name in names))].append(row)
+        for names in masks[today[point]]:
+            rows[(today[point], *((name, scope[name]) for name in names))].append(row)
     columns = {state: zip(*rows[key], strict=True) for state, key in wanted.items() if key in rows}
     return tuple((finite.StateKey(state), *map(min, each)) for state, each in columns.items())
 
 
-def _with_stale_locals(program: ir.Program) -> ir.Program:
-    """The program in which a variable is unset once, at the start, and never again."""
-    code = [
-        replace(here, name=KEPT, value=NOTHING) if _unsets(here) else here for here in program.code
-    ]
-    code = liveness.with_unset(code, program.defaults)
-    live = liveness.live_names(code, program.defaults, constant=True)
-    return replace(program, code=tuple(code), live=live)
-
-
-def _unsets(here: ir.Instruction) -> TypeGuard[ir.Assign]:
-    return isinstance(here, ir.Assign) and isinstance(getattr(here.value, "value", None), Unset)
+def _waits(program: ir.Program) -> list[int]:
+    """The rolls and choices, which both lowerings keep, in one order."""
+    return [at for at, here in enumerate(program.code) if isinstance(here, ir.Draw | ir.Choose)]
