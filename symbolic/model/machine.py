@@ -8,7 +8,7 @@ from symbolic.core.dice import Outcomes
 from symbolic.core.errors import DiceproofError
 from symbolic.core.ir import Value
 from symbolic.core.limits import METER
-from symbolic.core.moves import LAWS, Chance, Choice, Edge, State, listing, rolled
+from symbolic.core.moves import LAWS, Chance, Choice, Edge, Spellings, State, listing, rolled
 from symbolic.core.operations import options
 from symbolic.core.values import Unset, size, whole
 from symbolic.model.codegen import FAULTS, Evaluator, Runner, Step, explained
@@ -77,9 +77,15 @@ class Machine:
         self._runner = Runner(self._evaluator, program, self.values)
         self._steps: dict[int, tuple[_Expander, Step]] = {}
         self._expanded = 0
+        self._spellings = Spellings(program)
         self.start = self.enter(0, [self.values[name] for name in program.live[0]])
 
     def expand(self, state: State) -> Chance | Choice:
+        if self._spellings.matter:
+            return self._spellings.expand(state, self._moves)
+        return self._moves(state)
+
+    def _moves(self, state: State) -> Chance | Choice:
         try:
             METER.used = 0
             self._expanded += 1
@@ -131,7 +137,11 @@ class Machine:
             METER.used = 0
             return runner.settle(*step(state, outcome))
 
-        resume, rate = (step, 1) if writer.quick else (metered, _SLOW_MOVE)
+        def noted(state: State, outcome: Value) -> Edge:
+            return self._spellings.met(plain(state, outcome))
+
+        plain, rate = (step, 1) if writer.quick else (metered, _SLOW_MOVE)
+        resume = noted if self._spellings.matter else plain
         arguments = runner.writer().arguments(self.program, point)
         if isinstance(here, ir.Draw):
             self._steps[point] = (_chances(LAWS[here.kind], arguments, resume, rate), resume)

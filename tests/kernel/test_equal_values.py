@@ -83,6 +83,8 @@ def test_a_game_has_one_value_whichever_call_is_remembered(helper, first, second
         twice("len(str(x[0]))", "(1,)", "(True,)"),
         twice("len(str(x['a'][0]))", "{'a': [0]}", "{'a': [False]}"),
         twice("len(str(min(x)))", "{1}", "{True}"),
+        "@game\ndef g():\n    x = True if flip(0.5) else 1\n    return roll(d(2)) + len(str(x))\n",
+        "@game\ndef g():\n    x = 1 if flip(0.5) else True\n    return roll(d(2)) + len(str(x))\n",
         "@game\ndef g():\n    a = d((0, 1))\n    b = d((False, True))\n"
         "    return roll(a) + len(str(roll(b)))\n",
         "@game\ndef g():\n    a = pool(2, d([0, 1, 7]))[0]\n"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Protocol, TypeVar
@@ -14,11 +13,10 @@ from symbolic.core.exact import Exact
 from symbolic.core.interpreter import Place, enter, plainly, resume
 from symbolic.core.ir import Value
 from symbolic.core.limits import METER
-from symbolic.core.moves import LAWS, Chance, Choice, Edge, State, listing
+from symbolic.core.moves import LAWS, Chance, Choice, Edge, Spellings, State, listing
 from symbolic.core.numbers import Number, whole_if_possible
 from symbolic.core.operations import options
 from symbolic.core.rounds import End, Go, Round, Stuck
-from symbolic.core.values import literal
 from symbolic.kernel.games.plays import Play
 from symbolic.kernel.theorem import require
 
@@ -50,13 +48,7 @@ class StateSpace:
         code = tuple(_substituted(here, fixed) for here in program.code)
         self.program = replace(program, code=code)
         self.domain = Exact(self.program)
-        code += tuple(here for helper in program.helpers.values() for here in helper.code)
-        parts = (part for here in code for expr in ir.operands(here) for part in ir.walk(expr))
-        self.has_text = any(isinstance(part, ir.Op) and part.op == "str" for part in parts)
-        self.spellings: dict[State, dict[str, State]] = defaultdict(dict)
-        self.expanded: set[State] = set()
-        self.respelt: list[State] = []
-        """True and 1 make one state, but `str` fails on True. So every spelling is played."""
+        self.spellings = Spellings(self.program)
         self.start = self.enter(0, [values[name] for name in program.live[0]])
 
     def enter(self, point: int, values: Sequence[Value]) -> Edge:
@@ -64,13 +56,7 @@ class StateSpace:
         return self._at((point, *values), lambda place: self._edge(enter(place, self.domain)))
 
     def expand(self, state: State) -> Chance | Choice:
-        if self.has_text:
-            self.expanded.add(state)
-            self.respelt += [s for t, s in self.spellings[state].items() if t != literal(state)]
-        step = self._at(state, self._moves)
-        while self.respelt:
-            self._at(self.respelt.pop(), self._moves)
-        return step
+        return self.spellings.expand(state, lambda each: self._at(each, self._moves))
 
     def describe(self, state: State) -> str:
         return listing(self._variables(state)) or f"line {self.program.code[state[0]].line}"
@@ -111,11 +97,7 @@ class StateSpace:
         if isinstance(leaf, Stuck):
             raise BadInput(leaf.cause, line=leaf.line)
         assert isinstance(leaf, Go), "exact values decide every test"
-        state = (leaf.point, *leaf.values)
-        if self.has_text and (text := literal(state)) not in self.spellings[state]:
-            self.spellings[state][text] = state
-            self.respelt += [state] if state in self.expanded else []
-        return leaf.reward, state
+        return self.spellings.met((leaf.reward, (leaf.point, *leaf.values)))
 
 
 def _substituted(here: ir.Instruction, values: Mapping[str, ir.Expr]) -> ir.Instruction:
