@@ -77,8 +77,9 @@ class Method(NamedTuple):
 def answer(problem: Problem, wanted: Wanted, methods: Iterable[Method]) -> Answer:
     """The answer of the first method that gives what is wanted and does not decline.
 
-    If all decline, so does this, with the most useful of their reasons for its cause. A search for
-    formulas has an allowance of work for each method. The rest is bounded by the user's `Limits`.
+    If all decline, so does this. Its cause is the first reason that names the user's variables, by
+    preference from a method whose shape fitted. A search for formulas has an allowance of work for
+    each method. The rest is bounded by the user's `Limits`.
     """
     planner, reasons = _Planner(problem, tuple(methods)), dict[str, str]()
     for method in planner.methods:
@@ -91,7 +92,7 @@ def answer(problem: Problem, wanted: Wanted, methods: Iterable[Method]) -> Answe
                 return replace(found, declined=reasons, problem=problem)
             except Declined as reason:
                 reasons[method.name] = reason.cause
-    best = max(reasons, key=lambda name: name in planner.fitted or "`" in reasons[name])
+    best = max(reasons, key=lambda name: ("`" in reasons[name], name in planner.fitted))
     raise Declined(reasons[best], reasons=reasons)
 
 

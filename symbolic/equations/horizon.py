@@ -16,7 +16,7 @@ from symbolic.algebra.sizes import expand
 from symbolic.core import ir
 from symbolic.core.errors import Declined
 from symbolic.equations.assumptions import Setting
-from symbolic.equations.system import START, Equations, equations, user_name
+from symbolic.equations.system import START, Equations, equations, quoted
 from symbolic.equations.transitions import State, Transition
 from symbolic.equations.values import is_symbolic, lowered
 
@@ -80,7 +80,7 @@ class _Clock:
         updates = [each.update for each in found.transitions(START)]
         starts = [(now, value) for update in updates for now, value in update.items()]
         if not starts or any(now.name != f"{name}#now" for now, _ in starts):
-            raise Declined(f"`{user_name(name)}` is not the one clock from the start")
+            raise Declined(f"{quoted(name)} is not the one clock from the start")
         self.now, self.origin = starts[0]
 
     def options(self) -> dict[State, tuple[tuple[Move, ...], ...]]:

@@ -66,6 +66,11 @@ class Recurrence:
         return None
 
     @property
+    def names(self) -> str:
+        """The variables that move, for a message."""
+        return quoted(*self.variables)
+
+    @property
     def legend(self) -> str:
         """Such as ", where total = k - 1", or nothing."""
         known = [f"{name} = {value}" for name, value in self.variables.items() if "#" not in name]

@@ -26,9 +26,9 @@ from symbolic.equations.system import (
     Equations,
     changing,
     equations,
+    quoted,
     reachable,
     symbols_of,
-    user_name,
 )
 from symbolic.equations.transitions import FAULT, ROLL, State, Transition, options_at, tabulate
 from symbolic.equations.values import lifted
@@ -69,7 +69,7 @@ class StoppingProblem:
 def affine(expr: Expr, total: Symbol) -> tuple[Expr, Expr]:
     """The slope and the offset."""
     if not expr.is_polynomial(total) or sympy.degree(expr, total) > 1:
-        raise Declined(f"one more roll is not affine in `{user_name(total)}`")
+        raise Declined(f"one more roll is not affine in {quoted(total)}")
     return tidy(expr.diff(total)), tidy(expr.subs(total, 0))
 
 
@@ -128,7 +128,7 @@ class _Reader:
         symbols = symbols_of(location)
         moved = [s for s in symbols if any(each.update.get(s, s) != s for each in self.moves)]
         if len(moved) > 1:
-            names = " and ".join(f"`{user_name(symbol)}`" for symbol in moved)
+            names = quoted(*moved)
             raise Declined(f"{names} change from choice to choice, where one total may")
         loop = changing(self.setting.program, location.point)
         moved = moved or [symbol for symbol in symbols if symbol.name.removesuffix("#now") in loop]
@@ -192,7 +192,7 @@ class _Reader:
         if self.total.is_integer:
             return first_position(guard, self.total)
         if guard.strict:
-            raise Declined(f"the choice is offered from no least `{user_name(self.total)}`")
+            raise Declined(f"the choice is offered from no least {quoted(self.total)}")
         slope, offset = affine(guard.expr, self.total)
         return -offset / slope
 
@@ -237,7 +237,7 @@ class _Reader:
         far = next((part for part in parts if is_far(part.region)), None)
         if far is None or far[FAULT] != 0 or far[SURVIVAL].has(total) or far[SURVIVAL] == 0:
             raise Declined(
-                f"the chance of going on depends on `{user_name(total)}`, or a roll is forced"
+                f"the chance of going on depends on {quoted(total)}, or a roll is forced"
             )
         for part in parts:
             if not agrees(part, far.amounts, setting.facts):

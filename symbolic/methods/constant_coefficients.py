@@ -62,9 +62,9 @@ def _bounded(recurrence: Recurrence, pieces: list[Piece], inside: int) -> _Probl
     usual = Piece(Region(), rule)
     shifts = _shifts(usual)
     if not shifts or shifts[-1] < 1 or not moves_of(usual) <= {*shifts, END, RESTART}:
-        raise Declined("the state does not move by bounded steps")
+        raise Declined(f"the steps of {recurrence.names} are not bounded")
     if any(usual[move, 0].has(k) for move in moves_of(usual)):
-        raise Declined("the chances of the steps vary from state to state")
+        raise Declined(f"the chances of the steps vary with {recurrence.names}")
     ends: dict[int, list[Expr]] = {-1: [], 1: []}
     for sign, reach in ((-1, -shifts[0]), (1, shifts[-1])):
         if reach > 0:
@@ -72,7 +72,7 @@ def _bounded(recurrence: Recurrence, pieces: list[Piece], inside: int) -> _Probl
             parts = cells([p.replace(turn) for p in pieces], setting.facts.at_least(k, sympy.S.One))
             edge = first_edge(stretch(parts, usual.replace(turn).amounts, k, setting), setting)
             if edge is None:
-                raise Declined("the state has no boundary on one side")
+                raise Declined(f"{recurrence.names} can go on for ever in one direction")
             ends[sign] = [inside + sign * (edge.at - 1 + i) for i in range(reach)][::sign]
             setting.assume(usual[sign * reach, 0], strict=True)
     low, high = (ends[-1] or [sympy.S(inside)])[0], ends[1][-1]
