@@ -1,4 +1,9 @@
-"""Print the exact value of maximum dice, by icepool: icepool_peer.py DICE FACES plain|tuned."""
+"""Print the exact value of maximum dice, by icepool: icepool_peer.py DICE FACES plain|tuned.
+
+Both take the dice from worst to best with one evaluator, and so one cache, for all pool sizes. The
+plain one keeps the worth of the best split as a fraction. The tuned one keeps it as two small
+integers: that is the method of diceproof's own fast path, written for this one game.
+"""
 
 import sys
 from fractions import Fraction

@@ -1,6 +1,8 @@
 """Time the Mlynář mean inside the process: mlynar_mean.py diceproof|arb N DIGITS.
 
 Each side first does a small case, so that no import is timed.
+
+Arb computes eⁿ·n¹⁻ⁿ·Γ(n, n), through python-flint.
 """
 
 import json

@@ -1,4 +1,8 @@
-"""Print the exact value of a PRISM model: storm_peer.py FILE CONSTANTS PROPERTY METHOD."""
+"""Print the exact value of a PRISM model: storm_peer.py FILE CONSTANTS PROPERTY METHOD.
+
+Storm runs in exact mode, on models written for it with the roll inside the choice. They have half
+the states of those that `export --to prism` writes.
+"""
 
 import sys
 

@@ -3,6 +3,11 @@
 On the scale j = x/h the survival is exp(-R(x)) times a series with polynomial coefficients, because
 its logarithm is a sum over rounds, which Faulhaber's formula gives. The sum of that over the rounds
 is an integral plus corrections at the ends, by the Euler-Maclaurin formula.
+
+The error has the order of the first omitted term. For x up to a small power of n, the series has a
+remainder of its next order times a polynomial in x, and exp(-R) makes that integrable. Beyond that
+point the survival is below every power of n, because it never rises. With no last round, Gauss's
+test on the chance of stopping shows that the moment is finite, or that it is infinite.
 """
 
 from __future__ import annotations

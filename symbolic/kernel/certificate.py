@@ -1,7 +1,7 @@
 """Reading a certificate, and replaying it through the rules.
 
-docs/reference/certificates.md has the format.
 The whole file is read before any rule runs, so a malformed file is never reported as false.
+docs/reference/certificates.md has the format.
 """
 
 from __future__ import annotations
