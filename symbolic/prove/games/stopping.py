@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from symbolic.core.errors import BadInput, NoAnswer
+from symbolic.core.errors import BadInput, Declined
 from symbolic.core.ir import loop_heads
 from symbolic.kernel import games, rules
 from symbolic.kernel.terms import (
@@ -192,7 +192,7 @@ class Rounds:
         for sign in (1, -1):
             if attempt(self._ordered(self.k, self.k + 1, sign), *self.given):
                 return sign
-        raise NoAnswer("could not prove that the payoff only rises, or only falls, with the round")
+        raise Declined("could not prove that the payoff only rises, or only falls, with the round")
 
     def _ordered(self, early: Term, late: Term, sign: int) -> Term:
         low, high = (self.pays(early), self.pays(late))[::sign]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import cast
 
-from symbolic.core.errors import NoAnswer
+from symbolic.core.errors import Declined
 from symbolic.engine.facts import Fact
 from symbolic.engine.translate import from_sympy
 from symbolic.engine.witnesses import Survival
@@ -56,7 +56,7 @@ class _Prover:
             case "two_modes":
                 return self.mode.prove_tie(goal)
         if formula.exceptions:
-            raise NoAnswer("the formula has exceptions")
+            raise Declined("the formula has exceptions")
         match formula.quantity:
             case "mean_sum" if (
                 isinstance(self.game.rounds, EndlessRounds) and goal.op == "tends_to"
@@ -70,7 +70,7 @@ class _Prover:
                 return arith(goal, *known, *exponent_laws(goal, known[0].conclusion))
             case "variance" | "variance_by_mean":
                 return self.moments.prove(2, goal, expr)
-        raise NoAnswer(f"the stopping law does not give the {formula.quantity}")
+        raise Declined(f"the stopping law does not give the {formula.quantity}")
 
     @cached_property
     def mode(self) -> Mode:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import sympy
 
-from symbolic.core.errors import NoAnswer
+from symbolic.core.errors import Declined
 from symbolic.engine.translate import from_sympy
 from symbolic.engine.witnesses import Survival
 from symbolic.equations.hypergeometric import HypergeometricTerm
@@ -82,7 +82,7 @@ class SurvivalLemmas:
         """A last round that only pays what the one before did is, to the kernel, a round more."""
         witness, k = self.witness, self.k
         if witness.state is None:
-            raise NoAnswer("a round of this game is not one pass of a loop over numbers")
+            raise Declined("a round of this game is not one pass of a loop over numbers")
         state = {name: from_sympy(value) for name, value in witness.state.items()}
         earned = from_sympy(witness.earned)
         given = [*self.given, *map(self._ended_by, witness.certain)]

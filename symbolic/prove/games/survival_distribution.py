@@ -7,7 +7,7 @@ from functools import cached_property
 import sympy
 
 from symbolic.algebra import polyhedra
-from symbolic.core.errors import NoAnswer
+from symbolic.core.errors import Declined
 from symbolic.engine.facts import Support
 from symbolic.engine.translate import from_sympy
 from symbolic.kernel import rules
@@ -31,7 +31,7 @@ class LawLemmas:
     @property
     def payoffs(self) -> Support:
         if self._payoffs is None:
-            raise NoAnswer("the payoff is not linear in the round")
+            raise Declined("the payoff is not linear in the round")
         return self._payoffs
 
     @cached_property

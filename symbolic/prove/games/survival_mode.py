@@ -6,7 +6,7 @@ from functools import cached_property
 
 import sympy
 
-from symbolic.core.errors import NoAnswer
+from symbolic.core.errors import Declined
 from symbolic.engine.translate import from_sympy
 from symbolic.kernel import rules
 from symbolic.kernel.terms import (
@@ -36,7 +36,7 @@ class Mode:
     def __init__(self, law: LawLemmas, expr: sympy.Expr) -> None:
         self.law, self.game, self.k, self.given = law, law.game, law.k, law.game.given
         if not law.witness.regular:
-            raise NoAnswer("the last round takes all that is left, so the pmf may have two peaks")
+            raise Declined("the last round takes all that is left, so the pmf may have two peaks")
         chance, k = law.game.chance, law.k
         index = law.payoffs.index_of(law.argument).subs(law.argument, expr)
         written = from_sympy(sympy.expand_mul(index, deep=False))

@@ -80,7 +80,7 @@ class MomentLemmas:
     ) -> Proof:
         parts = self._parts(weight)
         if any(part.remainder != 0 for part in parts):
-            raise NoAnswer("the kernel has no term for a series that does not telescope")
+            raise Declined("the kernel has no term for a series that does not telescope")
         value = fun(self.k, self._antidifference(parts))(1)
         return rounds.limit(whole, value, [self.normal(whole, weight, *facts)], self._tails(parts))
 
@@ -88,7 +88,7 @@ class MomentLemmas:
         """The partial sums of a formula that holds an infinite series tend to the mean."""
         cut = expr.xreplace({sympy.oo: sympy.Symbol(rounds.final.data[0], integer=True)})
         if len(sums := cut.atoms(sympy.Sum)) != 1:
-            raise NoAnswer("the series holds other sums")
+            raise Declined("the series holds other sums")
         whole, mean = sums.pop(), rounds.payoff.mean
         weight, facts = self._weight(whole)
         parts, partial = self._parts(weight), from_sympy(cut)
@@ -187,7 +187,7 @@ class MomentLemmas:
         for observe in OBSERVERS[:power]:
             with suppress(NoAnswer):
                 return sum_arith(equal(own, self.rounds.total(observe)), *given, why=why)
-        raise NoAnswer(f"found no tie between {whole} and the law of the game")
+        raise Declined(f"found no tie between {whole} and the law of the game")
 
     def _by_gamma(self, base: sympy.Expr) -> Proof:
         """The basic sum, where the ratio is (order − 1)/z and the order falls by 1 each round."""

@@ -11,7 +11,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
-from symbolic.core.errors import NoAnswer
+from symbolic.core.errors import Declined
 from symbolic.core.rounds import Coin, End, Go, Pick, Round, Test, Throw, nodes
 from symbolic.kernel import games, rules
 from symbolic.kernel.games.rounds import count_picks, mean, round_at
@@ -48,7 +48,7 @@ class Positions:
         queue = [self.of(self.start)]
         for position in queue:
             if len(queue) > MOST_POSITIONS:
-                raise NoAnswer("too much besides the total changes from round to round")
+                raise Declined("too much besides the total changes from round to round")
             self.trees[position] = self.tree_at(position)
             queue += [
                 at for at in dict.fromkeys(self.after(self.trees[position])) if at not in queue
@@ -60,7 +60,7 @@ class Positions:
             name: value for name, value in named.items() if name.partition("#")[0] != self.name
         }
         if not all(value.free <= self.fixed for value in others.values()):
-            raise NoAnswer("more than the total changes from round to round")
+            raise Declined("more than the total changes from round to round")
         plain = {name: x if x.free else term(evaluate(x, {})) for name, x in others.items()}
         return Position(leaf.point, tuple(map(plain.get, named)))
 
@@ -133,7 +133,7 @@ class Positions:
         for at, tree in self.trees.items():
             error = self.step(at, tree, guesses, count) + (extra[at] if extra else 0) - guesses[at]
             if any(self.now(at) in atom.free and atom.args for atom in atoms(error)):
-                raise NoAnswer("the mean is not one affine function of the total")
+                raise Declined("the mean is not one affine function of the total")
             errors += [substitute(error, {self.now(at): total}) for total in (0, 1)]
         solution = _solved(errors, list(chain.from_iterable(unknowns.values())))
         return {position: substitute(guess, solution) for position, guess in guesses.items()}
