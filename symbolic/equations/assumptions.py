@@ -103,12 +103,22 @@ class Setting:
         return int(sympy.sign(self.at_witness(expr)))
 
     def assume_no_pole(self, *formulas: Expr) -> None:
-        """Take it that no polynomial in the parameters, by which a formula divides, is zero."""
+        """Take it that the formulas raise no zero to a negative power.
+
+        The bases that count are polynomials in the parameters and their floors.
+        """
         powers = {each for formula in formulas for each in formula.atoms(sympy.Pow)}
-        divisors = {each.base for each in powers if each.exp.is_negative}
-        for divisor in sorted(divisors, key=sympy.default_sort_key):
-            for factor, _ in signed_factors(divisor)[1] if divisor.is_polynomial() else ():
-                if self.is_constant(factor) and not self.facts.is_nonzero(factor):
+        for power in sorted(filter(self.is_constant, powers), key=sympy.default_sort_key):
+            base, exponent = power.args
+            plain = base.xreplace({each: sympy.Dummy() for each in base.atoms(sympy.floor)})
+            if not plain.is_rational_function() or self.facts.shows(exponent):
+                continue
+            for factor, _ in signed_factors(base)[1]:
+                if self.facts.is_nonzero(factor):
+                    continue
+                if self.at_witness(exponent) >= 0:
+                    self.assume(exponent)
+                else:
                     self.assume_sign(factor)
 
     def is_sliver(self) -> bool:

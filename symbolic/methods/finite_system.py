@@ -39,6 +39,9 @@ def solve(equations: Equations) -> Answer:
     moments = _moments(rows)
     mean = gathered(moments[START][1])
     variance, payoff = gathered(moments[START][2] - mean**2), setting.payoff
+    flips = (each for state in rows for each in equations.transitions(state))
+    if not all(each.is_settled(each.chance) for each in flips):
+        setting.assume_no_pole(mean, variance)
     how = "solving these equations" if len(rows) > 1 else "summing over the faces"
     second = "The second moments are found alike."
     working = (
@@ -81,8 +84,7 @@ def _rows(equations: Equations, setting: Setting, families: Families) -> Rows:
 def _possible(transitions: tuple[Transition, ...], setting: Setting) -> list[Transition]:
     """Assume that no flip is certain, so that the game ends wherever it does for the sample."""
     for each in transitions:
-        fixed = not each.faces and setting.is_constant(each.chance)
-        if fixed and each.region.holds(setting.witness):
+        if setting.is_constant(each.chance) and not each.region.replace(setting.witness).empty:
             setting.assume_sign(each.chance)
     return [each for each in transitions if not (each.region & setting.facts).empty]
 

@@ -123,6 +123,10 @@ class Oracle:
         self.most = MARGIN * max(1, *(abs(x) for x in met if isinstance(x, int | Fraction)), 1)
         self.lower = self._values(-self.most)
         self.upper = self.lower if self.is_exact else self._values(self.most)
+        ended = 1 - (self.upper[0] - self.lower[0]) / (2 * self.most)
+        if ended < 1 / 2:  # Play that has hardly ended may last that many times longer.
+            self.most /= max(ended, ROUNDING)
+            self.lower, self.upper = self._values(-self.most), self._values(self.most)
         self.value = self.worth(0)
 
     def _is_cyclic(self, part):

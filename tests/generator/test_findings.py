@@ -109,3 +109,47 @@ def test_the_conditions_of_a_formula_leave_out_its_poles(chance, value):
     assert not formulas.holds(mean.where, {"n": 1, "q": 1})
     assert formulas.holds(mean.where, point := {"n": 1, "q": Fraction(3, 4)})
     assert formulas.at(mean.everywhere, point) == value
+
+
+MIDDLE_FACE = """
+@game
+def play(n=5, tries=15):
+    k = 1
+    while k < tries:
+        face = roll(d(n))
+        if 2 * face == n + 1 or k >= n:
+            break
+        k += 1
+    return k if n >= 20 else 2 * k
+"""
+
+
+def test_a_formula_raises_no_zero_to_a_negative_power():
+    game = Game.from_source(IMPORTS + MIDDLE_FACE)
+    derive = engine.DERIVERS["formulas by a first-order recurrence"]
+    mean = derive(game.compile(), game.defaults, ("n",))["mean"]
+    covered = [n for n in range(1, 7) if formulas.holds(mean.where, {"n": n})]
+    assert 5 in covered
+    for n in covered:
+        assert formulas.at(mean.everywhere, {"n": n}) == solve(game, n=n, prove=False).value
+
+
+FLIP_AFTER_A_ROLL = """
+@game
+def play(n=4, p=2 / 3):
+    k = 1
+    while True:
+        face = roll(d(n))
+        if flip({}):
+            return k
+        k += 1
+"""
+
+
+@pytest.mark.parametrize("chance", ["p", "p * face / n"])
+def test_a_game_that_never_ends_is_outside_the_conditions(chance):
+    game = Game.from_source(IMPORTS + FLIP_AFTER_A_ROLL.format(chance))
+    derive = engine.DERIVERS["formulas by a finite system"]
+    mean = derive(game.compile(), game.defaults, ("n", "p") if chance == "p" else ("p",))["mean"]
+    assert formulas.holds(mean.where, {"n": 4, "p": Fraction(1, 3)})
+    assert not formulas.holds(mean.where, {"n": 4, "p": 0})

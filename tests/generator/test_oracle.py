@@ -107,3 +107,12 @@ def test_the_oracle_and_the_games_import_nothing_from_the_engine():
     code = "import sys, tests.generator.oracle, tests.generator.skeletons, tests.generator.wording"
     code += "; sys.exit('symbolic' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[2])
+
+
+def test_a_game_that_has_hardly_ended_where_it_is_cut_off_gets_wide_bounds():
+    source = (
+        "@game\ndef play():\n    run, k = 0, 0\n    while run < 14:\n"
+        "        run = run + 1 if flip(2 / 5) else 0\n        k += 1\n    return k\n"
+    )
+    value = Oracle(source, {}).value
+    assert value.low <= Fraction(10172498735, 16384) <= value.high
