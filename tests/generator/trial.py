@@ -4,6 +4,7 @@ import random
 import traceback
 from collections import Counter, defaultdict
 from contextlib import contextmanager, suppress
+from contextvars import copy_context
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
@@ -106,7 +107,7 @@ class Trial:
                 for method, check in self.checks():
                     if self.is_due(method):
                         with self.trying(method):
-                            check()
+                            copy_context().run(check)  # The timer may leave an allowance open.
 
     def checks(self):
         for method, solver in engine.SOLVERS.items():
