@@ -18,6 +18,7 @@ from symbolic.kernel.terms import INTEGER, Like, Term, implies, subterms
 from symbolic.prove.arithmetic.arith import attempt
 from symbolic.prove.logic.steps import Fact, Proof, discharged, guards, instance, proof_of
 from symbolic.prove.logic.structure import by_name
+from symbolic.prove.sums.empty_ranges import with_empty_cases
 
 if TYPE_CHECKING:
     import sympy
@@ -101,22 +102,30 @@ class Theorem:
         return found
 
     def to_sympy(self, *, hypotheses: bool = True) -> sympy.Basic:
-        """The statement as `Implies(hypotheses, conclusion)`, or the conclusion alone."""
+        """The statement as `Implies(hypotheses, conclusion)`, or the conclusion alone.
+
+        A sum or a product whose ends may cross becomes a `Piecewise`, with a case for no terms.
+        """
         import sympy
 
         from symbolic.engine.translate import to_sympy
 
-        claim = to_sympy(self.conclusion, self.statement)
+        claim = to_sympy(with_empty_cases(self.conclusion, *self.hypotheses), self.statement)
         if not (hypotheses and self.hypotheses):
             return claim
-        needed = sympy.And(*(to_sympy(each, self.statement) for each in self.hypotheses))
-        return sympy.Implies(needed, claim, evaluate=False)
+        needed = (
+            to_sympy(with_empty_cases(each, *self.hypotheses[:place]), self.statement)
+            for place, each in enumerate(self.hypotheses)
+        )
+        return sympy.Implies(sympy.And(*needed), claim, evaluate=False)
 
     def latex(self) -> str:
         """The conclusion, and then the hypotheses and the variables that are whole numbers."""
+        from symbolic.engine.translate import to_sympy
         from symbolic.render.formula import latex
 
-        needed, claim = hypotheses_latex(self.statement), latex(self.to_sympy(hypotheses=False))
+        needed = hypotheses_latex(self.statement)
+        claim = latex(to_sympy(self.conclusion, self.statement))
         return claim + (rf" \qquad ({needed})" if needed else "")
 
     def certificate(self) -> str:

@@ -14,11 +14,14 @@ from symbolic.proving import (
     Unproved,
     arith,
     assume,
+    equal,
     from_sympy,
     implies,
     integer,
     payoff,
+    product_over,
     real,
+    sum_over,
     theorem,
     to_sympy,
 )
@@ -129,3 +132,25 @@ def test_conversion_keeps_the_value(expr):
 def test_what_the_kernel_has_no_term_for_is_refused(expr):
     with pytest.raises(NoAnswer, match="no term"):
         from_sympy(expr)
+
+
+@pytest.mark.parametrize(("over", "empty"), [(sum_over, 0), (product_over, 1)])
+def test_a_range_whose_ends_cross_stays_empty_in_sympy(over, empty):
+    index, size = integer("k"), integer("n")
+    crossed = equal(over(index, 5, size, index), empty)
+    claim = Theorem.of(arith(crossed, assume(size <= 2)))
+    assert claim.to_sympy(hypotheses=False).subs("n", 1).doit() is sympy.true
+    assert "cases" not in claim.latex()
+    supposed = Theorem.of(assume(crossed)).to_sympy().args[0]
+    assert supposed.subs("n", 1).doit() is sympy.true
+
+
+def test_an_inner_range_is_guarded_only_if_its_ends_can_cross():
+    index, inner, size = integer("k"), integer("j"), integer("n")
+
+    def converted(first):
+        whole = sum_over(index, 1, size, sum_over(inner, first, index, inner))
+        return Theorem.of(arith(implies(size >= 1, equal(whole, whole)))).to_sympy()
+
+    assert not converted(2).has(sympy.Piecewise)
+    assert converted(4).args[1].lhs.subs("n", 5).doit() == 4 + (4 + 5)

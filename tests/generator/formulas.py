@@ -28,6 +28,8 @@ def _added_up(expr):
         return expr.func(*map(_added_up, expr.args))
     *inner, (index, first, last) = expr.limits
     term, terms = sympy.Sum(expr.function, *inner) if inner else expr.function, []
+    if last < first - 1:  # Users evaluate with sympy, to which this range is not empty.
+        return -_added_up(sympy.Sum(term, (index, last + 1, first - 1)))
     for k in range(first, min(last, first + MOST_TERMS) + 1):
         terms.append(_added_up(term.xreplace({index: sympy.S(k)})))
         if last > MOST_TERMS and k > 40 and all(abs(each) < 1e-17 for each in terms[-6:]):
