@@ -282,12 +282,18 @@ def remove(collection: Value, item: Value) -> Value:
         raise BadInput(f"{show(item)} cannot be removed from {show(collection)}")
     if isinstance(collection, frozenset):
         return collection - {item}
-    return delete_item(_a(Row, collection), _matches(collection, item).index(True))
+    return delete_item(_a(Row, collection), position(collection, item))
 
 
 def _matches(sequence: Value, item: Value) -> list[bool]:
     others = sequence if isinstance(sequence, range) else _a(tuple, sequence)
     return [equal(item, other) for other in items(others)]
+
+
+def position(sequence: Value, item: Value) -> int:
+    if True not in (matches := _matches(sequence, item)):
+        raise BadInput(f"{show(item)} is not in {show(sequence)}")
+    return matches.index(True)
 
 
 def count(sequence: Value, item: Value) -> int:
@@ -457,7 +463,7 @@ FUNCTIONS: dict[str, Operation] = {
 
 METHODS: dict[str, Operation] = {
     ".count": count,
-    ".index": lambda sequence, item: _matches(sequence, item).index(True),
+    ".index": position,
     ".copy": _changeable,
     ".union": _set_method(frozenset.union),
     ".intersection": _set_method(frozenset.intersection),

@@ -67,6 +67,7 @@ def test_what_is_outside_the_language_is_refused_with_its_line(line, words):
         ("return choose(range(2 - k))", "nothing to choose"),
         ("return pool(1 - k, d(6))[0]", "cannot have -1 dice"),
         ("return (1, 2)[k]", "no item at index 2"),
+        ("return [0, 1].index(k)", "2 is not in [0, 1]"),
         ("return roll(d(k / 4))", "must be a whole number, but is 1/2"),
         ("return d(6) + k", "Write roll(…)"),
         ("return 'win' * k", "the payoff must be a number"),
