@@ -186,6 +186,11 @@ def _unchanged_if_alone(whole: Region, parts: list[tuple[Region, T]]) -> list[tu
     return [(whole, parts[0][1])] if len(parts) == 1 else parts
 
 
+def floors_hidden(expr: Expr) -> Expr:
+    """The expression with a symbol for each floor, as a region sees it."""
+    return expr.xreplace({each: sympy.Dummy() for each in expr.atoms(sympy.floor)})
+
+
 @remembered
 def signed_factors(expr: Expr) -> tuple[Expr, tuple[tuple[Expr, int], ...]]:
     """A number, and factors with their powers, which are negative in the denominator."""

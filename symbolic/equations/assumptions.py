@@ -8,7 +8,7 @@ from copy import copy
 import sympy
 from sympy import Expr
 
-from symbolic.algebra.polyhedra import Inequality, Region, floor, signed_factors
+from symbolic.algebra.polyhedra import Inequality, Region, floor, floors_hidden, signed_factors
 from symbolic.algebra.rational_functions import replaced
 from symbolic.core.errors import BadInput, Declined
 from symbolic.core.ir import Program, Value
@@ -110,8 +110,7 @@ class Setting:
         powers = {each for formula in formulas for each in formula.atoms(sympy.Pow)}
         for power in sorted(filter(self.is_constant, powers), key=sympy.default_sort_key):
             base, exponent = power.args
-            plain = base.xreplace({each: sympy.Dummy() for each in base.atoms(sympy.floor)})
-            if not plain.is_rational_function() or self.facts.shows(exponent):
+            if not floors_hidden(base).is_rational_function() or self.facts.shows(exponent):
                 continue
             for factor, _ in signed_factors(base)[1]:
                 if self.facts.is_nonzero(factor):

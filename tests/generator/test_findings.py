@@ -153,3 +153,23 @@ def test_a_game_that_never_ends_is_outside_the_conditions(chance):
     mean = derive(game.compile(), game.defaults, ("n", "p") if chance == "p" else ("p",))["mean"]
     assert formulas.holds(mean.where, {"n": 4, "p": Fraction(1, 3)})
     assert not formulas.holds(mean.where, {"n": 4, "p": 0})
+
+
+GROWING_PRIZE = """
+@game
+def play(n=5):
+    k = 1
+    while 2 * roll(d(n)) != n + 1 and k < n:
+        k += 1
+    return (3 / 2) ** k
+"""
+
+
+@pytest.mark.parametrize("n", [1, 3, 5])
+def test_a_geometric_sum_whose_ratio_holds_a_floor_has_a_case_for_the_ratio_one(n):
+    game = Game.from_source(IMPORTS + GROWING_PRIZE)
+    found = engine.DERIVERS["formulas by a hazard rate"](game.compile(), game.defaults, ("n",))
+    solved = solve(game, n=n, prove=False)
+    assert formulas.holds(found["mean"].where, {"n": n})
+    assert formulas.at(found["mean"].everywhere, {"n": n}) == solved.value
+    assert formulas.at(found["variance"].everywhere, {"n": n}) == solved.variance

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import sympy
 from sympy import Expr
 
-from symbolic.algebra.polyhedra import Region, signed_factors
+from symbolic.algebra.polyhedra import Region, floors_hidden, signed_factors
 from symbolic.algebra.rational_functions import tidy
 from symbolic.algebra.sizes import cancel
 from symbolic.core.errors import Declined
@@ -124,7 +124,8 @@ def _singular(term: HypergeometricTerm, summed: tuple[Telescoped, ...]) -> sympy
 def poles(expr: sympy.Basic, regions: Sequence[Region]) -> sympy.Basic:
     """When, in these regions, a polynomial that is 0 may be raised to a negative power.
 
-    The terms of a sum are left out: they are those of the game, which has no such pole.
+    It may hold floors. The terms of a sum are left out: they are those of the game, which has no
+    such pole.
     """
     found: set[Expr] = set()
     walk = sympy.preorder_traversal(expr)
@@ -133,7 +134,8 @@ def poles(expr: sympy.Basic, regions: Sequence[Region]) -> sympy.Basic:
             walk.skip()
         elif part.is_Pow and not all(region.shows(part.exp) for region in regions):
             found |= {factor for factor, _ in signed_factors(part.base)[1]}
-    met = (f for f in found if f.is_polynomial() and any(_vanishes(f, r) for r in regions))
+    polynomials = (f for f in found if floors_hidden(f).is_polynomial())
+    met = (f for f in polynomials if any(_vanishes(f, r) for r in regions))
     return sympy.Or(*(sympy.Eq(factor, 0) for factor in met))
 
 
