@@ -41,6 +41,10 @@ def _added_up(expr):
 
 def at(expr, point):
     expr = sympy.sympify(expr)
+    if isinstance(expr, sympy.Piecewise):  # As with `subs`, a later case need have no value.
+        value, condition = expr.args[0]
+        if at(condition, point) is sympy.true:
+            return at(value, point)
     known = {s: sympy.S(point[s.name]) for s in expr.free_symbols if s.name in point}
     return _added_up(expr.xreplace(known))
 
@@ -52,8 +56,8 @@ def enclosed(expr, point):
         return INFINITE
     if value.is_Rational:
         return Span(*[Fraction(value.p, value.q)] * 2)
-    value = sympy.N(value, 30, chop=True)
-    if not (value.is_Number and value.is_finite):
+    value, imaginary = sympy.N(value, 30, maxn=1000).as_real_imag()
+    if not (value.is_Number and value.is_finite and abs(imaginary) < 1e-20):
         return None
     middle = Fraction(str(value))
     slack = Fraction(max(1, abs(middle)), 10**14)

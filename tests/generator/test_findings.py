@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 
-from symbolic import Game, solve
+from symbolic import Game, derive, solve
 from tests.generator import engine, formulas
 from tests.generator.grammar import IMPORTS
 from tests.generator.skeletons import Sample
@@ -104,8 +104,8 @@ def test_a_loop_that_forks_for_ever_is_declined_before_the_stack_overflows(test)
 )
 def test_the_conditions_of_a_formula_leave_out_its_poles(chance, value):
     game = Game.from_source(IMPORTS + MAY_QUIT.format(chance))
-    derive = engine.DERIVERS["formulas by a first-order recurrence"]
-    mean = derive(game.compile(), game.defaults, ("n", "q"))["mean"]
+    method = engine.DERIVERS["formulas by a first-order recurrence"]
+    mean = method(game.compile(), game.defaults, ("n", "q"))["mean"]
     assert not formulas.holds(mean.where, {"n": 1, "q": 1})
     assert formulas.holds(mean.where, point := {"n": 1, "q": Fraction(3, 4)})
     assert formulas.at(mean.everywhere, point) == value
@@ -126,8 +126,8 @@ def play(n=5, tries=15):
 
 def test_a_formula_raises_no_zero_to_a_negative_power():
     game = Game.from_source(IMPORTS + MIDDLE_FACE)
-    derive = engine.DERIVERS["formulas by a first-order recurrence"]
-    mean = derive(game.compile(), game.defaults, ("n",))["mean"]
+    method = engine.DERIVERS["formulas by a first-order recurrence"]
+    mean = method(game.compile(), game.defaults, ("n",))["mean"]
     covered = [n for n in range(1, 7) if formulas.holds(mean.where, {"n": n})]
     assert 5 in covered
     for n in covered:
@@ -149,8 +149,8 @@ def play(n=4, p=2 / 3):
 @pytest.mark.parametrize("chance", ["p", "p * face / n"])
 def test_a_game_that_never_ends_is_outside_the_conditions(chance):
     game = Game.from_source(IMPORTS + FLIP_AFTER_A_ROLL.format(chance))
-    derive = engine.DERIVERS["formulas by a finite system"]
-    mean = derive(game.compile(), game.defaults, ("n", "p") if chance == "p" else ("p",))["mean"]
+    method = engine.DERIVERS["formulas by a finite system"]
+    mean = method(game.compile(), game.defaults, ("n", "p") if chance == "p" else ("p",))["mean"]
     assert formulas.holds(mean.where, {"n": 4, "p": Fraction(1, 3)})
     assert not formulas.holds(mean.where, {"n": 4, "p": 0})
 
@@ -173,3 +173,28 @@ def test_a_geometric_sum_whose_ratio_holds_a_floor_has_a_case_for_the_ratio_one(
     assert formulas.holds(found["mean"].where, {"n": n})
     assert formulas.at(found["mean"].everywhere, {"n": n}) == solved.value
     assert formulas.at(found["variance"].everywhere, {"n": n}) == solved.variance
+
+
+RISING_PRIZES = """
+@game
+def play(n=3):
+    level = k = 0
+    while level < n:
+        k += {}
+        if not flip(3 / 4):
+            break
+        level += 1
+    return k
+"""
+
+
+@pytest.mark.parametrize("prize", ["level", "-level", "2 * level - 1", "1 - 2 * level"])
+@pytest.mark.parametrize("n", [1, 2, 3])
+def test_a_quadratic_payoff_has_its_law_when_the_first_round_is_the_last(prize, n):
+    game = Game.from_source(IMPORTS + RISING_PRIZES.format(prize))
+    found = derive(game, "n", prove=False)
+    assert formulas.holds(found["pmf"].conditions, {"n": n})
+    for x in range(-3, 4):
+        solved = solve(game, n=n, at=x, prove=False)
+        assert found.pmf.subs({"n": n, "x": x}).doit() == solved.pmf
+        assert found.cdf.subs({"n": n, "x": x}).doit() == solved.cdf

@@ -122,6 +122,8 @@ def _by_inverse(counter: Survival, undo: Inverse) -> tuple[Expr, Expr]:
     within = (
         sympy.true if final is None else (x <= pays(final) if undo.sign > 0 else x >= pays(final))
     )
+    no_rounds = _no_rounds(counter, undo)
+    within &= ~no_rounds
     if undo.affine:
         pmf = Piecewise((ending(counter, nearest), reached(1) & within & hit), (0, True))
     else:
@@ -129,11 +131,23 @@ def _by_inverse(counter: Survival, undo: Inverse) -> tuple[Expr, Expr]:
         pmf = Piecewise((inner, reached(1) & within), (0, True))
     left_out = sympy.S.Zero if counter.regular else term.at(counter.last)
     if undo.sign > 0:
-        done = [] if final is None else [(1 - left_out, x >= pays(final))]
+        done = [] if final is None else [(1 - left_out, (x >= pays(final)) | no_rounds)]
         return pmf, Piecewise(*done, (1 - term.at(passed + 1), reached(1)), (0, True))
     return pmf, Piecewise(
         (1 - left_out, x >= pays(1)), (term.at(coming) - left_out, within), (0, True)
     )
+
+
+def _no_rounds(counter: Survival, undo: Inverse) -> sympy.Basic:
+    """When no round follows the common rule, if the payoff of a round 0 would not tell so.
+
+    A quadratic payoff need only be monotone from round 1 on.
+    """
+    k, f, final, facts = counter.round, counter.payoff, _final(counter), counter.setting.facts
+    if final is None or undo.affine or not f.is_polynomial(k) or facts.shows(final - 1):
+        return sympy.false
+    is_monotone = facts.shows(expand(undo.sign * (f.subs(k, 1) - f.subs(k, 0))), strict=True)
+    return sympy.false if is_monotone else final < 1
 
 
 def _by_sums(counter: Survival) -> tuple[Expr, Expr]:
