@@ -41,12 +41,9 @@ def _added_up(expr):
 
 def at(expr, point):
     expr = sympy.sympify(expr)
-    if isinstance(expr, sympy.Piecewise):  # As with `subs`, a later case need have no value.
-        value, condition = expr.args[0]
-        if at(condition, point) is sympy.true:
-            return at(value, point)
     known = {s: sympy.S(point[s.name]) for s in expr.free_symbols if s.name in point}
-    return _added_up(expr.xreplace(known))
+    # A case that is not reached need have no value, and only `subs`, which users call, skips it.
+    return _added_up(expr.subs(known) if expr.has(sympy.Piecewise) else expr.xreplace(known))
 
 
 def enclosed(expr, point):
