@@ -1,7 +1,8 @@
 """Run a game's source in plain Python, down every branch, and keep the graph of what happens.
 
-The text is changed in two ways only. Division and decimals are made exact. And the game's main loop
-hands back its variables before each round, so that plays which meet there are followed once.
+The text is changed in two ways only. Division and decimals are made exact, so a whole quotient is
+an index. And the game's main loop hands back its variables before each round, so that plays which
+meet there are followed once.
 """
 
 import ast
@@ -71,6 +72,20 @@ class _Exact(ast.NodeTransformer):
             return node
         return ast.Call(ast.Name("_Fraction", ast.Load()), [node.left, node.right], [])
 
+    def visit_Subscript(self, node):
+        self.generic_visit(node)
+        if not isinstance(node.slice, ast.Slice):
+            node.slice = ast.Call(ast.Name("_index", ast.Load()), [node.slice], [])
+        return node
+
+
+def _index(key):
+    return int(key) if isinstance(key, Fraction) and key.denominator == 1 else key
+
+
+EXACT = {"_Fraction": Fraction, "_index": _index}
+"""The names that exact code needs."""
+
 
 def exact_code(text, mode="eval"):
     tree = ast.parse(text, mode=mode) if isinstance(text, str) else text
@@ -117,7 +132,7 @@ class _Uniform:
         self.flip = flip
 
     def __lt__(self, chance):
-        return self.flip(min(max(chance, 0), 1))
+        return self.flip(chance)  # The language refuses a chance outside [0, 1].
 
 
 def _die(faces):
@@ -185,7 +200,7 @@ def load(source, draw, choose, resumable=True):
     )
     names = {"game": game, "d": d, "flip": flip, "choose": choose, "random": random, "math": math}
     names |= {"roll": lambda die: draw(d, die), "pool": lambda *args: draw(_pool, *args)}
-    names |= {"Counter": Counter, "_Fraction": Fraction, "_Head": Head}
+    names |= {"Counter": Counter, "_Head": Head, **EXACT}
     code, name = _compiled(source, resumable)
     exec(code, names)
     return names[name], goals[-1]

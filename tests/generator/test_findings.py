@@ -198,3 +198,23 @@ def test_a_quadratic_payoff_has_its_law_when_the_first_round_is_the_last(prize, 
         solved = solve(game, n=n, at=x, prove=False)
         assert found.pmf.subs({"n": n, "x": x}).doit() == solved.pmf
         assert found.cdf.subs({"n": n, "x": x}).doit() == solved.cdf
+
+
+TWO_ENDINGS = """
+@game
+def play(n=3, tries=7):
+    k = 1
+    while k < tries:
+        face = roll(d(n))
+        if face == 2:
+            return k
+        if face <= k:
+            break
+        k += 1
+    return k % 3
+"""
+
+
+def test_of_two_endings_that_fall_together_the_law_follows_the_one_that_is_played():
+    game = Game.from_source(IMPORTS + TWO_ENDINGS)
+    assert derive(game, "n", prove=False).mean.subs("n", 3).doit() == Fraction(11, 9)

@@ -5,7 +5,7 @@ from collections import Counter
 from fractions import Fraction
 from functools import cache
 
-from tests.generator.playing import FAULTS, exact_code
+from tests.generator.playing import EXACT, FAULTS, exact_code
 
 REMARKS = ("where options tie", "a tie holds", "this is shown for", "there is never more than")
 HEADING = re.compile(r"(?:the (player|opponent) ?)?(?:at (line|choice) (\d+))?")
@@ -22,7 +22,7 @@ def _evaluate(text, variables):
     try:
         return eval(
             _code(text.replace("loop index", "_")),
-            {"_Fraction": Fraction, "Counter": Counter, **variables},
+            {**EXACT, "Counter": Counter, **variables},
         )
     except (SyntaxError, *FAULTS):
         raise Unreadable(text) from None

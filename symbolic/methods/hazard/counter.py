@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from itertools import combinations
 
 import sympy
 from sympy import Expr, Symbol
@@ -133,13 +134,17 @@ def _assembled(recurrence: Recurrence, pieces: list[Piece], run: Stretch, earned
     chance = tidy(1 - run.rule[ON])
     _assume_slopes(1 - chance, k, setting)
     payoff = _payoff(cells(pieces, run.region & setting.facts), k, run.region)
-    endings: list[Ending] = []
+    found: list[tuple[Edge, Ending]] = []
     for edge in run.edges:
         try:
             end = _ending(at_edge(pieces, edge, k, setting), edge, chance, payoff, recurrence)
-            endings.insert(0 if end.round == edge.at + 1 else len(endings), end)
+            found.append((edge, end))
         except Declined:
             setting.exclude(edge.region)
+    # Of two endings in one round, that whose edge comes first must count.
+    found.sort(key=lambda pair: -_delay(*pair))
+    _exclude_overtaking(found, pieces, recurrence)
+    endings = [end for _, end in found]
     if not endings:
         margin = HypergeometricTerm(setting, k, 1 - chance, None).margin(-1)
         if chance != 0 and not run.edges and setting.at_witness(margin) == 0:
@@ -151,6 +156,27 @@ def _assembled(recurrence: Recurrence, pieces: list[Piece], run: Stretch, earned
         setting.assume(margin, strict=True)
     paid = sympy.S.Zero if payoff is None else payoff
     return Survival(setting, k, chance, paid, tuple(endings), _state(recurrence), earned)
+
+
+def _delay(edge: Edge, end: Ending) -> int:
+    """How many rounds after its edge an ending is counted: -1, 0 or 1."""
+    return int(sympy.expand(end.round - edge.at))
+
+
+def _exclude_overtaking(
+    found: list[tuple[Edge, Ending]], pieces: list[Piece], recurrence: Recurrence
+) -> None:
+    """The law takes the earliest ending, which need not be that of the first edge.
+
+    Where it is not, all play at the first edge must pay what that ending does.
+    """
+    setting, k = recurrence.setting, recurrence.position
+    for (edge, end), (other, sooner) in combinations(found, 2):
+        if lead := _delay(edge, end) - _delay(other, sooner):
+            overtaken = edge.region.where(other.guard.replace({k: k + lead - 1}))
+            for cell in cells(pieces, overtaken & setting.facts):
+                if not _fits(cell, sympy.S.One, None, 0, sooner.payoff):
+                    setting.exclude(cell.region)
 
 
 def _state(recurrence: Recurrence) -> dict[str, Expr] | None:
