@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 import sympy
+from flint import fmpq_poly
 from sympy import Expr, Rational, Symbol
 
 from symbolic.algebra.polyhedra import signed_factors
@@ -40,4 +41,16 @@ def between(low: Expr, high: Expr) -> Rational:
     scale = 1
     while not (found := Rational(sympy.floor(low * scale) + 1, scale)) < high:
         scale *= 2
+    return found
+
+
+def past_roots(poly: fmpq_poly) -> int:
+    """The least whole number, not below 0, that no real root exceeds."""
+    found = 0
+    for factor, _ in poly.factor()[1] if poly else ():
+        if factor.degree() == 1:
+            found = max(found, int((-factor[0] / factor[1]).ceil()))
+        else:
+            ends = (x.real.upper().fmpq() for x, _ in factor.complex_roots() if x.imag == 0)
+            found = max([found, *(int(end.ceil()) for end in ends)])
     return found

@@ -42,7 +42,7 @@ class Steps:
             rest = total - self.low * r - (span - self.low) * k
             term = c**r * (-1) ** k * binomial(r, k) * binomial(rest + r, rest)
             return sympy.Sum(sympy.Sum(term, wraps), (r, 0, floor(most / self.low)))
-        (scale, growth), rest = self._first_terms(), total - k * span
+        (scale, growth), rest = self.first_terms(), total - k * span
         term = tidy(-c * scale) ** k * growth**rest * binomial(total - k * self.high, rest)
         return scale * sympy.Sum(term, wraps)
 
@@ -50,9 +50,10 @@ class Steps:
         """The same in closed form, if there is one, for totals up to `high`."""
         if self.low > 1:
             return None
-        scale, growth = self._first_terms()
+        scale, growth = self.first_terms()
         return scale * growth**total
 
-    def _first_terms(self) -> tuple[Expr, Expr]:
+    def first_terms(self) -> tuple[Expr, Expr]:
+        """The s and g for which the early visits are s·g^total, if `low` is at most 1."""
         stay = tidy(1 / (1 - self.chance))
         return (sympy.S.One, tidy(1 + self.chance)) if self.low else (stay, stay)

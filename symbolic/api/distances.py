@@ -5,11 +5,12 @@ from typing import Any
 
 import sympy
 
+from symbolic.algebra import evaluation
 from symbolic.algebra.balls import amount, refine
 from symbolic.algebra.bounds import Amount, Bounds
 from symbolic.api.libraries import GameLike, load_game
 from symbolic.api.results import Enclosure, check_digits
-from symbolic.asymptotics import distance, enclosing
+from symbolic.asymptotics import distance
 from symbolic.asymptotics.expansion import survival_of
 from symbolic.asymptotics.scaling import Scaled, scale
 from symbolic.core.errors import BadInput, Declined, NoAnswer
@@ -29,7 +30,7 @@ def enclose(number: sympy.Expr, digits: int = 30) -> Enclosure:
     check_digits(digits)
     if not isinstance(number, sympy.Expr):
         raise BadInput("give the number as a sympy expression")
-    return _enclosure(amount(refine(lambda _: enclosing.enclose(number), digits)))
+    return _enclosure(amount(refine(lambda _: evaluation.enclose(number), digits)))
 
 
 def limit_distance(game: GameLike, symbol: str, size: int, digits: int = 6) -> Enclosure:

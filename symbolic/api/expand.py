@@ -1,8 +1,7 @@
 """`expand`: the mean, the variance and the law of a game as one of its parameters grows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import copy
-from functools import partial
 from typing import Any
 
 import sympy
@@ -10,7 +9,7 @@ import sympy
 from symbolic.api.growing import growing_values
 from symbolic.api.libraries import GameLike, load_game
 from symbolic.api.results import Result, Results, Status
-from symbolic.asymptotics.limit_law import LimitLaw
+from symbolic.asymptotics.laws import LimitLaw
 from symbolic.asymptotics.series import Series
 from symbolic.core.errors import BadInput, Declined
 from symbolic.core.numbers import number_text
@@ -35,7 +34,9 @@ class Expansion(Result):
     """
 
     def __init__(self, fact: Fact) -> None:
-        series: Series = fact.value.renamed(sympy.Symbol(fact.value.symbol.name))
+        found: Series = fact.value
+        names = {found.symbol, *found.expr.free_symbols, *found.factor.free_symbols}
+        series = found.renamed({each: sympy.Symbol(each.name) for each in names})
         status, conditions = Status.CONJECTURED if fact.guessed else Status.COMPUTED, _where(fact)
         super().__init__(status, series.expr, chains=fact.working, extra=_listed(conditions))
         self.conditions = conditions
@@ -178,29 +179,35 @@ def _listed(conditions: Conditions) -> dict[str, Any]:
 def _law_results(fact: Fact) -> dict[str, Result]:
     law: LimitLaw = fact.value
     where = _listed(_where(fact))
-    computed = partial(Result, Status.COMPUTED, extra=where)
+    status = Status.CONJECTURED if fact.guessed else Status.COMPUTED
+
+    def computed(value: sympy.Expr, **more: Any) -> Result:
+        return Result(status, _plain(value), **{"extra": where, **more})
 
     def cdf(of: LimitLaw) -> Result:
-        note = f"{of.name} law" + ("" if of.cdf.has(sympy.Piecewise) else f", for {of.x} ≥ 0")
+        is_whole = of.cdf.has(sympy.Piecewise) or of.support[0].is_infinite
+        note = f"{of.name} law" + (
+            "" if is_whole else f", for {of.x} ≥ {formula_text(of.support[0])}"
+        )
         extra = {"name": of.name, "support": list(map(formula_text, of.support))} | where
         return computed(of.cdf, note=note, chains=fact.working if of is law else (), extra=extra)
 
     results = {
-        "scale": computed(_plain(law.scale)),
+        "scale": computed(law.scale),
         "limit_cdf": cdf(law),
         "limit_mean": computed(law.mean),
         "limit_variance": computed(law.variance),
     }
     if law.centred is not None:
-        results["centre"] = computed(_plain(law.centred.centre))
-        results["centred_scale"] = computed(_plain(law.centred.scale))
+        results["centre"] = computed(law.centred.centre)
+        results["centred_scale"] = computed(law.centred.scale)
         results["centred_cdf"] = cdf(law.centred)
     return results
 
 
 def expand(
     game: GameLike,
-    symbol: str,
+    symbol: str | Sequence[str],
     parameters: Mapping[str, Any] | None = None,
     /,
     *,
@@ -210,7 +217,8 @@ def expand(
     **more_parameters: Any,
 ) -> Expanded:
     """The first `terms` non-zero terms of the mean and the variance as `symbol` grows, and the
-    limit law. The game's other parameters keep their defaults, or are set as in `solve`.
+    limit law. The game's other parameters keep their defaults, or are set as in `solve`. If
+    `symbol` lists several names, the first grows and the others stay symbolic.
 
     >>> expand("mlynar", "n", terms=2).mean
     sqrt(2)*sqrt(pi)*sqrt(n)/2 - 1/3
@@ -218,5 +226,7 @@ def expand(
     if type(terms) is not int or not 1 <= terms <= MOST_TERMS:
         raise BadInput(f"the number of terms must be a whole number from 1 to {MOST_TERMS}")
     game = load_game(game)
-    name, values = growing_values(game, symbol, parameters, more_parameters)
-    return Expanded(derive_expansions(game.compile(policy), values, name, terms), prove)
+    symbols = symbol if isinstance(symbol, list | tuple) and symbol else [symbol]
+    found = dict(growing_values(game, each, parameters, more_parameters) for each in symbols)
+    values = next(iter(found.values()))
+    return Expanded(derive_expansions(game.compile(policy), values, [*found], terms), prove)

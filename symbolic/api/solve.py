@@ -208,7 +208,7 @@ def solve(
         raise BadInput("a certificate needs a proof", "Ask for one of the two only.")
     program = game.compile(policy)
     with without_collection():
-        found = answer(Problem(program, values, digits=digits), "value", METHODS)
+        found = answer(Problem(program, values, digits=digits, may_derive=True), "value", METHODS)
     solution = Solution(game, program, values, found.game, digits)
     if listed:
         solution._add_law(listed)

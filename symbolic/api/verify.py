@@ -1,6 +1,7 @@
 """`verify`: test a claim about a game at many sizes, and prove it where the tactics can."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
@@ -12,10 +13,13 @@ from symbolic.algebra.balls import Number, amount, bits_for, precision
 from symbolic.api.growing import growing_values
 from symbolic.api.libraries import GameLike, load_game
 from symbolic.api.results import Result, Status
-from symbolic.core.errors import BadInput
+from symbolic.core.budget import attempting
+from symbolic.core.errors import BadInput, Declined
 from symbolic.core.numbers import number_text, parse_number, whole_if_possible
 from symbolic.core.values import show
+from symbolic.engine import allowances
 from symbolic.render.plain import formula_text
+from symbolic.verification import exact_limits, identities
 from symbolic.verification.counterexamples import Failure, Search
 from symbolic.verification.decision import Judge
 from symbolic.verification.evidence import covered, described, require_evidence, size_text
@@ -24,6 +28,7 @@ from symbolic.verification.quantities import Quantities
 
 DEFAULT_DIGITS = 50
 MOST_DIGITS = 2000
+NO_LIMIT = "There is no limit: two subsequences tend to `left` and to `right`. "
 LONG_BITS = 700
 """A longer fraction in a counterexample is shown by its bounds."""
 
@@ -32,7 +37,7 @@ LONG_BITS = 700
 class Verdict:
     """Whether a claim holds, which is also its truth value in Python.
 
-    One that holds is `proved` or `conjectured`, where its `conditions` are met and the variables in
+    One that holds is `proved`, `computed` or `conjectured`, where its `conditions` are met and the
     `integers` are whole. One that fails has a `counterexample`, and `sides` has the `left` and
     `right` of the failing comparison there, and their `difference`. Either is about the game with
     its other `parameters` as listed.
@@ -131,6 +136,11 @@ def _start(start: object) -> Fraction | None:
 def _verdict(search: Search, prove: bool) -> Verdict:
     from symbolic.api.claim_proofs import proof_of
 
+    limits = None
+    with suppress(Declined), attempting(allowances.CLAIM_ALGEBRA):
+        limits = exact_limits.decided(search.judge)
+    if limits is not None:
+        return _of_limits(search, limits, prove)
     if failure := search.run():
         return _refuted(search, failure)
     require_evidence(search)
@@ -143,16 +153,39 @@ def _verdict(search: Search, prove: bool) -> Verdict:
         return replace(proved, conditions=proof.conditions, integers=proof.integers)
     if proof:
         note = f"Proved only where {' and '.join(map(formula_text, proof.further))}. {note}"
-    conditions, caveat = covered(search)
+    status, (conditions, caveat) = Status.CONJECTURED, covered(search)
+    with suppress(Declined), attempting(allowances.CLAIM_ALGEBRA):
+        if failure := identities.failure_or_none(search):
+            return _refuted(search, failure)
+        status, caveat = Status.COMPUTED, " It follows from the formulas at every size."
+        conditions = tuple(c for c in conditions if not isinstance(c, sympy.LessThan))
     return Verdict(
         claim.text,
         True,
-        Status.CONJECTURED,
+        status,
         note + caveat,
         theorems=(proof.theorem,) if proof else (),
         conditions=conditions,
         integers=(claim.symbol,) * (search.sizes.high is None and claim.varies),
     )
+
+
+def _of_limits(search: Search, found: exact_limits.Decided, prove: bool) -> Verdict:
+    from symbolic.api.claim_proofs import proof_of
+
+    claim, status = search.claim, Status.CONJECTURED if found.guessed else Status.COMPUTED
+    note = "Decided from the expansions" + (" of a guessed formula." if found.guessed else ".")
+    if not found.holds:
+        left, right = found.sides
+        sides = {"left": left, "right": right, "difference": left - right if left != right else 0}
+        shown = {name: Result(status, sympy.S(side)) for name, side in sides.items()}
+        point = {} if found.point is None else {str(claim.point): whole_if_possible(found.point)}
+        return Verdict(claim.text, False, status, NO_LIMIT * found.no_limit + note, point, shown)
+    proof = proof_of(search) if prove else None
+    if proof and not proof.further:
+        proved = Verdict(claim.text, True, Status.PROVED, note, theorems=(proof.theorem,))
+        return replace(proved, conditions=proof.conditions, integers=proof.integers)
+    return Verdict(claim.text, True, status, note, conditions=covered(search)[0])
 
 
 def _refuted(search: Search, failure: Failure) -> Verdict:
@@ -169,7 +202,7 @@ def _refuted(search: Search, failure: Failure) -> Verdict:
     if claim.has_limit:
         status, note = Status.CONJECTURED, "Limits are read from large sizes, not bounded."
     if failure.outcome.no_limit:
-        note = f"There is no limit: two subsequences tend to `left` and to `right`. {note}"
+        note = NO_LIMIT + note
     return Verdict(claim.text, False, status, note, point, shown)
 
 

@@ -1,9 +1,12 @@
 """What becomes of a condition on one size: for all large sizes, and where its truth changes."""
 
+from collections.abc import Sequence
 from math import prod
 
 import sympy
 from sympy import Basic, Expr, Symbol
+
+from symbolic.core.errors import Declined
 
 MOST_PERIOD = 720
 _ROUNDINGS = (sympy.floor, sympy.ceiling)
@@ -55,3 +58,13 @@ def boundaries(condition: Basic, size: Symbol) -> list[Expr]:
                 poly = sympy.Poly(part, size)
                 roots += poly.real_roots() if poly.domain.is_QQ or poly.domain.is_ZZ else []
     return roots
+
+
+def holds_from(conditions: Sequence[Basic], size: Symbol) -> int:
+    """A whole size, not below 0, from which they all hold."""
+    if not all(
+        c.free_symbols <= {size} and period(c) == 1 and eventually(c, size) for c in conditions
+    ):
+        raise Declined("a condition is not shown to hold at all large sizes")
+    start = 1 + max([0, *(int(root) for each in conditions for root in boundaries(each, size))])
+    return start - all(each.subs(size, start - 1) is sympy.true for each in conditions)

@@ -13,7 +13,7 @@ from sympy import Expr, Symbol
 
 from symbolic.algebra.balls import precision
 from symbolic.algebra.conversion import as_sympy
-from symbolic.asymptotics.enclosing import enclose
+from symbolic.algebra.evaluation import enclose
 from symbolic.asymptotics.integrals import Weighting
 from symbolic.asymptotics.moments import Moments
 from symbolic.asymptotics.scaling import Scaled

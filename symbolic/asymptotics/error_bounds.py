@@ -20,9 +20,9 @@ from flint import arb, fmpq
 from sympy import Expr, Symbol
 
 from symbolic.algebra.balls import Number, around_zero, cached_property, precision
+from symbolic.algebra.evaluation import enclose
 from symbolic.algebra.summation import reduce_sum
 from symbolic.algebra.taylor_models import TaylorModel, model
-from symbolic.asymptotics.enclosing import enclose
 from symbolic.asymptotics.linear_rate import gaussian_sums
 from symbolic.asymptotics.series import Series
 from symbolic.core.errors import Declined
@@ -65,7 +65,7 @@ def with_constant(
                 series = replace(series, enclosed_from=start)
                 if truth is not None and start <= MOST_TRIED:
                     constant, start = _take_in_small_sizes(series, truth, constant, start, bits)
-                return replace(series, constant=_rounded_up(constant), start=start)
+                return replace(series, constant=rounded_up(constant), start=start)
     return series
 
 
@@ -92,7 +92,7 @@ def _take_in_small_sizes(
     return constant, start
 
 
-def _rounded_up(constant: arb) -> sympy.Rational:
+def rounded_up(constant: arb) -> sympy.Rational:
     """To two significant digits."""
     unit = Fraction(10) ** (int(constant.log_base(10).mid().floor().unique_fmpz()) - 1)
     units = (constant.upper().fmpq() / fmpq(unit.numerator, unit.denominator)).ceil()

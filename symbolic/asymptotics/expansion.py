@@ -6,17 +6,17 @@ holds as the size grows through the values that meet its conditions.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from itertools import takewhile
+from types import MappingProxyType
 from typing import cast
 
 import sympy
 from sympy import Symbol
 
-from symbolic.algebra.balls import Number
-from symbolic.algebra.conversion import as_rational
-from symbolic.algebra.taylor_models import model
+from symbolic.algebra.conditions import needed
+from symbolic.algebra.polyhedra import Region
 from symbolic.asymptotics.checking import checked
 from symbolic.asymptotics.closed_forms import expand_closed_form
 from symbolic.asymptotics.conditions import eventually
@@ -26,6 +26,7 @@ from symbolic.asymptotics.moments import Moments
 from symbolic.asymptotics.scaling import LARGE, Scaled, has_moment, scale
 from symbolic.asymptotics.series import Series
 from symbolic.asymptotics.short_games import short_series
+from symbolic.asymptotics.signs import Signs
 from symbolic.asymptotics.working import Working, expansion_chain
 from symbolic.core.errors import Declined
 from symbolic.engine.facts import Answer, Fact
@@ -40,6 +41,8 @@ BY_CLOSED_FORM = "expanding the closed form"
 INFINITE_VARIANCE = "The variance is infinite."
 MOMENTS = {"mean": MEAN, "variance": VARIANCE}
 Conditions = tuple[sympy.Basic, ...]
+Sample = Mapping[sympy.Expr, sympy.Expr]
+NONE: Sample = MappingProxyType({})
 
 
 def survival_of(found: Answer) -> tuple[Survival, Symbol]:
@@ -71,32 +74,29 @@ def of_first_rounds(hazard: Answer, terms: int) -> Answer:
 
 
 def of_closed_forms(formulas: Answer, terms: int) -> Answer:
-    """From the facts `mean` and `variance`, whichever method found them."""
+    """From the facts `mean` and `variance`, whichever method found them. The first symbol grows."""
     setting = formulas.setting
-    (size,) = setting.symbols.values()
+    size = size_of(setting)
     if "mean" not in formulas.facts:
         raise Declined("the mean has no closed form")
 
     def expanded(moment: str) -> Fact:
-        formula = formulas.facts[moment]
-        expr, where = _for_large(formula, size)
+        formula, signs = formulas.facts[moment], signs_of(setting)
+        expr, where = for_large(formula, setting)
         if expr.is_infinite:
             raise _no_finite_mean(size, where)
-        smooth = (*formula.where, *(~condition for condition, _ in formula.exceptions))
-        series = with_constant(
-            expand_closed_form(expr, size, terms),
-            lambda span, length: model(expr, size, span, length),
-            smooth,
-            partial(_closed_truth, expr, smooth, size),
-        )
-        fact = _fact(moment, series, where, setting, BY_CLOSED_FORM)
+        taken = next((c for c, value in formula.exceptions if value == expr), sympy.true)
+        others = takewhile(taken.__ne__, (condition for condition, _ in formula.exceptions))
+        smooth = (*formula.where, taken, *(~condition for condition in others))
+        series = expand_closed_form(expr, size, terms, signs, smooth)
+        fact = _fact(moment, series, with_signs(where, signs), setting, BY_CLOSED_FORM)
         return replace(fact, guessed=formula.guessed)
 
     facts, notes = [expanded("mean")], []
     try:
         if "variance" not in formulas.facts:
             notes.append("The variance has no closed form to expand.")
-        elif (variance := _for_large(formulas.facts["variance"], size))[0].is_infinite:
+        elif (variance := for_large(formulas.facts["variance"], setting))[0].is_infinite:
             provided = " and ".join(map(str, variance[1]))
             notes.append(
                 f"The variance is infinite if {provided}." if provided else INFINITE_VARIANCE
@@ -108,26 +108,17 @@ def of_closed_forms(formulas: Answer, terms: int) -> Answer:
     return replace(Answer.of(setting, BY_CLOSED_FORM, facts), notes=tuple(notes))
 
 
-def with_limit_law(found: Answer) -> Answer:
-    """Expansions with their limit law, if they have a hazard rate for a witness, or with a note."""
+def hazard_law(found: Answer) -> Fact:
+    """The limit law, for expansions that have a hazard rate for a witness."""
     if not isinstance(found.witness, Survival):
-        reason = next(iter(found.declined.values()), "no hazard rate is known")
-        return _without_law(found, reason)
+        raise Declined(next(iter(found.declined.values()), "no hazard rate is known"))
     witness, size = survival_of(found)
     mean, variance = found.facts["mean_series"], found.facts.get("variance_series")
-    try:
-        scaled = scale(witness, size)
-        law = limit_law(scaled)
-        working = Working(scaled, law).law_chains(mean.value, variance.value if variance else None)
-    except Declined as error:
-        return _without_law(found, str(error))
+    scaled = scale(witness, size)
+    law = limit_law(scaled)
+    working = Working(scaled, law).law_chains(mean.value, variance.value if variance else None)
     where = lasting(witness.setting.conditions, size)
-    fact = Fact("limit_law", law, where, "the limit law", working, witness=witness)
-    return replace(found, facts={**found.facts, fact.quantity: fact})
-
-
-def _without_law(found: Answer, reason: str) -> Answer:
-    return replace(found, notes=(*found.notes, f"No limit law is given: {reason}."))
+    return Fact("limit_law", law, where, "the limit law", working, witness=witness)
 
 
 def _of_hazard(hazard: Answer, moments: Sequence[Series], reason: str) -> Answer:
@@ -144,13 +135,20 @@ def _fact(moment: str, series: Series, where: Conditions, setting: Setting, reas
     return Fact(f"{moment}_series", series, where, f"the expansion of the {moment}", working)
 
 
-def lasting(conditions: Iterable[sympy.Basic], size: Symbol) -> Conditions:
+def lasting(conditions: Iterable[sympy.Basic], size: Symbol, sample: Sample = NONE) -> Conditions:
     """Those that are not shown to hold at all large sizes. One that fails at all is `Declined`."""
-    truths = {condition: eventually(condition, size) for condition in conditions}
-    for condition, truth in truths.items():
-        if truth is False or (truth is None and not condition.xreplace({size: sympy.S(LARGE)})):
+    truths = {condition: _in_the_end(condition, size, sample) for condition in conditions}
+    for condition, (truth, _) in truths.items():
+        if not truth:
             raise Declined(f"what was found needs {condition}, which fails for large {size}")
-    return tuple(condition for condition, truth in truths.items() if truth is None)
+    return tuple(condition for condition, (_, is_sure) in truths.items() if not is_sure)
+
+
+def _in_the_end(condition: sympy.Basic, size: Symbol, sample: Sample) -> tuple[bool, bool]:
+    """Its truth at one large size and the sample, and whether it is the same at all large sizes."""
+    if (truth := eventually(condition, size)) is not None:
+        return truth, True
+    return bool(condition.xreplace({**sample, size: sympy.S(LARGE)})), False
 
 
 def _no_finite_mean(size: Symbol, conditions: Conditions) -> Infinite:
@@ -173,21 +171,26 @@ def _enough_terms(scaled: Scaled, terms: int) -> list[Series]:
         length = min(most, length * 3 // 2 + 2)
 
 
-def _for_large(formula: Fact, size: Symbol) -> tuple[sympy.Expr, Conditions]:
+def size_of(setting: Setting) -> Symbol:
+    return next(iter(setting.symbols.values()))
+
+
+def signs_of(setting: Setting) -> Signs:
+    """For the symbols that do not grow."""
+    size = size_of(setting)
+    sample = {name: value for name, value in setting.witness.items() if name != size}
+    return Signs(sample, Region(tuple(g for g in setting.facts.guards if not g.expr.has(size))))
+
+
+def with_signs(where: Conditions, signs: Signs) -> Conditions:
+    return needed((*where, *signs.conditions)) if signs.conditions else where
+
+
+def for_large(formula: Fact, setting: Setting) -> tuple[sympy.Expr, Conditions]:
     """The case of the formula that large sizes take, and what they must still meet to take it."""
-    needed = list(formula.where)
+    where, size, signs = list(formula.where), size_of(setting), signs_of(setting)
     for condition, value in formula.exceptions:
-        truth = eventually(condition, size)
-        if condition.xreplace({size: sympy.S(LARGE)}) if truth is None else truth:
-            return sympy.S(value), lasting([*needed, condition], size)
-        needed.append(~condition)
-    return sympy.S(formula.value), lasting(needed, size)
-
-
-def _closed_truth(
-    expr: sympy.Expr, conditions: Conditions, size: Symbol, at: int, bits: int
-) -> Number | None:
-    point = {size: sympy.Integer(at)}
-    value = expr.xreplace(point)
-    holds = value.is_Rational and all(condition.xreplace(point) for condition in conditions)
-    return as_rational(value) if holds else None
+        if _in_the_end(condition, size, signs.sample)[0]:
+            return sympy.S(value), lasting([*where, condition], size, signs.sample)
+        where.append(~condition)
+    return sympy.S(formula.value), lasting(where, size, signs.sample)

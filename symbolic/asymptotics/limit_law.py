@@ -11,34 +11,22 @@ from sympy import Expr, Piecewise, Rational, Symbol
 from symbolic.algebra.conversion import as_sympy
 from symbolic.algebra.univariate import ROUND
 from symbolic.asymptotics.durations import POINT_MASS, Duration, duration
+from symbolic.asymptotics.laws import LimitLaw
 from symbolic.asymptotics.scaling import Quotient, Scaled, has_moment
 from symbolic.core.errors import Declined
 
 
-@dataclass(frozen=True)
-class LimitLaw:
-    """The law that (payoff - centre) / scale tends to. `cdf` holds for x in `support`.
+@dataclass(frozen=True, kw_only=True)
+class HazardLaw(LimitLaw):
+    """The law of `shape`, a polynomial, of the scaled number of rounds, or of `final` in a game
+    that is cut off."""
 
-    That quotient tends to `shape`, a polynomial, of the scaled number of rounds, or to `final` in
-    a game that is cut off. If the law is a point mass because the payoff starts far from 0, then
-    `centred` is the law of its fluctuations.
-    """
-
-    name: str
-    scale: Expr
-    x: Symbol
-    cdf: Expr
-    support: tuple[Expr, Expr]
-    mean: Expr
-    variance: Expr
     rounds: Duration
     shape: fmpq_poly
     final: Expr
-    centre: Expr = sympy.S.Zero
-    centred: LimitLaw | None = None
 
 
-def limit_law(scaled: Scaled) -> LimitLaw:
+def limit_law(scaled: Scaled) -> HazardLaw:
     law = _law(scaled, sympy.S.Zero)
     witness = scaled.witness
     if law.name != POINT_MASS or law.rounds.atom != 0 or not witness.payoff.has(witness.round):
@@ -46,7 +34,7 @@ def limit_law(scaled: Scaled) -> LimitLaw:
     return replace(law, centred=_law(scaled, witness.payoff.subs(witness.round, 0)))
 
 
-def _law(scaled: Scaled, centre: Expr) -> LimitLaw:
+def _law(scaled: Scaled, centre: Expr) -> HazardLaw:
     rounds, witness, size = duration(scaled), scaled.witness, scaled.size
     payoff = Quotient.of(witness.payoff - centre, witness, size, "the payoff")
     shown = [payoff] * (rounds.atom != 1) + ([scaled.final] if rounds.atom != 0 else [])
@@ -64,9 +52,8 @@ def _law(scaled: Scaled, centre: Expr) -> LimitLaw:
         sympy.expand(square - mean**2, power_exp=False) if has_moment(scaled, 2) else sympy.oo
     )
     name = _name(rounds, shape, variance)
-    return LimitLaw(
-        name, size**power, x, cdf, support, mean, variance, rounds, shape, final, centre
-    )
+    parts = (name, size**power, x, cdf, support, mean, variance, centre)
+    return HazardLaw(*parts, rounds=rounds, shape=shape, final=final)
 
 
 def _limit(quotient: Quotient, scaled: Scaled, power: Rational) -> fmpq_poly:

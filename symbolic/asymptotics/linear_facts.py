@@ -11,7 +11,7 @@ import sympy
 from sympy import Expr, Symbol
 
 from symbolic.asymptotics.durations import POINT_MASS
-from symbolic.asymptotics.limit_law import LimitLaw
+from symbolic.asymptotics.limit_law import HazardLaw
 from symbolic.asymptotics.linear_chance import LinearChance
 from symbolic.core.errors import Declined
 from symbolic.engine.approach import Approach
@@ -30,7 +30,7 @@ class LinearHazard:
     rule = "linear_chance"
 
 
-def linear_facts(witness: Survival, law: LimitLaw) -> Iterator[Fact]:
+def linear_facts(witness: Survival, law: HazardLaw) -> Iterator[Fact]:
     """The rates and limits, and then what the limit law says, in its own scale and letters."""
     line = line_of(witness)
     for name, claim in (*line.claims.items(), *_of_law(law, line)):
@@ -51,7 +51,7 @@ def line_of(witness: Survival) -> LinearChance:
     )
 
 
-def _of_law(law: LimitLaw, line: LinearChance) -> Iterator[tuple[str, Approach]]:
+def _of_law(law: HazardLaw, line: LinearChance) -> Iterator[tuple[str, Approach]]:
     names = {line.size.data[0]: line.size, law.x.name: line.x}
     scale, spread = from_sympy(law.scale, names), law.centred or law
     yield "limit_mean", Approach("mean", line.size, scale, from_sympy(law.mean))

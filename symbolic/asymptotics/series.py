@@ -9,7 +9,10 @@ import sympy
 from sympy import Expr, Rational, Symbol
 
 Term = tuple[Expr, Rational]
-"""A coefficient, and the power of the size that it multiplies."""
+"""A coefficient, and the power of the size that it multiplies.
+
+The coefficient holds what is no power: a logarithm, an exponential, or a function of a remainder.
+"""
 
 
 def big_o(size: Expr, symbol: Symbol) -> Expr:
@@ -21,9 +24,10 @@ def big_o(size: Expr, symbol: Symbol) -> Expr:
 class Series:
     """The first non-zero terms of an expansion. `omitted` is the next one, if one was found.
 
-    The error is O(symbol**order), and the order is -oo if there is none. If `constant` is known,
-    the error is at most constant * symbol**order at every size from `start` on. `checks` lists
-    sizes, each with the true error there as a multiple of the omitted term.
+    The error is O(factor * symbol**order), and the order is -oo if there is none. If `constant` is
+    known, the error is at most that multiple at every size from `start` on. `checks` lists sizes,
+    each with the true error there as a multiple of the omitted term. If the series `is_complete`,
+    no other power is to come: the error is below `factor` times every one.
     """
 
     symbol: Symbol
@@ -34,6 +38,8 @@ class Series:
     start: int | None = None
     enclosed_from: int = 0
     checks: tuple[tuple[int, float], ...] = ()
+    factor: Expr = sympy.S.One
+    is_complete: bool = False
 
     @staticmethod
     def first(
@@ -63,16 +69,15 @@ class Series:
     @property
     def error(self) -> Expr:
         """A bound if the constant is known, and otherwise `remainder`."""
-        return self.remainder if self.constant is None else self.constant * self.symbol**self.order
+        return self.remainder if self.constant is None else self.constant * self.unit
+
+    @property
+    def unit(self) -> Expr:
+        return self.factor * self.symbol**self.order
 
     @property
     def remainder(self) -> Expr:
-        if self.is_exact:
-            return sympy.S.Zero
-        size = self.symbol**self.order
-        if self.omitted is not None and self.omitted.has(self.symbol):  # a logarithm
-            size *= sympy.log(self.symbol) ** sympy.degree(self.omitted, sympy.log(self.symbol))
-        return big_o(size, self.symbol)
+        return sympy.S.Zero if self.is_exact else big_o(self.unit, self.symbol)
 
     @property
     def is_exact(self) -> bool:
@@ -81,13 +86,13 @@ class Series:
     @property
     def is_open(self) -> bool:
         """Whether the terms gave out, though they are not known to be the whole formula."""
-        return self.omitted is None and not self.is_exact
+        return self.omitted is None and not (self.is_exact or self.is_complete)
 
-    def renamed(self, symbol: Symbol) -> Series:
-        change = {self.symbol: symbol}
+    def renamed(self, change: Mapping[Symbol, Symbol]) -> Series:
+        symbol, factor = change[self.symbol], self.factor.xreplace(change)
         terms = tuple((coefficient.xreplace(change), power) for coefficient, power in self.terms)
         omitted = None if self.omitted is None else self.omitted.xreplace(change)
-        return replace(self, symbol=symbol, terms=terms, omitted=omitted)
+        return replace(self, symbol=symbol, terms=terms, omitted=omitted, factor=factor)
 
     def coefficient(self, power: Rational) -> Expr:
         return next((c for c, p in self.terms if p == power), sympy.S.Zero)

@@ -1,11 +1,11 @@
 """Expansions for a game that stays short: its first rounds, added up exactly, give every term."""
 
 import sympy
-from sympy import Expr, Symbol
+from flint import fmpq_poly
+from sympy import Expr, Rational, Symbol
 
-from symbolic.algebra.conversion import as_ratio
+from symbolic.algebra.conversion import as_ratio, as_sympy
 from symbolic.algebra.univariate import ONE, Ratio
-from symbolic.asymptotics.closed_forms import expand_ratio, laurent
 from symbolic.asymptotics.scaling import Quotient, length_growth, settled
 from symbolic.asymptotics.series import Series
 from symbolic.core.errors import Declined
@@ -23,7 +23,7 @@ def short_series(witness: Survival, size: Symbol, terms: int) -> list[Series]:
         mean, square, survival = _first_rounds(witness, size, int(last) - 1)
         final = _ratio(settled(sympy.S(witness.last_payoff), size), size)
         mean, square = mean + survival * final, square + survival * final * final
-        return [expand_ratio(each, size, terms) for each in (mean, square - mean * mean)]
+        return [_expanded(each, size, terms) for each in (mean, square - mean * mean)]
     if (
         length_growth(last, size) == 0
         or _quotient(1 - witness.hazard, witness, size).growth(sympy.S.Zero) >= 0
@@ -32,7 +32,7 @@ def short_series(witness: Survival, size: Symbol, terms: int) -> list[Series]:
     largest = _largest_payoff(witness, size)
     mean, square, survival = _first_rounds(witness, size, 2 * terms + 2 * largest + 4)
     order = sympy.Integer(survival.degree + 2 * largest)
-    found = (laurent(each, each.degree - int(order)) for each in (mean, square - mean * mean))
+    found = (_laurent(each, each.degree - int(order)) for each in (mean, square - mean * mean))
     return [Series.first({p: c for c, p in each}, order, terms, size) for each in found]
 
 
@@ -68,3 +68,20 @@ def _ratio(expr: Expr, size: Symbol) -> Ratio:
     if ratio is None:
         raise Declined(f"a chance or a payoff is not a rational function of {size}")
     return ratio
+
+
+def _expanded(ratio: Ratio, size: Symbol, terms: int) -> Series:
+    """Unless it ends, the series never has as many zeros in a row as the denominator has terms."""
+    length = (terms + 1) * ratio.bottom.length() + ratio.top.length()
+    found = _laurent(ratio, length)
+    if len(found) <= terms:
+        return Series(size, tuple(found), -sympy.oo)
+    return Series(size, tuple(found[:terms]), found[terms][1], found[terms][0])
+
+
+def _laurent(ratio: Ratio, length: int) -> list[tuple[Expr, Rational]]:
+    """The non-zero terms among the first powers, by long division."""
+    shift = max(0, length - ratio.degree)
+    quotient: fmpq_poly = ratio.top.left_shift(shift) // ratio.bottom
+    powers = reversed(list(enumerate(quotient.coeffs(), -shift)))
+    return [(as_sympy(c), Rational(power)) for power, c in powers if c]

@@ -7,20 +7,18 @@ import sympy
 from sympy import Expr, Integral, Product, Sum, Symbol
 
 from symbolic.algebra.conversion import as_sympy
-from symbolic.asymptotics.limit_law import LimitLaw
+from symbolic.asymptotics.limit_law import HazardLaw
 from symbolic.asymptotics.moments import Moments
 from symbolic.asymptotics.scaling import Scaled
 from symbolic.asymptotics.series import Series, big_o
 from symbolic.core.errors import Declined
-from symbolic.engine.working import MEAN, VARIANCE, Chain, Step, chance_names
-
-CHANCE = sympy.Function("P")
+from symbolic.engine.working import CHANCE, MEAN, VARIANCE, Chain, Step, chance_names
 
 
 @dataclass(frozen=True)
 class Working:
     scaled: Scaled
-    law: LimitLaw
+    law: HazardLaw
 
     @property
     def payoff(self) -> Symbol:

@@ -17,7 +17,10 @@ from symbolic.cli.common import (
 
 def command(
     game: GameArgument,
-    symbol: Annotated[str, typer.Option(metavar="NAME", help="The parameter that grows.")],
+    symbol: Annotated[
+        list[str],
+        typer.Option(metavar="NAME", help="The parameter that grows. Later ones stay symbolic."),
+    ],
     terms: Annotated[int, typer.Option(metavar="K", help="How many non-zero terms to give.")] = 3,
     settings: SetOption = None,
     policy: PolicyOption = None,

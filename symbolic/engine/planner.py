@@ -19,7 +19,7 @@ from symbolic.model import progress
 if TYPE_CHECKING:
     from symbolic.equations.assumptions import Setting
 
-Wanted = Literal["value", "law", "formulas", "hazard", "expansions"]
+Wanted = Literal["value", "law", "formulas", "hazard", "expansions", "limit_law"]
 """A `law` is a solved game that need have no finite value. A `hazard` is one at large sizes."""
 DEGENERATE = 4
 """At a size this small, a game may not yet show the shape that it has at all larger ones."""
@@ -37,6 +37,9 @@ class Problem:
     """How many terms an expansion is to have."""
     moments: int = 2
     pgf: bool = False
+    may_derive: bool = False
+    """Whether a value may be read from a formula for all sizes."""
+    may_guess: bool = True
 
     def setting(self) -> Setting:
         from symbolic.equations.assumptions import Requests, Setting

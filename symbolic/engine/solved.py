@@ -41,7 +41,7 @@ class Solved(ABC):
     value: Amount
     method: str
     """A plain sentence on how the value was found."""
-    rule = "finite_game"
+    rule: str | None = "finite_game"
     """The kernel's rule that may prove the value."""
     is_small = False
     """Whether the variance costs so little that it is given without being asked for."""

@@ -30,6 +30,7 @@ class Chain:
 
 MEAN = sympy.Function("E")
 VARIANCE = sympy.Function("Var")
+CHANCE = sympy.Function("P")
 
 
 def chance_names(setting: Setting) -> tuple[sympy.FunctionClass, sympy.FunctionClass]:

@@ -1,6 +1,6 @@
-"""The methods that expand a game's moments as its one symbol grows."""
+"""The methods that expand a game's moments as its first symbol grows."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -14,28 +14,46 @@ from symbolic.core.ir import Program, Value
 from symbolic.engine.facts import Answer, Fact
 from symbolic.engine.planner import Problem, answer
 from symbolic.engine.witnesses import Survival
-from symbolic.methods.formulas import derive_formulas
+from symbolic.methods.formulas import large_formulas
 from symbolic.methods.hazard.confirmation import confirmed_counter
 from symbolic.methods.hazard.evaluation import SizedCounter
 from symbolic.methods.hazard.specialise import admits, play_at
+from symbolic.methods.limit_laws import limit_law
 from symbolic.methods.table import METHODS
 
 
 def derive_expansions(
-    program: Program, values: Mapping[str, Value], symbol: str, terms: int
+    program: Program, values: Mapping[str, Value], symbols: Sequence[str], terms: int
 ) -> Answer:
     """The first `terms` non-zero terms of the mean and the variance, and the limit law."""
+    return with_limit_law(moment_expansions(Problem(program, values, tuple(symbols), terms=terms)))
+
+
+def moment_expansions(problem: Problem) -> Answer:
     try:
-        found = answer(Problem(program, values, (symbol,), terms=terms), "expansions", METHODS)
+        return answer(problem, "expansions", METHODS)
     except Declined as refusal:
+        symbol, (first, *_, last) = problem.symbols[0], refusal.reasons.values()
         raise NoAnswer(
-            f"the game has no expansion by these methods as {symbol} grows: "
-            f"{next(iter(refusal.reasons.values()))}, and its mean has no closed form in rational "
-            "functions and harmonic numbers. No limit is fitted, since one need not exist",
+            f"the game has no expansion by these methods as {symbol} grows: {first}, and {last}. "
+            "No limit is fitted, since one need not exist",
             f"Try `solve` at several values of {symbol}.",
             reasons=refusal.reasons,
         ) from None
-    return expansion.with_limit_law(found)
+
+
+def with_limit_law(found: Answer) -> Answer:
+    """Expansions with their limit law, or with a note on why they have none."""
+    try:
+        law = _limit_law(found)
+    except Declined as reason:
+        return replace(found, notes=(*found.notes, f"No limit law is given: {reason}."))
+    return replace(found, facts={**found.facts, law.quantity: law})
+
+
+def _limit_law(found: Answer) -> Fact:
+    formulas = found.facts["mean_series"].witness
+    return limit_law(formulas) if isinstance(formulas, Answer) else expansion.hazard_law(found)
 
 
 def rates(found: Answer) -> Answer:
@@ -48,7 +66,9 @@ def rates(found: Answer) -> Answer:
 
 def hazard_rate(problem: Problem) -> Answer:
     """The chance that a round ends the game, once the size is large."""
-    (symbol,) = problem.symbols
+    symbol, *others = problem.symbols
+    if others:
+        raise Declined("a hazard rate is expanded in one symbol only")
     found = confirmed_counter(problem.program, {**problem.values, symbol: LARGE}, (symbol,))
     if found is None:
         raise Declined(f"once {symbol} is large it is not a counter that stops by chance")
@@ -85,11 +105,13 @@ def by_summing(hazard: Answer) -> Answer:
 
 
 def by_closed_form(problem: Problem) -> Answer:
+    """The witness of each expansion is the answer that has the formulas."""
+    formulas = large_formulas(problem)
     try:
-        formulas = derive_formulas(problem.program, problem.values, problem.symbols)
-    except NoAnswer as error:
-        raise Declined(error.cause) from None
-    return expansion.of_closed_forms(formulas, problem.terms)
+        found = expansion.of_closed_forms(formulas, problem.terms)
+    except Declined as reason:
+        raise Declined(f"the formula for its mean is not expanded: {reason.cause}") from None
+    return replace(found, facts={k: replace(f, witness=formulas) for k, f in found.facts.items()})
 
 
 def _completed(found: Answer, hazard: Answer) -> Answer:

@@ -4,14 +4,16 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
+from symbolic.asymptotics.conditions import eventually
 from symbolic.core.errors import Declined, LimitReached, NoAnswer
 from symbolic.core.ir import Program, Value
 from symbolic.engine.facts import Answer
 from symbolic.engine.orders import on_request
-from symbolic.engine.planner import Problem, answer
+from symbolic.engine.planner import Method, Problem, answer
 from symbolic.methods.checking import checked
 from symbolic.methods.shape import shape_facts
-from symbolic.methods.table import METHODS
+from symbolic.methods.table import GUESS, METHODS, WALK
+from symbolic.model.constants import constants
 from symbolic.model.machine import Machine
 
 
@@ -23,9 +25,8 @@ def derive_formulas(
     pgf: bool = False,
 ) -> Answer:
     problem = Problem(program, values, tuple(dict.fromkeys(symbols)), moments=moments, pgf=pgf)
-    _try_first_round(program, values)
     try:
-        return checked(found_formulas(problem))
+        return _checked_formulas(problem)
     except Declined as refusal:
         named = f" in {', '.join(problem.symbols)}" if problem.symbols else ""
         raise NoAnswer(
@@ -36,9 +37,35 @@ def derive_formulas(
         ) from None
 
 
+def large_formulas(problem: Problem) -> Answer:
+    """Formulas for the large values of the first symbol, by the quickest method that has them."""
+    with suppress(Declined):
+        return checked(answer(problem, "formulas", [WALK]))
+    found, name = _checked_formulas(problem), problem.symbols[0]
+    size, marks = found.setting.symbols[name], constants(problem.program, problem.values, name)
+    if all(eventually(each, size) is not False for f in found.facts.values() for each in f.where):
+        return found
+    past = 12 * int(max(map(abs, [problem.values[name], *marks]))) + 12
+    return _checked_formulas(replace(problem, values={**problem.values, name: past}))
+
+
+def _checked_formulas(problem: Problem) -> Answer:
+    _try_first_round(problem.program, problem.values)
+    return checked(found_formulas(problem))
+
+
+def _methods(problem: Problem) -> list[Method]:
+    return [
+        method
+        for method in METHODS
+        if method.gives == "formulas" and method.symbols <= len(problem.symbols)
+        if problem.may_guess or method.name != GUESS
+    ]
+
+
 def found_formulas(problem: Problem) -> Answer:
     """What was asked for and is missing comes from the later methods, if one of them gives it."""
-    found = answer(problem, "formulas", METHODS)
+    found = answer(problem, "formulas", _methods(problem))
     facts = dict(found.facts)
     wanted = {"mean", *on_request(problem.moments, problem.pgf)}
     wanted |= set() if problem.program.has_choices else {"variance"}
@@ -51,8 +78,7 @@ def found_formulas(problem: Problem) -> Answer:
 
 def later_answers(found: Answer, but: Container[str] = ()) -> Iterator[Answer]:
     """Those of the methods after the one that gave this answer."""
-    count = len(found.asked.symbols)
-    methods = [m for m in METHODS if m.gives == "formulas" and m.symbols <= count]
+    methods = _methods(found.asked)
     while methods := [m for m in methods[len(found.declined) + 1 :] if m.name not in but]:
         try:
             found = answer(found.asked, "formulas", methods)

@@ -16,6 +16,16 @@ from symbolic.methods.transform.rolled_pools import with_pools_rolled
 
 def solve(problem: Problem) -> Answer:
     """A witness would speak of the other game, so none is kept."""
+    other, notes = equal_game(problem)
+    found = found_formulas(other)
+    setting = found.setting.fork()
+    setting.program = problem.program
+    facts = (replace(fact, witness=None) for fact in found.facts.values() if fact.at is None)
+    return Answer.of(setting, " ".join([*notes, found.method]), facts)
+
+
+def equal_game(problem: Problem) -> tuple[Problem, list[str]]:
+    """One whose payoff has the same law, and a sentence on each change."""
     program, symbols = problem.program, set(problem.symbols)
     counted = with_sets_counted(program, list(program.code), symbols)
     code = with_pools_rolled(program, counted, symbols)
@@ -25,8 +35,4 @@ def solve(problem: Problem) -> Answer:
     notes += ["A pool was rolled one die at a time."] * (code != counted)
     code = tidy(with_rewards(tidy(code), program.parameters)[0])
     live = live_names(code, program.parameters, constant=True)
-    found = found_formulas(replace(problem, program=replace(program, code=tuple(code), live=live)))
-    setting = found.setting.fork()
-    setting.program = program
-    facts = (replace(fact, witness=None) for fact in found.facts.values() if fact.at is None)
-    return Answer.of(setting, " ".join([*notes, found.method]), facts)
+    return replace(problem, program=replace(program, code=tuple(code), live=live)), notes

@@ -8,13 +8,16 @@ LISTED = "equations.listing:listings"
 ONE_CHOICE = "equations.stopping_problem:stopping_problems"
 DECISIONS = "equations.decisions:decisions"
 HORIZON = "equations.horizon:horizons"
+WALKS = "equations.walks:walks"
 
 GUESS = "a guess"
+WALK = Method("a walk to an edge", "formulas", "methods.walks.solver:solve", WALKS, 1)
 METHODS = (
     Method("order statistics", "value", "methods.values:by_order_statistics"),
     Method("a small table", "value", "methods.values:by_small_table"),
     Method("summaries of lists", "value", "methods.values:by_summaries"),
     Method("a hazard rate", "value", "methods.values:by_hazard_rate"),
+    Method("a formula for large sizes", "value", "methods.values:by_formula"),
     Method("formulas for the tail", "value", "methods.values:by_tail"),
     Method("fused rolls", "value", "methods.values:by_fusing"),
     Method("a table", "value", "methods.values:by_table"),
@@ -29,6 +32,7 @@ METHODS = (
     Method("backward induction", "formulas", "methods.backward_induction:solve", HORIZON, 1),
     Method("policy iteration", "formulas", "methods.policy_iteration:solve", DECISIONS, 1),
     Method("a finite system", "formulas", "methods.finite_system:solve", LISTED, 1),
+    WALK,
     Method(GUESS, "formulas", "methods.guess:derive_fit", symbols=1),
     Method("a hazard rate", "hazard", "methods.expansions:hazard_rate", symbols=1),
     Method("scaled rounds", "expansions", "methods.expansions:by_scaling", needs="hazard"),

@@ -21,9 +21,13 @@ from symbolic.model.machine import Chance, Machine, State
 
 SMALL = 400
 """A game with no more states or faces than this is solved before heavier modules are imported."""
+MOST_TRANSITIONS = 1_000_000
+LEAST_SIZE = 12
+"""A formula is not looked for in a parameter that is no larger."""
 
 
 def solve_program(program: Program, values: Mapping[str, Value], digits: int | None) -> Solved:
+    """By the game's states or structure alone, and so fit to check a formula."""
     return answer(Problem(program, values, digits=digits), "value", METHODS).game
 
 
@@ -93,8 +97,58 @@ def by_fusing(problem: Problem) -> Answer:
 
 
 def by_table(problem: Problem) -> Answer:
+    """If the states turn out to be too many, a formula has the last word."""
     machine = QuickMachine(problem.program, problem.values)
-    return Answer.solving(solve_finite(machine, problem.program.goal, problem.digits))
+    try:
+        return Answer.solving(solve_finite(machine, problem.program.goal, problem.digits))
+    except LimitReached:
+        if sizes := _sizes(problem, LEAST_SIZE):
+            with suppress(Declined):
+                return _through_formula(problem, sizes)
+        raise
+
+
+def by_formula(problem: Problem) -> Answer:
+    """For a size past the limit on states, or a large one in a game whose dice are large too."""
+    if not (sizes := _sizes(problem, SMALL)):
+        raise Declined("no parameter is large")
+    largest, is_wide = problem.values[sizes[0]], _has_large_dice(problem)
+    if not is_wide and largest < limits().states // 2:
+        raise Declined("the states may be few enough to list")
+    most = MOST_TRANSITIONS // largest if is_wide else PROVABLE_STATES
+    if most > 1 and (graph := _explored(QuickMachine, problem, min(most, PROVABLE_STATES))):
+        return Answer.solving(FiniteSolved(graph, problem.digits))
+    return _through_formula(problem, sizes)
+
+
+def _through_formula(problem: Problem, sizes: tuple[str, ...]) -> Answer:
+    from symbolic.methods.large_games import FormulaSolved
+
+    def listed() -> Solved:
+        return solve_program(problem.program, problem.values, problem.digits)
+
+    return Answer.solving(FormulaSolved(problem, sizes, listed))
+
+
+def _sizes(problem: Problem, least: int) -> tuple[str, ...]:
+    """The whole parameters above this that a formula may be derived in, the largest first."""
+    sizes = {name: x for name, x in problem.values.items() if type(x) is int and x > least}
+    return tuple(sorted(sizes, key=sizes.__getitem__, reverse=True)) if problem.may_derive else ()
+
+
+def _has_large_dice(problem: Problem) -> bool:
+    try:
+        with _with_few_faces():
+            machine = Machine(problem.program, problem.values)
+            states = [machine.start[1]]
+            for state in islice(filter(None, states), SMALL // 10):
+                step = machine.expand(state)
+                states += [
+                    after for _, after in (step.weights if isinstance(step, Chance) else step.edges)
+                ]
+    except LimitReached:
+        return True
+    return False
 
 
 def _answer(solved: Solved | None, otherwise: str) -> Answer:

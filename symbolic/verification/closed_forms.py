@@ -4,13 +4,15 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import reduce
-from typing import Any
 
 import sympy
-from flint import arb, fmpq
+from flint import arb
 
+from symbolic.algebra.ball_arithmetic import (
+    Undefined,
+)
 from symbolic.algebra.balls import Number, rational
+from symbolic.algebra.evaluation import truth_at, value_at
 from symbolic.core.budget import attempting
 from symbolic.core.errors import BadInput, Declined, NoAnswer
 from symbolic.core.ir import Program, Value
@@ -18,17 +20,8 @@ from symbolic.core.numbers import whole_if_possible
 from symbolic.engine import allowances
 from symbolic.engine.facts import Answer
 from symbolic.methods.formulas import derive_formulas
-from symbolic.verification.arithmetic import (
-    FUNCTIONS,
-    MOST_TERMS,
-    Undefined,
-    charged,
-    power,
-    whole,
-)
 
 MOST_DERIVATIONS = 6
-Point = Mapping[sympy.Basic, Number]
 
 
 class ClosedForms:
@@ -78,7 +71,7 @@ class ClosedForms:
         point = _point(found, size)
         if payoff is not None:
             point[found.setting.argument] = rational(payoff)
-        number = _number(sympy.S(fact.everywhere), point)
+        number = value_at(sympy.S(fact.everywhere), point)
         if quantity == "mean" and isinstance(number, arb) and abs(number) == arb.pos_inf():
             raise Undefined
         return number
@@ -99,60 +92,6 @@ def _covers(found: Answer, size: Fraction) -> bool:
 
 def _are_met(conditions: Sequence[sympy.Basic], found: Answer, size: Fraction) -> bool:
     try:
-        return all(_truth(each, _point(found, size)) for each in conditions)
+        return all(truth_at(each, _point(found, size)) for each in conditions)
     except (Declined, Undefined):
         return False
-
-
-def _truth(test: Any, point: Point) -> bool:
-    if test in (sympy.true, sympy.false):
-        return bool(test)
-    if isinstance(test, sympy.And | sympy.Or):
-        combine = all if isinstance(test, sympy.And) else any
-        return combine(_truth(part, point) for part in test.args)
-    if not isinstance(test, sympy.Rel):
-        return bool(test.func(*(_truth(part, point) for part in test.args)))
-    gap = _number(test.lhs, point) - _number(test.rhs, point)
-    if not (gap < 0 or gap > 0 or gap == 0):
-        raise Declined("a condition is too close to decide")
-    return bool(test.func(int(gap > 0) - int(gap < 0), 0))
-
-
-def _number(expr: Any, point: Point) -> Number:
-    """In balls where fractions would be long, which is what sympy's own substitution lacks."""
-    if expr in point:
-        return point[expr]
-    if expr.is_Rational:
-        return fmpq(int(expr.p), int(expr.q))
-    if isinstance(expr, sympy.Piecewise):
-        case = next((value for value, test in expr.args if _truth(test, point)), sympy.nan)
-        return _number(case, point)
-    if isinstance(expr, sympy.Sum | sympy.Product):
-        return _repeated(expr, point)
-    constants = {sympy.pi: arb.pi, sympy.E: arb.const_e, sympy.oo: arb.pos_inf}
-    if expr in constants:
-        return constants[expr]()
-    name, args = expr.func.__name__.lower(), [_number(arg, point) for arg in expr.args]
-    match name, args:
-        case "add" | "mul", _:
-            return reduce(lambda a, b: charged(a + b if name == "add" else a * b), args)
-        case "pow", [base, exponent]:
-            return charged(power(base, exponent))
-        case "mod", [top, bottom]:
-            return top - bottom * FUNCTIONS["floor"](FUNCTIONS["rational"](top, bottom))
-        case "harmonic", [last, order]:
-            return arb(order).zeta() - arb(order).zeta(arb(last + 1))
-        case _, [_, *_] if name in FUNCTIONS:
-            return charged(FUNCTIONS[name](*args))
-    raise Declined(f"`{name}` cannot be worked out in balls")
-
-
-def _repeated(expr: Any, point: Point) -> Number:
-    *inner, (index, low, high) = expr.limits
-    body = expr.func(expr.function, *inner) if inner else expr.function
-    first, last = whole(_number(low, point)), whole(_number(high, point))
-    if first is None or last is None or not -1 <= last - first < MOST_TERMS:
-        raise Declined("a sum has too many terms")
-    adds = isinstance(expr, sympy.Sum)
-    parts = (_number(body, {**point, index: fmpq(at)}) for at in range(first, last + 1))
-    return reduce(lambda a, b: charged(a + b if adds else a * b), parts, fmpq(int(not adds)))

@@ -16,13 +16,13 @@ from itertools import chain
 
 import sympy
 
+from symbolic.algebra.ball_arithmetic import Undefined
 from symbolic.asymptotics.conditions import boundaries
 from symbolic.core.budget import attempting
 from symbolic.core.errors import Declined
 from symbolic.engine import allowances
 from symbolic.model import progress
 from symbolic.model.constants import whole_marks
-from symbolic.verification.arithmetic import Undefined
 from symbolic.verification.decision import SPARE_DIGITS, Comparison, Judge
 from symbolic.verification.landmarks import BEYOND, period
 
@@ -101,7 +101,7 @@ class Search:
 
     def run(self) -> Failure | None:
         if not self.claim.varies:
-            return self._test(self.given)
+            return self.test(self.given)
         sizes = self._whole_sizes() if self.sizes.high is None else self._fractions(self.sizes.high)
         return self._first_failure(sizes) or self.past_formulas()
 
@@ -155,7 +155,7 @@ class Search:
     def _first_failure(self, sizes: Iterable[Fraction]) -> Failure | None:
         for size in sizes:
             is_new = size in self.sizes and size not in self._tried and size < self._too_costly
-            if is_new and (failure := self._test(size)):
+            if is_new and (failure := self.test(size)):
                 return self._earliest(size, failure) if self.sizes.high is None else failure
         return None
 
@@ -166,11 +166,11 @@ class Search:
         while high - low > 1 and self._spent < most:
             wide = low > 0 and high > 4 * low
             size = Fraction(math.isqrt(int(low * high)) if wide else (low + high) // 2)
-            found = self._test(size)
+            found = self.test(size)
             low, high, failure = (low, size, found) if found else (size, high, failure)
         return failure
 
-    def _test(self, size: Fraction) -> Failure | None:
+    def test(self, size: Fraction) -> Failure | None:
         """A size that is out of reach is passed over, and is noted nowhere."""
         progress.report("testing sizes", len(self.exact) + len(self.close))
         self._tried.add(size)

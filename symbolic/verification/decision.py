@@ -12,6 +12,16 @@ from typing import Any
 
 from flint import arb, fmpq
 
+from symbolic.algebra.ball_arithmetic import (
+    CONSTANTS,
+    FUNCTIONS,
+    MOST_TERMS,
+    OPERATIONS,
+    Undefined,
+    charged,
+    moderate,
+    whole,
+)
 from symbolic.algebra.balls import (
     GUARD_BITS,
     Number,
@@ -25,16 +35,6 @@ from symbolic.core.budget import attempting
 from symbolic.core.errors import Declined
 from symbolic.engine import allowances
 from symbolic.model.constants import whole_marks
-from symbolic.verification.arithmetic import (
-    CONSTANTS,
-    FUNCTIONS,
-    MOST_TERMS,
-    OPERATIONS,
-    Undefined,
-    charged,
-    moderate,
-    whole,
-)
 from symbolic.verification.landmarks import BEYOND, claim_constants, onset
 from symbolic.verification.limits import NoLimit, Unreadable, read_limit
 from symbolic.verification.parsing import CHANCES, MOMENTS, REPEATS, Claim

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from symbolic.algebra.ball_arithmetic import Undefined
 from symbolic.core.errors import Declined, DiceproofError
 from symbolic.kernel.terms import INTEGER, Term, subterms
-from symbolic.verification.arithmetic import Undefined
 from symbolic.verification.term_values import INTEGERS, REALS, Meaning
 
 MOST_INSTANCES = 16

@@ -11,9 +11,9 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
+from symbolic.algebra.ball_arithmetic import Undefined
 from symbolic.core.errors import Declined
 from symbolic.model.machine import Chance, Choice, Edge, Machine, State
-from symbolic.verification.arithmetic import Undefined
 
 FIRST_STATES = 256
 MOST_EDGES = 600_000

@@ -8,8 +8,8 @@ from itertools import combinations
 
 from flint import arb, fmpq, fmpq_poly
 
+from symbolic.algebra.ball_arithmetic import whole
 from symbolic.algebra.balls import Number, bits_for, fraction, magnitude, precision
-from symbolic.verification.arithmetic import whole
 
 MOST_BITS = 4000
 BEYOND = Fraction(2**MOST_BITS)

@@ -17,11 +17,11 @@ from random import Random
 
 from flint import arb
 
+from symbolic.algebra.ball_arithmetic import Undefined
 from symbolic.algebra.balls import around_zero
 from symbolic.core.budget import attempting
 from symbolic.core.errors import Declined
 from symbolic.engine import allowances
-from symbolic.verification.arithmetic import Undefined
 from symbolic.verification.landmarks import period
 
 DECADES = 3

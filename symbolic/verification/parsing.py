@@ -12,14 +12,18 @@ from symbolic.frontend.syntax import parse_expression, suggestion
 
 MOMENTS = ("mean", "variance")
 CHANCES = ("pmf", "cdf")
-CONSTANTS = ("pi", "E", "e", "oo", "inf")
+CONSTANTS = ("pi", "E", "e", "EulerGamma", "oo", "inf")
+SHAPES = {
+    "skewness": "(moment(3) - 3*mean*variance - mean**3) / sqrt(variance)**3",
+    "kurtosis": "(moment(4) - 4*mean*moment(3) + 6*mean**2*variance + 3*mean**4) / variance**2",
+}
 POINT_NAMES = ("x", "x_", "k", "j")
 """One of these, if it is not a parameter, may stand for any payoff."""
 MOST_ORDER = 20
 REPEATS = ("sum", "prod")
 ARITIES = {
     **dict.fromkeys(("sqrt", "exp", "log", "abs", "Abs", "floor", "ceil", "ceiling"), (1, 1)),
-    **dict.fromkeys(("factorial", "gamma", "harmonic", "limit", *MOMENTS), (1, 1)),
+    **dict.fromkeys(("factorial", "gamma", "harmonic", "erf", "zeta", "limit", *MOMENTS), (1, 1)),
     **dict.fromkeys(("binomial", "uppergamma", "Rational"), (2, 2)),
     **dict.fromkeys(("min", "max", "Min", "Max"), (2, 100)),
     **dict.fromkeys(CHANCES, (1, 2)),
@@ -127,13 +131,15 @@ class _Checker:
             return ast.Name(name)
         if name in MOMENTS:
             return _call(name, self.size(bound))
+        if name in SHAPES:
+            return self.number(parse_expression(SHAPES[name], "claim"), bound)
         if name in CHANCES:
             point = self.point or ("x_" if "x" in self.parameters else "x")
             return _call(name, self.name(point, bound), self.size(bound))
         if name in POINT_NAMES and self.point in (None, name):
             self.point = name
             return ast.Name(name)
-        known = sorted({*self.parameters, *MOMENTS, *CHANCES, self.point or "x"})
+        known = sorted({*self.parameters, *MOMENTS, *SHAPES, *CHANCES, self.point or "x"})
         cure = suggestion(name, known) or f"A claim may use {', '.join(known)}."
         _refuse(ast.Name(name), "is not known", cure)
 

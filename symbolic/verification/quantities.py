@@ -9,6 +9,7 @@ from typing import Protocol, TypeVar, runtime_checkable
 
 from flint import arb
 
+from symbolic.algebra.ball_arithmetic import Undefined
 from symbolic.algebra.balls import Number, ball, rational
 from symbolic.algebra.bounds import Amount, Bounds
 from symbolic.core.budget import attempting
@@ -20,7 +21,6 @@ from symbolic.engine import allowances
 from symbolic.engine.solved import Infinite, Solved
 from symbolic.methods.values import solve_program
 from symbolic.model.constants import constants, whole_marks
-from symbolic.verification.arithmetic import Undefined
 from symbolic.verification.closed_forms import ClosedForms
 
 MOST_STATES = 100_000

@@ -9,11 +9,11 @@ from typing import Any
 
 import mpmath
 
+from symbolic.algebra.ball_arithmetic import Undefined
 from symbolic.core.errors import Declined
 from symbolic.kernel.games import Play
 from symbolic.kernel.terms import INTEGER, Term
 from symbolic.model.machine import Machine
-from symbolic.verification.arithmetic import Undefined
 from symbolic.verification.iteration import FloatingGame, Real
 
 SPARE_DIGITS = 20

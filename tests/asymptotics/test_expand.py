@@ -8,9 +8,9 @@ from sympy import EulerGamma, Rational, exp, gamma, log, pi, sqrt
 
 from symbolic import BadInput, NoAnswer, expand, solve
 from symbolic.algebra.balls import precision
+from symbolic.algebra.evaluation import enclose
 from symbolic.algebra.taylor_models import model
 from symbolic.asymptotics.checking import checked
-from symbolic.asymptotics.enclosing import enclose
 from symbolic.asymptotics.series import Series
 from symbolic.core.errors import Declined
 from tests.asymptotics.games import brute_moments, counting

@@ -1,4 +1,4 @@
-"""The arithmetic of claims: exact while that is affordable, and otherwise on balls."""
+"""Arithmetic that is exact while that is affordable, and otherwise on balls."""
 
 import ast
 import operator
@@ -21,7 +21,7 @@ MOST_INCOMPLETE = 10**6
 
 
 class Undefined(Exception):
-    """The claim has no meaning at this point: it divides by zero, say."""
+    """A formula has no meaning at this point: it divides by zero, say."""
 
 
 def moderate(number: Number) -> Number:
@@ -30,7 +30,7 @@ def moderate(number: Number) -> Number:
     if not ball.is_finite():
         raise Undefined
     if not ball.is_zero() and abs(magnitude(ball)) > MOST_ARGUMENT_BITS:
-        raise Declined("a number in the claim is too large")
+        raise Declined("a number is too large")
     return number
 
 
@@ -146,6 +146,8 @@ FUNCTIONS: Mapping[str, Callable[..., Number]] = {
     "harmonic": _harmonic,
     "binomial": _binomial,
     "uppergamma": _upper_gamma,
+    "erf": lambda x: arb(x).erf(),
+    "zeta": lambda s, *start: arb(s).zeta(*map(arb, start)),
     "rational": _divide,
     "min": _least,
     "max": lambda *numbers: -_least(*(-number for number in numbers)),
@@ -155,6 +157,7 @@ CONSTANTS: Mapping[str, Callable[[], arb]] = {
     "pi": arb.pi,
     "E": arb.const_e,
     "e": arb.const_e,
+    "EulerGamma": arb.const_euler,
     "oo": arb.pos_inf,
     "inf": arb.pos_inf,
 }

@@ -1,0 +1,1 @@
+"""Closed forms for a walk towards an edge, with or without choices."""
