@@ -44,7 +44,7 @@ class Vanishing(Unknown):
 
 
 class Rest(sympy.Function):
-    """What is at most a constant times its first argument. The second tells one from another."""
+    """What is at most a constant times its first argument. The others are the size, and a label."""
 
 
 class Expander:
@@ -182,7 +182,7 @@ class Expander:
             raise Declined("it is not finite")
         if isinstance(expr, Rest):
             return self.zero.like((), self(expr.args[0]).bound)
-        if not expr.has(self.size):
+        if not expr.has(self.size, Unknown) or isinstance(expr, Unknown):
             return self.zero.of(expr)
         if expr == self.size:
             return self.zero.like([(Scale(Fraction(1)), ONE)])

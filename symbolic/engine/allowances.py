@@ -34,8 +34,9 @@ CLAIM_SIZE = 4_000_000
 CLAIM_SLOW_SIZE = 400_000
 """Past a size that took more, closed forms are tried before the solver."""
 CLAIM_FORMULAS = 20_000_000
-CLAIM_ALGEBRA = 30_000_000
 """All the methods' search for the formulas of one range of sizes."""
+CLAIM_ALGEBRA = 30_000_000
+"""Deciding a claim from formulas or expansions, with the search for those."""
 CLAIM_TEST = 70_000_000
 """Testing a claim at one size, with all that this calls for."""
 CLAIM_RUN = 2_000_000

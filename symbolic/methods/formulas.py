@@ -41,17 +41,20 @@ def large_formulas(problem: Problem) -> Answer:
     """Formulas for the large values of the first symbol, by the quickest method that has them."""
     with suppress(Declined):
         return checked(answer(problem, "formulas", [WALK]))
-    found, name = _checked_formulas(problem), problem.symbols[0]
+    found, name = _checked_formulas(problem, whole=False), problem.symbols[0]
     size, marks = found.setting.symbols[name], constants(problem.program, problem.values, name)
     if all(eventually(each, size) is not False for f in found.facts.values() for each in f.where):
         return found
     past = 12 * int(max(map(abs, [problem.values[name], *marks]))) + 12
-    return _checked_formulas(replace(problem, values={**problem.values, name: past}))
+    return _checked_formulas(replace(problem, values={**problem.values, name: past}), whole=False)
 
 
-def _checked_formulas(problem: Problem) -> Answer:
+def _checked_formulas(problem: Problem, whole: bool = True) -> Answer:
+    """If not `whole`, then of what is said of a position only the threshold is kept."""
     _try_first_round(problem.program, problem.values)
-    return checked(found_formulas(problem))
+    found = found_formulas(problem)
+    kept = {k: f for k, f in found.facts.items() if whole or f.at is None or k == "threshold"}
+    return checked(replace(found, facts=kept))
 
 
 def _methods(problem: Problem) -> list[Method]:

@@ -21,7 +21,7 @@ from symbolic.methods.expansions import moment_expansions, with_limit_law
 from symbolic.methods.formulas import large_formulas
 from symbolic.verification.decision import SIGNS, Judge
 from symbolic.verification.formula import Reader
-from symbolic.verification.instances import LIMIT_POINTS
+from symbolic.verification.counterexamples import LIMIT_POINTS
 from symbolic.verification.limits import NoLimit
 
 
@@ -121,7 +121,7 @@ class _Limits:
         if fact is None or fact.where:
             raise Declined(f"the {name} has no expansion for all large sizes")
         return fact.value.expr + (
-            0 if fact.value.is_exact else Rest(fact.value.unit, sympy.Dummy())
+            0 if fact.value.is_exact else Rest(fact.value.unit, self.size, sympy.Dummy())
         )
 
     def lasting(self, fact: Fact | None, found: Answer) -> Expr:

@@ -60,7 +60,7 @@ class Reader:
             *(RELATIONS[op](left, right) for op, left, right in self.comparisons(node))
         )
 
-    def comparisons(self, node: ast.expr) -> list[tuple[type, Expr, Expr]]:
+    def comparisons(self, node: ast.expr) -> list[tuple[type[ast.cmpop], Expr, Expr]]:
         assert isinstance(node, ast.Compare), "a checked statement ends in comparisons"
         sides = pairwise(map(self.number, (node.left, *node.comparators)))
         return [(type(op), *two) for op, two in zip(node.ops, sides, strict=True)]

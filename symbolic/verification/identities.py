@@ -48,10 +48,10 @@ def failure_or_none(search: Search) -> Failure | None:
     if start - low > MOST_TRIED:
         raise Declined("the formulas hold only from a large size")
     wrong = [at for part in parts if (at := _first_wrong(*part, size, start)) is not None]
-    for at in map(Fraction, (*range(low, start), *sorted(wrong))):
-        if at not in search.exact and (failure := search.test(at)):
+    for each in map(Fraction, (*range(low, start), *sorted(wrong))):
+        if each not in search.exact and (failure := search.test(each)):
             return failure
-        if at in wrong or at not in search.exact:
+        if each in wrong or each not in search.exact:
             raise Declined("a size could not be tried exactly")
     return None
 

@@ -6,7 +6,7 @@ must shrink as a power of the size does. A slower approach, such as 1/log n, is 
 The subsequences are even squares, sizes midway between squares, sizes of no pattern, and each
 remainder by the constants. The scales are N, N² and N⁴, with N⁴ at least 10^(6·digits + 60), or
 grow fourfold where the game does not reach so far. The limit is taken to lie within 30 times the
-last step.
+last step. Where the game does not reach far, extrapolation may then narrow that.
 """
 
 import math
@@ -19,6 +19,7 @@ from flint import arb
 
 from symbolic.algebra.ball_arithmetic import Undefined
 from symbolic.algebra.balls import around_zero
+from symbolic.verification.extrapolation import extrapolated
 from symbolic.core.budget import attempting
 from symbolic.core.errors import Declined
 from symbolic.engine import allowances
@@ -112,9 +113,14 @@ def _near(terms: Terms, onset: int, modulus: int, digits: int) -> arb:
             scale *= 4
     if len(rows) < 3:
         raise Unreadable("too few sizes past the constants in it and in the rules are within reach")
-    return _joined(
+    rough = _joined(
         [_settled(each, NEAR_SHRINKING, digits) for each in zip(*rows[-3:], strict=True)]
     )
+    with suppress(Declined, Undefined), attempting(allowances.CLAIM_LIMIT):
+        fine = extrapolated(terms, max(NEAR_SCALES[0], onset + 1), modulus)
+        if rough.contains(fine):
+            return fine
+    return rough
 
 
 def _agree(rows: list[list[arb]], digits: int) -> bool:
