@@ -75,7 +75,7 @@ def article(study: doc.Study) -> doc.Article:
         _mode(study),
         _moments(study),
         _limits(study),
-        *doc.sections(study, "asymptotics"),
+        *doc.sections(study, "asymptotics without a figure"),
         _convergence(),
         _experiments(),
         _large_dice(study),

@@ -19,7 +19,8 @@ _ABSTRACT = """
 A player adds up rolls of a die, and may stop at will once the total reaches a minimum, but the top
 face loses everything. Looking one roll ahead suggests where to stop. We prove that this is optimal
 among all strategies, for any number of faces. For ten faces we give the exact value, the law of the
-payoff, and what other ways of playing are worth.
+payoff, and what other ways of playing are worth. As the die grows, we expand the value and find the
+limit law.
 """
 _INTRODUCTION = r"""
 A die with $f$ faces is rolled again and again, and the faces are added up. If the top face shows,
@@ -63,7 +64,7 @@ def article(study: doc.Study) -> doc.Article:
         *doc.sections(study, "mean", "value"),
         _thresholds(study, formulas.step.subs(at), best),
         _random_play(study, random_play),
-        *doc.sections(study, "law"),
+        *doc.sections(study, "law", "asymptotics"),
         _simulation(study),
         *doc.sections(study, "checks without simulation"),
     ]

@@ -16,7 +16,7 @@ MOST_EXACT_POWER = 20_000
 X = fmpq_poly([0, 1])
 
 
-class Roots(sympy.RootSum):
+class Roots(sympy.RootSum):  # type: ignore[misc]
     """A `RootSum` that works out a rational function from power sums.
 
     sympy's own goes through symmetric polynomials, which takes minutes at the fifth degree.

@@ -28,7 +28,7 @@ MOST_EXACT_WORK = 1 << 33
 MOST_TOTALS = 20_000_000
 
 
-class Visits(sympy.Function):
+class Visits(sympy.Function):  # type: ignore[misc]
     nargs = 5
 
 

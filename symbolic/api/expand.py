@@ -22,6 +22,7 @@ from symbolic.methods.expansions import derive_expansions, rates
 from symbolic.render.plain import formula_text, symbol_names
 
 MOST_TERMS = 100
+PLAIN = sympy.Symbol("x").assumptions0
 Conditions = tuple[sympy.Basic, ...]
 
 
@@ -165,7 +166,9 @@ def _rate(claim: Approach, theorem: Proof) -> Result:
 
 def _plain(expr: sympy.Basic) -> sympy.Basic:
     """In symbols without assumptions, to equal the user's own."""
-    return expr.xreplace({each: sympy.Symbol(each.name) for each in expr.free_symbols})
+    return expr.xreplace(
+        {each: sympy.Symbol(each.name) for each in expr.free_symbols if each.assumptions0 != PLAIN}
+    )
 
 
 def _where(fact: Fact) -> Conditions:

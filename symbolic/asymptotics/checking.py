@@ -12,6 +12,7 @@ from sympy import Basic, Expr
 
 from symbolic.algebra.ball_arithmetic import Undefined
 from symbolic.algebra.balls import amount, middle, precision, refine
+from symbolic.algebra.bounds import Bounds
 from symbolic.algebra.conversion import as_rational
 from symbolic.algebra.evaluation import Point, enclose, truth_at
 from symbolic.asymptotics.error_bounds import Truth
@@ -51,7 +52,10 @@ def _error_ratio(series: Series, truth: Truth, root: int, decades: int) -> float
         return None
     leading = series.terms[0][1] if series.terms else series.order
     digits = int((leading - series.order) * root + 2) * decades + 30
-    value = middle(amount(refine(lambda bits: truth(size, bits), digits)))
+    enclosed = amount(refine(lambda bits: truth(size, bits), digits))
+    if isinstance(enclosed, Bounds) and None in (enclosed.lower, enclosed.upper):
+        raise Declined("its moments are too large to check an expansion against")
+    value = middle(enclosed)
     point = {series.symbol: sympy.Integer(size)}
     omitted = size ** sympy.Rational(1, root) if series.omitted is None else series.omitted
     parts = [series.expr.xreplace(point), omitted * sympy.Integer(size) ** series.order]

@@ -35,7 +35,7 @@ class Oscillates(Exception):
         self.modulus = modulus
 
 
-class Unknown(sympy.Dummy):
+class Unknown(sympy.Dummy):  # type: ignore[misc]
     """A number from 0 to 1 that varies with the size, as what a floor rounds away does."""
 
 
@@ -43,7 +43,7 @@ class Vanishing(Unknown):
     """One that tends to 0, at no known rate."""
 
 
-class Rest(sympy.Function):
+class Rest(sympy.Function):  # type: ignore[misc]
     """What is at most a constant times its first argument. The others are the size, and a label."""
 
 
@@ -220,7 +220,8 @@ class Expander:
 
     def _power(self, base: Expr, exponent: Expr) -> Transseries:
         if exponent.is_Rational:
-            return self(base) ** exponent
+            raised: Transseries = self(base) ** exponent
+            return raised
         sign = self(base).sign()
         if sign == 0 and self(exponent).sign() > 0:
             return self.zero
@@ -241,7 +242,7 @@ class Expander:
             return self(expr) - Unknown("rounding")
         polynomial = self.zero.like(large)
         part = self._whole(polynomial, 1)
-        return polynomial - part - int(part == 0 and small.sign() < 0)
+        return polynomial - small.of(part + int(part == 0 and small.sign() < 0))
 
     def _unrolled(self, expr: sympy.Sum | sympy.Product) -> Expr:
         *inner, (index, first, last) = expr.limits

@@ -67,7 +67,8 @@ def _log_gamma(x: Transseries) -> Transseries:
             lambda k: sympy.polygamma(k - 1, start) / factorial(k) if k else sympy.log(gamma(start))
         )
     tail = (x**-1).composed(lambda k: bernoulli(k + 1) / (k * (k + 1)) if k else ZERO)
-    return (x - ONE / 2) * x.log() - x + sympy.log(2 * sympy.pi) / 2 + tail
+    half, constant = x.of(ONE / 2), x.of(sympy.log(2 * sympy.pi) / 2)
+    return (x - half) * x.log() - x + constant + tail
 
 
 def _harmonic(x: Transseries, order: Expr = ONE) -> Transseries:
@@ -80,5 +81,6 @@ def _harmonic(x: Transseries, order: Expr = ONE) -> Transseries:
 
     tail = (x**-1).composed(coefficient)
     if order == 1:
-        return x.log() + sympy.EulerGamma + tail
-    return x ** (1 - order) * (tail + 1 / (1 - order)) + sympy.zeta(order)
+        return x.log() + x.of(sympy.EulerGamma) + tail
+    power: Transseries = x ** (1 - order)
+    return power * (tail + x.of(1 / (1 - order))) + x.of(sympy.zeta(order))

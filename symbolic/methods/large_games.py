@@ -10,7 +10,7 @@ import sympy
 from flint import arb, fmpq
 
 from symbolic.algebra.ball_arithmetic import Undefined
-from symbolic.algebra.balls import Number, around_zero, amount, precision, rational, refine
+from symbolic.algebra.balls import Number, amount, around_zero, precision, rational, refine
 from symbolic.algebra.bounds import Amount
 from symbolic.algebra.evaluation import truth_at, value_at
 from symbolic.algebra.visits import as_visits
@@ -68,7 +68,9 @@ class FormulaSolved(Solved):
                 found = value_at(formula, point)
             if not isinstance(found, fmpq) and found.is_exact() and not found.is_finite():
                 raise Undefined
-            return found if isinstance(found, fmpq) else found + around_zero(found * arb(2) ** -bits)
+            return (
+                found if isinstance(found, fmpq) else found + around_zero(found * arb(2) ** -bits)
+            )
 
         try:
             return amount(refine(at, self.digits))

@@ -130,6 +130,11 @@ class _Printer(LatexPrinter):  # type: ignore[misc]
             return str(super()._print_ExpBase(expr, exp))
         return str(self._do_exponent(rf"\exp\left({inside}\right)", exp))
 
+    def _print_RootSum(self, total: sympy.RootSum) -> str:
+        (root,), body = total.fun.variables, total.fun.expr
+        poly = total.poly.as_expr(root)
+        return rf"\sum_{{{self._print(poly)} = 0}} {self._bracketed(body, body.is_Add)}"
+
     def _print_harmonic(self, expr: sympy.harmonic, exp: Any = None) -> str:
         last, *order = map(self._print, expr.args)
         letter = f"H_{{{last}}}" + "".join(f"^{{({each})}}" for each in order if each != "1")

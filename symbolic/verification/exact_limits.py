@@ -19,9 +19,9 @@ from symbolic.engine.orders import name_of
 from symbolic.engine.planner import Problem
 from symbolic.methods.expansions import moment_expansions, with_limit_law
 from symbolic.methods.formulas import large_formulas
+from symbolic.verification.counterexamples import LIMIT_POINTS
 from symbolic.verification.decision import SIGNS, Judge
 from symbolic.verification.formula import Reader
-from symbolic.verification.counterexamples import LIMIT_POINTS
 from symbolic.verification.limits import NoLimit
 
 
@@ -91,7 +91,10 @@ class _Limits:
     def limit(self, names: dict[str, Expr], body: ast.expr) -> Expr:
         def work(series: Expander) -> Expr:
             reader = Reader(names, lambda *asked: self.quantity(series, *asked), _no_inner_limit)
-            return series.limit(series(reader.number(body)))
+            formula = reader.number(body)
+            if not all(map(series.holds, reader.domain)):
+                raise Declined("the claim has no value at large sizes")
+            return series.limit(series(formula))
 
         first, *others = (found for _, found in classes(work, self.size, Signs(), DEPTHS))
         for other in others:

@@ -3,7 +3,7 @@
 import ast
 import operator
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import pairwise
 
@@ -34,6 +34,9 @@ COUNTS: Mapping[str, Callable[..., Expr]] = {
 }  # fmt: skip
 """sympy works these out in full at whole numbers, however large."""
 MOST_COUNTED = 200
+LEAST = dict.fromkeys(("sqrt", "factorial", "harmonic", "binomial"), False)
+LEAST |= dict.fromkeys(("log", "gamma", "uppergamma", "zeta"), True)
+"""The functions that are taken only from 0 on, and whether 0 itself is left out."""
 CONSTANTS = {
     "pi": sympy.pi, "E": sympy.E, "e": sympy.E, "EulerGamma": sympy.EulerGamma, "oo": sympy.oo,
     "inf": sympy.oo,
@@ -42,11 +45,15 @@ CONSTANTS = {
 
 @dataclass(frozen=True)
 class Reader:
-    """`quantity` takes a name such as `mean` and its arguments. `limit` takes its body's node."""
+    """`quantity` takes a name such as `mean` and its arguments. `limit` takes its body's node.
+
+    sympy cancels n/n, so the `domain` gathers what must hold for the claim to have a value.
+    """
 
     names: Mapping[str, Expr]
     quantity: Callable[[str, list[Expr]], Expr]
     limit: Callable[[ast.expr], Expr]
+    domain: list[Basic] = field(default_factory=list)
 
     def truth(self, node: ast.expr) -> Basic:
         match node:
@@ -83,6 +90,7 @@ class Reader:
                 sides = self.number(left), self.number(right)
                 if isinstance(op, ast.Pow):
                     _check_power(*sides)
+                self.domain.append(_defined(op, *sides))
                 return OPERATIONS[type(op)](*sides)
             case ast.IfExp(test, then, otherwise):
                 first = (self.number(then), self.truth(test))
@@ -103,7 +111,18 @@ class Reader:
             return self.quantity(name, args)
         if name in COUNTS and any(x.is_number and abs(x) > MOST_COUNTED for x in args):
             raise Declined("a number in the claim is too large")
+        if name in LEAST:
+            self.domain.extend(x > 0 if LEAST[name] else x >= 0 for x in args)
+        self.domain.append(sympy.Ne(args[-1], 0) if name == "Rational" else sympy.true)
         return {**FUNCTIONS, **COUNTS}[name.lower()](*args)
+
+
+def _defined(op: ast.operator, left: Expr, right: Expr) -> Basic:
+    if isinstance(op, ast.Div | ast.FloorDiv | ast.Mod):
+        return sympy.Ne(right, 0)
+    if not isinstance(op, ast.Pow) or (right.is_Integer and right >= 0):
+        return sympy.true
+    return sympy.Ne(left, 0) if right.is_integer else left > 0
 
 
 def _check_power(base: Expr, exponent: Expr) -> None:

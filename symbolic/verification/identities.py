@@ -38,8 +38,9 @@ def failure_or_none(search: Search) -> Failure | None:
     size, reader = formulas.size, Reader(formulas.names, formulas.quantity, _no_limit)
     parts = [each for node in _conjuncts(claim.tree) for each in reader.comparisons(node)]
     sizes = [c.xreplace({sympy.Symbol(claim.symbol): size}) for c in claimed(search)]
+    domain = [test for test in dict.fromkeys(reader.domain) if test is not sympy.true]
     if search.sizes.high is not None:
-        if not all(follows(c, sizes) for c in formulas.needs) or not all(
+        if not all(follows(c, sizes) for c in (*formulas.needs, *domain)) or not all(
             _holds_between(*p, sizes) for p in parts
         ):
             raise Declined("the algebra does not decide it")
@@ -47,6 +48,8 @@ def failure_or_none(search: Search) -> Failure | None:
     low, start = holds_from(sizes, size), holds_from([*sizes, *formulas.needs], size)
     if start - low > MOST_TRIED:
         raise Declined("the formulas hold only from a large size")
+    if not all(_always(test, size, start) for test in domain):
+        raise Declined("the claim may have no value at some size")
     wrong = [at for part in parts if (at := _first_wrong(*part, size, start)) is not None]
     for each in map(Fraction, (*range(low, start), *sorted(wrong))):
         if each not in search.exact and (failure := search.test(each)):
@@ -85,6 +88,14 @@ def _first_wrong(
         if (at := first_negative(sign * (left - right), size, low, strict)) is not None:
             return at
     return None
+
+
+def _always(test: Basic, size: sympy.Symbol, low: int) -> bool:
+    if not isinstance(test, sympy.Rel) or test.free_symbols - {size}:
+        return False
+    gap, signs = test.lhs - test.rhs, (1, -1) if isinstance(test, sympy.Ne) else (1,)
+    strict = not isinstance(test, sympy.GreaterThan)
+    return any(first_negative(sign * gap, size, low, strict) is None for sign in signs)
 
 
 def _holds_between(relation: type, left: Expr, right: Expr, sizes: list[Basic]) -> bool:

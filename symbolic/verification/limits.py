@@ -19,10 +19,10 @@ from flint import arb
 
 from symbolic.algebra.ball_arithmetic import Undefined
 from symbolic.algebra.balls import around_zero
-from symbolic.verification.extrapolation import extrapolated
 from symbolic.core.budget import attempting
 from symbolic.core.errors import Declined
 from symbolic.engine import allowances
+from symbolic.verification.extrapolation import extrapolated
 from symbolic.verification.landmarks import period
 
 DECADES = 3

@@ -6,7 +6,7 @@ import mpmath
 
 from symbolic.algebra.bounds import Bounds
 from symbolic.api.libraries import load_game
-from tests.formulas.variants import rising
+from tests.formulas.variants import rising, written
 
 
 def counting(going_on, payoff="k"):
@@ -42,3 +42,19 @@ def assert_encloses(amount, truth, digits):
     slack = abs(truth) / 10 ** (digits + 28)
     assert low - slack <= truth <= high + slack
     assert high - low <= abs(truth) / 10**digits
+
+
+def game_of(parameters, body, goal="max"):
+    return load_game(written(parameters, body, "n", goal)[0])
+
+
+def reaching(step, payoff="rolls", parameters="n=10"):
+    """Add up steps until the total is at least n."""
+    body = f"""
+    total = rolls = 0
+    while total < n:
+        total += {step}
+        rolls += 1
+    return {payoff}
+    """
+    return game_of(parameters, body)

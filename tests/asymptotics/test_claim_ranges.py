@@ -225,10 +225,11 @@ def test_a_limit_is_read_past_the_constants_in_the_rules():
 
 
 def test_a_limit_that_is_read_to_few_digits_says_how_many():
-    claim = "1 + sum(1 for i in range(n)) / n**3 -> 1"
-    with pytest.raises(NoAnswer, match=r"agrees with the claim to [34] digits"):
+    claim = "sum(1 / (i*i + 1) for i in range(n)) -> 1/2 + pi/2 * (E**(2*pi) + 1) / (E**(2*pi) - 1)"
+    with pytest.raises(NoAnswer, match=r"agrees with the claim to [12]\d digits"):
         verify("mlynar", "n", claim)
-    assert verify("mlynar", "n", claim, digits=2).note == "Tested to 2 digits."
+    assert verify("mlynar", "n", claim, digits=12).note == "Tested to 12 digits."
+    assert not verify("mlynar", "n", f"{claim} + 10**-11", digits=12)
 
 
 def test_closed_forms_carry_a_limit_beyond_the_solver():

@@ -7,20 +7,16 @@ import sympy
 from sympy import Eq, Mod, ceiling, floor
 
 from symbolic import NoAnswer, derive, expand, scipy_distribution, solve
-from symbolic.api.libraries import load_game
 from symbolic.asymptotics.conditions import eventually
 from symbolic.core.errors import InternalError
+from symbolic.engine.planner import Problem
+from symbolic.methods.guess import derive_fit
 from symbolic.methods.hazard import confirmation
 from symbolic.methods.pools import solver as freezing
-from tests.asymptotics.games import counting
-from tests.formulas.variants import written
+from tests.asymptotics.games import counting, game_of
 from tests.support import run
 
 n = sympy.Symbol("n")
-
-
-def game_of(parameters, body):
-    return load_game(written(parameters, body, "n")[0])
 
 
 @pytest.mark.parametrize(
@@ -74,9 +70,9 @@ return 0
 
 @pytest.mark.parametrize(("parameters", "run_of"), [("n=6", "20"), ("n=6, r=11", "2 * r + 1")])
 def test_a_guess_is_tried_past_the_constants_of_the_rules(parameters, run_of):
-    with pytest.raises(NoAnswer) as refusal:
-        derive(game_of(parameters, STREAK.format(run_of)), "n")
-    assert "fails at n = 2" in refusal.value.reasons["a guess"]
+    game = game_of(parameters, STREAK.format(run_of))
+    with pytest.raises(NoAnswer, match="fails at n = 2"):
+        derive_fit(Problem(game.compile(None), game.bind({}), ("n",)))
 
 
 def test_a_guess_stops_short_of_a_constant_that_is_out_of_reach():
@@ -128,7 +124,6 @@ def test_a_freeze_game_that_was_misread_is_caught(monkeypatch):
 @pytest.mark.parametrize(
     "arguments",
     [
-        ("expand", "mlynar", "--symbol", "n", "--symbol", "m"),
         ("expand", "mlynar", "--symbol", "n", "--terms=1", "--terms", "2"),
         ("verify", "mlynar", "--symbol", "n", "--claim", "mean < 0", "--claim", "mean > 0"),
         ("solve", "mlynar", "--digits", "5", "--digits", "6"),

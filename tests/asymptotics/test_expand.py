@@ -163,7 +163,7 @@ def test_closed_forms_are_expanded():
     assert (drawing.mean, drawing.limit_variance) == (n / 2 + Rational(1, 2), Rational(1, 12))
     coupons = expand("coupons", "n")
     assert is_zero(coupons.mean - (n * log(n) + EulerGamma * n + Rational(1, 2) - 1 / (12 * n)))
-    assert "limit_cdf" not in coupons
+    assert (coupons.centre, coupons.centred_cdf) == (n * log(n), exp(-exp(-x)))
 
 
 def test_a_game_that_never_stops_by_chance_tends_to_a_point():

@@ -93,9 +93,11 @@ def test_verify_proves_a_claim_and_refutes_its_twin(claim, twin):
     assert not other.holds and other.theorem is None
 
 
-def test_a_limit_that_the_digits_cannot_refute_is_still_not_proved():
+def test_a_limit_that_the_digits_cannot_refute_is_refuted_exactly():
     claim = f"mean/sqrt(n) -> sqrt(pi/2) + {Fraction(1, 10**80)}"
-    assert verify("mlynar", "n", claim, digits=20).status == "conjectured"
+    verdict = verify("mlynar", "n", claim, digits=20)
+    assert (verdict.holds, verdict.status) == (False, "computed")
+    assert verdict.sides["difference"].fraction == -Fraction(1, 10**80)
 
 
 @pytest.mark.parametrize("claim", ["moment(n) >= 1", "moment(21) >= 1", "moment(1, 2) >= 1"])

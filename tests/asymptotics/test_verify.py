@@ -70,10 +70,12 @@ def test_a_claim_that_fails_only_between_the_sizes_tried_is_not_proved(few_sizes
         "mean -> oo",
     ],
 )
-def test_true_claims_survive_as_conjectures(few_sizes, claim):
+def test_true_claims_survive(few_sizes, claim):
     verdict = tried(claim, digits=40)
     assert verdict
-    assert (verdict.status, verdict.counterexample) == ("conjectured", None)
+    is_decided = "->" in claim or "limit" in claim or "uppergamma" in claim
+    assert verdict.status == ("computed" if is_decided else "conjectured")
+    assert verdict.counterexample is None
 
 
 @pytest.mark.parametrize(
@@ -123,7 +125,8 @@ def test_sizes_start_where_asked_and_skip_those_with_no_value(few_sizes):
 
 
 @pytest.mark.parametrize(
-    "claim", ["mean / 0 == 1", "sqrt(2) < sqrt(2)", "9**9**9**9 > mean", "1 / log(n + 1) -> 0"]
+    "claim",
+    ["mean / 0 == 1", "sqrt(2) < sqrt(2)", "9**9**9**9 > mean", "pmf(1) + 1 / log(n + 1) -> 0"],
 )
 def test_what_cannot_be_tested_gets_no_verdict(few_sizes, claim):
     with pytest.raises(NoAnswer):

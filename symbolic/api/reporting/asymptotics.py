@@ -7,6 +7,7 @@ import sympy
 from symbolic.api.expand import Expanded, Expansion
 from symbolic.api.reporting import expanding
 from symbolic.api.reporting.blocks import chain_blocks
+from symbolic.api.reporting.limit_figure import limit_figure
 from symbolic.api.reporting.study import Study
 from symbolic.render import document as doc
 from symbolic.render.markup import passage
@@ -24,13 +25,15 @@ round lies close under a bell curve. Summing that bounds the mean, and each limi
 rate."""
 
 
-def asymptotics(study: Study) -> doc.Section | None:
+def asymptotics(study: Study, draws: bool = True) -> doc.Section | None:
     found = study.expanded
     if found is None:
         return None
     body = _theorems(study, found)
     if "limit_cdf" in found and "cdf_limit" not in found.theorems:
         body += _limit_law(study, found)
+    if "limit_cdf" in found and draws:
+        body += limit_figure(study, found.expansions.facts["limit_law"])
     for name, left in (("mean", r"\mathrm{E}"), ("variance", r"\operatorname{Var}")):
         if isinstance(series := found.get(name), Expansion):
             stated = _expansion(study, name, f"{left}({study.payoff})", series)
@@ -49,13 +52,18 @@ def _theorems(study: Study, found: Expanded) -> list[doc.Block]:
 
 
 def _limit_law(study: Study, found: Expanded) -> list[doc.Block]:
-    law, show = found["limit_cdf"], study.proofs.notation.lettered
+    show, is_centred = study.proofs.notation.lettered, "centre" in found
+    law, scale = (
+        found[n]
+        for n in (("centred_cdf", "centred_scale") if is_centred else ("limit_cdf", "scale"))
+    )
+    centre = f"{show(found.centre)} + " if is_centred else ""
     x = next(map(show, law.exact.free_symbols), "x")
-    left = rf"\mathrm{{P}}\left({study.payoff} \le {x} \cdot {show(found.scale)}\right)"
+    left = rf"\mathrm{{P}}\left({study.payoff} \le {centre}{x} \cdot {show(scale.exact)}\right)"
     grows = ("As ", _size(study), " grows", *_provided(study, found.conditions))
     lead = doc.paragraph(*grows, ", we have the ", *study.prose(law.note), ":")
     claim: list[doc.Block] = [lead, doc.Equations([doc.Row(left, r"\to", show(law.exact) + ".")])]
-    proof = chain_blocks(law.chains, study.prose, show)
+    proof = chain_blocks(found["limit_cdf"].chains, study.prose, show)
     stated = doc.Statement("limit-law", "The limit law", law.status, claim, proof=proof)
     return [*study.proofs.notation.owed(), stated]
 

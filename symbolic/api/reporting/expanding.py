@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 import sympy
 
+from symbolic.algebra.visits import Visits, as_visits
 from symbolic.asymptotics import expansion
 from symbolic.asymptotics.error_bounds import LinearModels
 from symbolic.asymptotics.series import Series
-from symbolic.engine.facts import Answer
+from symbolic.engine.facts import Answer, Fact
 
 Show = Callable[[sympy.Basic], str]
 
@@ -20,8 +21,29 @@ integrable. Beyond that the chance is below every power of the size, because it 
 _BY_FIRST_ROUNDS = r"""The chance that a round does not end the game tends to 0, so each round
 weighs less than the one before by a power of the size. Finitely many rounds give the terms that are
 shown, and the later ones add a remainder of the order of the first term that is left out."""
-_BY_CLOSED_FORM = r"""Expand the closed form: each rational function by division, and each harmonic
-number by the Euler–Maclaurin formula."""
+_BY_CLOSED_FORM = """Expand the closed form part by part, carrying the order of the error through
+each sum, product, power and logarithm."""
+_PARTS = {
+    (sympy.harmonic,): " A harmonic number is expanded by the Euler–Maclaurin formula.",
+    (
+        sympy.binomial,
+        sympy.factorial,
+        sympy.gamma,
+    ): " Factorials follow Stirling's series.",
+    (sympy.RootSum,): """ In a sum over the roots of a polynomial, each root is enclosed. Those
+    that give no term that is shown are smaller in size than the ratio in the error.""",
+}
+_BY_POLES = r"""Each renewal sum in the closed form is the coefficient of $w^m$ in
+$(1 - w)^{-j}/(1 - P(w))$, where $P$ generates the chances of the steps and $m$ is the distance to
+go. Take the residues at 1 and at the positive root $e^s$ of $P(w) = 1$. If the steps are equally
+likely and $L$ in number, and their mean is $\mu$, then that root has
+$$\mu s = -\log P(1) - \phi(L s) + \phi(s), \qquad \phi(x) = \log \frac{\sinh(x/2)}{x/2}.$$
+Each substitution of $s$ into the right side gives one more term of it. The other poles add less
+than every power of the size. For the chance of a visit to $m$, times $e^{sm}$, is an average of the
+earlier ones, and two steps from any two totals within a step of each other have a fixed share of
+their law in common. So the spread of those products falls geometrically in $m/L$."""
+_GEOMETRIC = """ The terms that are left out are finitely many polynomials times powers. The
+constant adds up the largest ratio of each to the error, in interval arithmetic."""
 
 
 def argument(found: Answer, name: str, show: Show) -> str:
@@ -31,7 +53,7 @@ def argument(found: Answer, name: str, show: Show) -> str:
     if reason == expansion.BY_FIRST_ROUNDS:
         return _BY_FIRST_ROUNDS
     if reason == expansion.BY_CLOSED_FORM:
-        return _BY_CLOSED_FORM + _constant(series, "the remainder of the division", show)
+        return _of_closed_form(fact, name, show)
     if series.constant is None:
         return _BY_SCALING
     models = LinearModels(*expansion.survival_of(found))
@@ -44,6 +66,19 @@ def argument(found: Answer, name: str, show: Show) -> str:
         the notation of the proof of [#mean-expansion]. Subtract the square of the mean, and put in
         the series for $\Sigma$ with its bound."""
     ) + _constant(series, "these bounds", show)
+
+
+def _of_closed_form(fact: Fact, name: str, show: Show) -> str:
+    series, formulas = fact.value, fact.witness
+    formula = sympy.S(formulas.facts[name].value if isinstance(formulas, Answer) else 0)
+    if as_visits(formula).has(Visits):
+        return _BY_POLES
+    text = _BY_CLOSED_FORM + "".join(
+        sentence for kinds, sentence in _PARTS.items() if formula.has(*kinds)
+    )
+    if series.factor != 1:
+        return text + _GEOMETRIC * (series.constant is not None)
+    return text + _constant(series, "the remainder of the division", show)
 
 
 def _moment(models: LinearModels, order: int, show: Show) -> str:

@@ -18,6 +18,7 @@ PLAIN: dict[str, Callable[[Study], Section | None]] = {
     "checks": checking.checks,
 }
 _NAMED: dict[str, Callable[[Study], Section | None]] = PLAIN | {
+    "asymptotics without a figure": partial(asymptotics.asymptotics, draws=False),
     "checks without simulation": partial(checking.checks, simulated=False),
     "mean": deriving.mean_alone,
 }

@@ -20,11 +20,12 @@ from symbolic.core.errors import Declined
 from symbolic.core.ir import Value
 from symbolic.core.values import literal
 from symbolic.engine.facts import Answer, Fact
+from symbolic.engine.orders import name_of
 from symbolic.engine.working import Chain, chain
 from symbolic.equations.system import START, user_name
 from symbolic.equations.transitions import State
 from symbolic.equations.walks import Walk
-from symbolic.methods.moments import fact_of, quantities
+from symbolic.methods.moments import fact_of, quantities, subject
 from symbolic.methods.walks.values import Values
 
 METHOD = "Far from the edge the moments obey a linear recurrence, which was solved by its roots."
@@ -44,7 +45,7 @@ def solve(walk: Walk) -> Answer:
         moments[order], first = recurrence.at_start(order)
         least = max(least, first)
         where = _conditions(walk, least)
-        working = (recurrence.working(order),)
+        working = recurrence.working(order, moments[order])
         found = quantities(moments, order)
         facts += [
             fact_of(name, _gathered(x), where, None, working, {}) for name, x in found.items()
@@ -126,16 +127,22 @@ class _Recurrence:
             least -= 1
         return found, least
 
-    def working(self, order: int) -> Chain:
+    def working(self, order: int, moment: Expr) -> tuple[Chain, ...]:
         setting = self.walk.setting
         x, name = sympy.Symbol(setting.unused("x")), sympy.Function(setting.unused("Q"))
         factors = self.annihilator(order).factor()[1]
         product = sympy.Mul(*(as_sympy(fmpq_poly(p.numer()), x) ** times for p, times in factors))
         lead = (
-            f"Far from the edge, moment {order} of what is still to be earned obeys a linear"
-            " recurrence in the distance. Its first terms fix the weight of each root of"
+            f"Far from the edge every round follows one rule. So moment {order} of what is still to"
+            " be earned obeys a linear recurrence in the distance, whose characteristic polynomial"
+            f" {name(x)} we take from the determinant of those rules:"
         )
-        return chain(lead, name(x), (product, "by the equations of a round"))
+        count = self.annihilator(order).degree()
+        reason = f"as a sum of powers of its roots, whose weights {count} values in a row fix"
+        return (
+            chain(lead, name(x), (product, "factored")),
+            chain("So", subject(name_of(order), setting), (moment, reason)),
+        )
 
 
 def _agree(value: Expr, truth: fmpq) -> bool:
