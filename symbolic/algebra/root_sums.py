@@ -1,12 +1,14 @@
 """Sequences with constant recurrences, as sums over the roots of irreducible polynomials."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import sympy
-from flint import acb, acb_poly, arb, fmpq, fmpq_mat, fmpq_poly
+from flint import acb, acb_poly, arb, ctx, fmpq, fmpq_mat, fmpq_poly
 from sympy import Expr, Symbol
 
+from symbolic.algebra.balls import precision
 from symbolic.algebra.conversion import as_ratio, as_rational, as_sympy
 from symbolic.core.budget import spend
 from symbolic.core.errors import Declined, InternalError
@@ -66,7 +68,7 @@ class Summand(NamedTuple):
 
     def roots(self) -> list[acb]:
         """At FLINT's current precision, the largest first."""
-        return sorted((x for x, _ in self.poly.complex_roots()), key=lambda x: -abs(x).mid())
+        return list(_roots(tuple(self.poly.coeffs()), ctx.prec))
 
     def weights(self, *symbols: Symbol) -> Iterator[tuple[tuple[int, ...], fmpq_poly]]:
         """The factor as a polynomial in the symbols. Each coefficient is reduced by `poly`."""
@@ -76,6 +78,13 @@ class Summand(NamedTuple):
         inverse = _inverse(_polynomial(bottom, self.root), self.poly)
         for powers, part in sympy.Poly(top, *symbols).terms() if symbols else [((), top)]:
             yield powers, _polynomial(part, self.root) * inverse % self.poly
+
+
+@lru_cache(maxsize=64)
+def _roots(coefficients: tuple[fmpq, ...], bits: int) -> tuple[acb, ...]:
+    with precision(bits):
+        roots = (x for x, _ in fmpq_poly(list(coefficients)).complex_roots())
+        return tuple(sorted(roots, key=lambda x: -abs(x).mid()))
 
 
 def at_root(poly: fmpq_poly, root: acb) -> acb:

@@ -117,7 +117,10 @@ def _meets(condition: Basic, point: Point) -> bool:
 
 
 def _errors(rest: Expr, omitted: Expr, series: Series, point: Point) -> tuple[float, bool]:
-    """The true error over the omitted term, or over its order, and whether that is as said."""
+    """The true error over the omitted term, or over its order, and whether that is as said.
+
+    A geometric order absorbs a power of the size only at sizes that are out of reach.
+    """
     for bits in (256 << doubling for doubling in range(MOST_DOUBLINGS)):
         with precision(bits):
             error = enclose(rest, point)
@@ -127,6 +130,7 @@ def _errors(rest: Expr, omitted: Expr, series: Series, point: Point) -> tuple[fl
             ratio = error / (enclose(series.unit, point) if term.is_zero() else term)
         if ratio.rad() < 2**-24:
             if series.is_complete:
-                return float(ratio), abs(float(ratio)) < 1
+                slack = point[series.symbol] ** 3 if series.factor != 1 else 1
+                return float(ratio), bool(abs(ratio) < slack)
             return float(ratio), abs(float(ratio) - (not term.is_zero())) < TOLERANCE
     raise Declined("the error is too small to be seen")

@@ -56,7 +56,8 @@ def dominance(total: sympy.RootSum, size: Symbol) -> Dominance:
         if roots[0].imag == 0 and roots[0].real > abs(roots[1]):
             real = sum(root.imag == 0 for root in roots)
             root = sympy.CRootOf(total.poly, real - 1)
-            main, roots = total.fun.expr.xreplace({summand.root: root}), roots[1:]
+            factor = sum(as_sympy(weight, root) * size**power for (power,), weight in weights)
+            main, roots = factor * root**summand.exponent, roots[1:]
         rest = [
             Majorant(
                 abs(at_root(weight, x) * x ** int(offset)), Fraction(power), abs(x) ** int(slope)
@@ -93,8 +94,9 @@ def of_visits(series: Expander, count: Visits) -> Transseries:
     steps, order = Steps(chance, int(low), high), int(order)
     if series(total).sign() < 0:
         return series.zero
-    if chance.is_Rational and high.is_Integer:
-        return series(over_roots(count))
+    if chance.is_Rational and high.is_Integer and series(total).error is None:
+        plain = sympy.Add(*map(series.written, series(total).terms))
+        return series(over_roots(Visits(order, plain, chance, low, high)))
     lead = series(total / high).lead()
     if not lead or series.compare(lead[0], UNIT) <= 0:
         return series(_by_wraps(series, order, total, steps))

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from symbolic.asymptotics.conditions import eventually
-from symbolic.core.errors import Declined, LimitReached, NoAnswer
+from symbolic.core.errors import BadInput, Declined, LimitReached, NoAnswer
 from symbolic.core.ir import Program, Value
 from symbolic.engine.facts import Answer
 from symbolic.engine.orders import on_request
@@ -43,10 +43,16 @@ def large_formulas(problem: Problem) -> Answer:
         return checked(answer(problem, "formulas", [WALK]))
     found, name = _checked_formulas(problem, whole=False), problem.symbols[0]
     size, marks = found.setting.symbols[name], constants(problem.program, problem.values, name)
-    if all(eventually(each, size) is not False for f in found.facts.values() for each in f.where):
+    conditions = (each for fact in found.facts.values() for each in fact.where)
+    if not size.is_integer or all(eventually(each, size) is not False for each in conditions):
         return found
     past = 12 * int(max(map(abs, [problem.values[name], *marks]))) + 12
-    return _checked_formulas(replace(problem, values={**problem.values, name: past}), whole=False)
+    try:
+        return _checked_formulas(
+            replace(problem, values={**problem.values, name: past}), whole=False
+        )
+    except BadInput as error:
+        raise Declined(f"the game is faulty at {name} = {past}: {error.cause}") from None
 
 
 def _checked_formulas(problem: Problem, whole: bool = True) -> Answer:
@@ -54,6 +60,8 @@ def _checked_formulas(problem: Problem, whole: bool = True) -> Answer:
     _try_first_round(problem.program, problem.values)
     found = found_formulas(problem)
     kept = {k: f for k, f in found.facts.items() if whole or f.at is None or k == "threshold"}
+    if not (whole or "mean" in kept):
+        raise Declined("the mean has no closed form")
     return checked(replace(found, facts=kept))
 
 

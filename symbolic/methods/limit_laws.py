@@ -68,7 +68,7 @@ def _of_transform(spread: Spread, problem: Problem) -> Argued:
         raise Declined("the variance stays bounded, and the law is not Poisson's")
     with suppress(Declined), attempting(allowances.METHOD / 3):
         methods = [method for method in METHODS if method.name in WITH_PGF]
-        found = answer(replace(problem, moments=0, pgf=True), "formulas", methods)
+        found = answer(replace(problem, moments=1, pgf=True), "formulas", methods)
     if found is None or "pgf" not in found.facts:
         raise Declined("its generating function has no closed form")
     return transforms.of_transform(spread, deviation, found.facts["pgf"], found.setting)

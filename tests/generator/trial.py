@@ -53,6 +53,7 @@ SUITED = {
     "formulas by optimal stopping": {"push_your_luck"},
     "formulas by a hazard rate": {"counter"},
     "formulas by templates": {"walk", "ladder"},
+    "formulas by a walk to an edge": {"walk", "fixed_rounds"},
     "formulas by a first-order recurrence": {"ladder"},
     "formulas by backward induction": {"fixed_rounds"},
     "formulas by policy iteration": {"paid_rerolls"},
