@@ -61,10 +61,11 @@ def on_scale(hazard: Answer, terms: int, truths: Sequence[Truth]) -> Answer:
         raise _no_finite_mean(size, where)
     linear, root = LinearModels(witness, size), int(scaled.power.q)
     kinds = zip(_enough_terms(scaled, terms), (linear.mean, linear.variance), truths, strict=False)
-    found = [
-        with_constant(checked(series, truth, root), modelling, conditions, truth)
-        for series, modelling, truth in kinds
-    ]
+    found = []
+    for series, modelling, truth in kinds:
+        found.append(checked(series, truth, root))
+        if hazard.asked.bounds:
+            found[-1] = with_constant(found[-1], modelling, conditions, truth)
     notes = (INFINITE_VARIANCE,) if len(found) == 1 else ()
     return replace(_of_hazard(hazard, found, BY_SCALING), notes=notes)
 

@@ -35,6 +35,8 @@ class Problem:
     digits: int | None = None
     terms: int = 3
     """How many terms an expansion is to have."""
+    bounds: bool = True
+    """Whether an expansion from a hazard rate is to have a constant for its error."""
     moments: int = 2
     pgf: bool = False
     may_derive: bool = False

@@ -25,6 +25,7 @@ from symbolic.model.constants import constants, whole_marks
 METHOD = "The game was solved exactly on a grid of sizes, and a formula was fitted to the values."
 WIDEST = {2: 12, 3: 9}
 """The largest size on the grid, by the number of symbols."""
+MOST_BITS = 128
 
 
 def fit_in_several(setting: Setting) -> Answer:
@@ -48,6 +49,8 @@ def fit_in_several(setting: Setting) -> Answer:
                 game = solved_small(setting.program, {**setting.values, **sizes})
                 if game is None or not isinstance(game.value, Fraction):
                     raise Declined("the game has no exact value at one of the small sizes")
+                if game.value.denominator.bit_length() > MOST_BITS:
+                    raise Declined("the exact values are too long to be those of a short formula")
                 values[at] = game.value
         if (found := rational(values, symbols)) is None:
             raise Declined("no formula fits the exact values")

@@ -59,7 +59,7 @@ def decided(judge: Judge) -> Decided:
 class _Limits:
     def __init__(self, judge: Judge) -> None:
         self.claim, game = judge.claim, judge.game
-        self.problem = Problem(game.program, game.values, (game.symbol,))
+        self.problem = Problem(game.program, game.values, (game.symbol,), bounds=False)
         self.size = self.problem.setting().symbols[game.symbol]
         self.names = {name: sympy.Rational(int(x.p), int(x.q)) for name, x in judge.names.items()}
         self.guessed, self.sides = False, (sympy.S.Zero, sympy.S.Zero)

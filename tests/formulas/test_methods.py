@@ -8,8 +8,10 @@ import sympy
 from sympy import Rational
 
 from symbolic import BadInput, NoAnswer, derive, solve
+from symbolic.api.libraries import load_game
 from symbolic.api.theorem import Theorem
 from symbolic.cli.main import run
+from symbolic.methods.transform.counted_sets import with_sets_counted
 from tests.formulas.textbook import PROGRAMS
 from tests.formulas.variants import written
 
@@ -161,6 +163,28 @@ def test_a_set_is_not_counted_if_its_faces_matter(line):
     with pytest.raises(NoAnswer) as refusal:
         derive(source, "n", "p", prove=False)
     assert "only counted" in refusal.value.reasons["an equal game"]
+
+
+COLLECTING = """
+got, rolls = [], 0
+while len(got) < n:
+    face = roll(d(n))
+    rolls += 1
+    if {}:
+        got.append(face)
+return rolls
+"""
+
+
+def test_a_list_without_repeats_is_a_set():
+    found = derive(game("n=4", COLLECTING.format("face not in got")), "n", prove=False)
+    assert (found["mean"].status, found.mean.subs("n", 6)) == ("computed", Fraction(147, 10))
+
+
+@pytest.mark.parametrize("test", ["face not in got or flip(1 / 2)", "face in got or not got"])
+def test_a_list_that_may_repeat_is_no_set(test):
+    program = load_game(game("n=4", COLLECTING.format(test))).compile(None)
+    assert with_sets_counted(program, list(program.code), {"n"}) == list(program.code)
 
 
 PAYING = """

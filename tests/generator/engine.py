@@ -9,9 +9,11 @@ from functools import partial
 from unittest.mock import patch
 
 from symbolic.api.expand import Expanded
+from symbolic.core.errors import Declined
 from symbolic.engine.planner import Problem, answer
 from symbolic.engine.solved import Infinite
 from symbolic.methods.initial_values import widened
+from symbolic.methods.large_games import FormulaSolved
 from symbolic.methods.table import METHODS
 from symbolic.methods.tail.enclosed import enclose
 from symbolic.methods.tail.tail_domain import Stepper
@@ -66,6 +68,14 @@ def _tail_bounds(program, values):
     return enclose(Stepper(machine), sides, None, 6) if sides else None
 
 
+def _through_formula(program, values):
+    sizes = tuple(name for name, value in values.items() if type(value) is int)[:1]
+    if not sizes:
+        raise Declined("the game has no whole parameter")
+    listed = partial(solve_program, program, values, None)
+    return FormulaSolved(Problem(program, values), sizes, listed)
+
+
 def _giving(wanted, force):
     return {f"{wanted} by {m.name}": partial(force, m) for m in METHODS if m.gives == wanted}
 
@@ -73,6 +83,7 @@ def _giving(wanted, force):
 SOLVERS = {
     **_giving("value", _solved),
     **_giving("law", _solved),
+    "value by a formula for large sizes": _through_formula,
     "value by a rounded table": _rounded,
     "value by a change of variables": _simplified,
     "value by bounds on the tail": _tail_bounds,

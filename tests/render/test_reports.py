@@ -106,8 +106,15 @@ def test_each_article_compiles_cleanly(articles, name):
         ),
         (
             "push_your_luck",
-            4,
-            ["at 45 either", "Stopping at 46", "548.6921738", "1427013885551", "13.5"],
+            5,
+            [
+                "two-point law",
+                "at 45 either",
+                "Stopping at 46",
+                "548.6921738",
+                "1427013885551",
+                "13.5",
+            ],
         ),
         (
             "maximum_dice",

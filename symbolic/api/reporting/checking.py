@@ -12,13 +12,13 @@ from symbolic.api.reporting.blocks import approximately, decimal
 from symbolic.api.reporting.study import Study
 from symbolic.api.results import Enclosure, Result
 from symbolic.api.simulate import simulate
-from symbolic.api.solve import solve
 from symbolic.core.budget import attempting
 from symbolic.core.errors import BadInput, NoAnswer
 from symbolic.core.limits import limits, using
 from symbolic.core.values import literal
 from symbolic.engine import allowances
-from symbolic.engine.facts import Decision
+from symbolic.engine.facts import Answer, Decision
+from symbolic.methods.values import solve_program
 from symbolic.render import document as doc
 from symbolic.render.formula import latex
 
@@ -27,6 +27,7 @@ Row = tuple[doc.Text, ...]
 GAMES = 4000
 _DIGITS = 60
 _SMALL, _STAND_IN = 400, 20
+_LISTED = 40
 _LARGE = (10**2, 10**4, 10**6)
 _MODEST = {"states": 5000, "items": 1000}
 """A large size is checked only if the solver can take it without listing much."""
@@ -112,20 +113,20 @@ def _threshold_rows(study: Study) -> Iterator[Row]:
 
 
 def _expansion_rows(study: Study) -> Iterator[Row]:
-    for name, key in (("mean", "value"), ("variance", "variance")):
+    """The solver may not read the formula that was expanded, so that is tried at a modest size."""
+    for name in ("mean", "variance"):
         series = study.expanded.get(name) if study.expanded else None
         if not isinstance(series, Expansion) or series.error == 0:
             continue
-        for size in _LARGE:
+        fact = study.expanded.expansions.facts[f"{name}_series"] if study.expanded else None
+        for size in (_LISTED,) if fact and isinstance(fact.witness, Answer) else _LARGE:
             at: dict[str, int | Fraction] = {study.symbols[0]: size}
             if not all(condition.subs(at) for condition in series.conditions):
                 continue
             with suppress(NoAnswer, BadInput), using(replace(limits(), **_MODEST)):
-                values = {**study.values, **at}
-                solved = solve(study.game, values, policy=study.policy, digits=40, prove=False)
-                yield _row(
-                    study, f"{name}, expanded", at, _evaluated(series.exact, at), solved[key]
-                )
+                solved = solve_program(study.game.compile(study.policy), {**study.values, **at}, 40)
+                truth = Result.of(solved.value if name == "mean" else solved.variance())
+                yield _row(study, f"{name}, expanded", at, _evaluated(series.exact, at), truth)
 
 
 def _simulation(study: Study) -> list[doc.Block]:

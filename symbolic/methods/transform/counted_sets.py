@@ -2,12 +2,14 @@
 
 The faces can be renamed before each roll, so that those in the set are the lowest. The set is then
 its size, and a face is in it if it is no larger. That is sound if a face is only ever looked up in
-the set, put in or taken out, and if no face is remembered past a change of the set.
+the set, put in or taken out, and if no face is remembered past a change of the set. A list is
+such a set if a face is appended only where it has just been found missing.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Set
+from dataclasses import replace
 
 from symbolic.core import ir
 from symbolic.core.ir import Const, Expr, Op, Var
@@ -20,15 +22,41 @@ def with_sets_counted(program: ir.Program, code: Code, symbols: Set[str]) -> Cod
     fixed = ir.constant_parameters(program)
     for name, die in dict.fromkeys(_candidates(code)):
         if ir.free_names(die) <= set(fixed) and ir.free_names(die) & symbols:
-            code = _Counting(code, name, die).changed() or code
+            code = _Counting(_as_set(code, name), name, die).changed() or code
     return code
+
+
+def _as_set(code: Code, name: str) -> Code:
+    """Unchanged, unless the variable is a list that starts empty and never repeats an item."""
+    held, found = Var(name), list(code)
+    for at, here in enumerate(code):
+        match here:
+            case ir.Assign(name=held.name, value=Op("[]", ())):
+                found[at] = replace(here, value=Op("set", ()))
+            case ir.Assign(name=held.name, value=Op(".append", (first, item))) if first == held:
+                test = Op("in", (item, held))
+                before = (each for each in code if at in ir.successors(each))
+                if not all(_leads_if_false(each, test, at) for each in before):
+                    return code
+                found[at] = replace(here, value=Op(".add", (held, item)))
+            case _ if written(here) == name:
+                return code
+    return found
+
+
+def _leads_if_false(here: ir.Instruction, test: Expr, to: int) -> bool:
+    """Whether it goes there only if the test fails."""
+    if not isinstance(here, ir.Branch):
+        return False
+    is_denied = here.test == Op("not", (test,))
+    return here.otherwise != to if is_denied else here.test == test and here.next != to
 
 
 def _candidates(code: Code) -> Iterator[tuple[str, Op]]:
     rolls = (here.args[0] for here in code if isinstance(here, ir.Draw) and here.kind == "roll")
     dice = [die for die in rolls if isinstance(die, Op) and die.op == "d" and len(die.args) == 1]
     for here in code:
-        if isinstance(here, ir.Assign) and isinstance(here.value, Op) and here.value.op == "set":
+        if isinstance(here, ir.Assign) and getattr(here.value, "op", "") in ("set", "[]"):
             yield from ((here.name, die) for die in dice)
 
 
