@@ -55,5 +55,5 @@ CLAIM_PROOF_STEP = 700_000
 PROVABLE_STATES = 20_000
 """The states of a table that the kernel is asked to check. A game with no more is solved as it is
 written, since a proof needs them all."""
-FIGURE = 8_000_000
-"""Listing the law of a game at one size, to draw it."""
+FIGURE = 4_000_000
+"""Listing the law of a game at a few sizes, to draw it."""

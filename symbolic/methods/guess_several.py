@@ -25,7 +25,7 @@ from symbolic.model.constants import constants, whole_marks
 METHOD = "The game was solved exactly on a grid of sizes, and a formula was fitted to the values."
 WIDEST = {2: 12, 3: 9}
 """The largest size on the grid, by the number of symbols."""
-MOST_BITS = 128
+MOST_BITS = 48
 
 
 def fit_in_several(setting: Setting) -> Answer:

@@ -36,7 +36,7 @@ EXPECTED = {
 
 
 @pytest.mark.parametrize("name", LUCK)
-def test_step_and_threshold_in_every_style(name):
+def test_step_and_threshold_in_every_style(no_guess, name):
 
     source, symbols = LUCK[name]
     found, given = derived(source, *symbols), Game.from_source(source).defaults
@@ -127,7 +127,9 @@ def opening_with(opening, added="face * mult", paid="total"):
     ],
 )
 @pytest.mark.parametrize("symbols", [(), ("n",)])
-def test_the_formulas_carry_a_variable_that_differs_between_plays(opening, multipliers, symbols):
+def test_the_formulas_carry_a_variable_that_differs_between_plays(
+    no_guess, opening, multipliers, symbols
+):
     found = derived(opening_with(opening), *symbols)
     for mult in multipliers:
         assert applies(found["threshold"], n=6, mult=mult)

@@ -49,7 +49,7 @@ def holds_by_the_solver(theorem, total):
         ("setback", "step gain"),
     ],
 )
-def test_formulas_are_proved_and_agree_with_the_solver(name, formulas):
+def test_formulas_are_proved_and_agree_with_the_solver(no_guess, name, formulas):
     derivation = derived(*LUCK[name])
     prover = Certifier(derivation)
     for formula in formulas.split():

@@ -20,13 +20,14 @@ GROWTH = (1, 3, 10)
 MOST_PAYOFFS = 600
 POINTS = 200
 DEVIATIONS = 3.5
+Window = tuple[float, float]
 
 
 def limit_figure(study: Study, fact: Fact) -> list[doc.Block]:
     """Nothing, if the law can be listed at none of the sizes."""
     law: LimitLaw = fact.value.centred or fact.value
     low, high = _window(law)
-    if not (curves := _exact_curves(study, fact, law, low, high)):
+    if not (curves := _exact_curves(study, fact, law, (low, high))):
         return []
     xs = [low + (high - low) * i / POINTS for i in range(POINTS + 1)]
     limit = doc.Series(xs, [_limit_at(law, x) for x in xs], "limit", "dashed")
@@ -37,7 +38,7 @@ def limit_figure(study: Study, fact: Fact) -> list[doc.Block]:
     ]
 
 
-def _window(law: LimitLaw) -> tuple[float, float]:
+def _window(law: LimitLaw) -> Window:
     mean = float(law.mean)
     reach = DEVIATIONS * (float(law.variance) ** 0.5 if law.variance.is_finite else 2 * abs(mean))
     low, high = (float(end) for end in law.support)
@@ -52,29 +53,30 @@ def _limit_at(law: LimitLaw, x: float) -> float:
     return float(law.cdf.xreplace({law.x: sympy.Float(x)}))
 
 
-def _exact_curves(
-    study: Study, fact: Fact, law: LimitLaw, low: float, high: float
-) -> list[doc.Series]:
-    found = []
-    name, program = study.symbols[0], study.game.compile(study.policy)
-    formulas = sympy.Tuple(law.centre, law.scale, *fact.where)
-    for size in (times * study.values[name] for times in GROWTH):
-        point = dict.fromkeys(formulas.free_symbols, sympy.S(size))
-        centre, scale, *conditions = formulas.xreplace(point)
-        if not (all(conditions) and scale.is_positive and centre.is_finite):
-            continue
-        with suppress(NoAnswer, BadInput), attempting(allowances.FIGURE):
-            solved = solve_program(program, {**study.values, name: size}, None)
-            chances = solved.law(MOST_PAYOFFS).chances
-            xs = [(float(x) - float(centre)) / float(scale) for x, _ in chances]
-            steps = list(zip(xs, accumulate(height(chance) for _, chance in chances), strict=True))
-            first = max((y for x, y in steps if x <= low), default=0.0)
-            shown = [(low, first), *((x, y) for x, y in steps if low < x <= high)]
-            if len(chances) < MOST_PAYOFFS or xs[-1] > high:
-                shown.append((high, shown[-1][1]))
-            found.append(
-                doc.Series(
-                    [x for x, _ in shown], [y for _, y in shown], f"{name} = {size}", "steps"
-                )
+def _exact_curves(study: Study, fact: Fact, law: LimitLaw, window: Window) -> list[doc.Series]:
+    name, found = study.symbols[0], []
+    program, formulas = study.game.compile(study.policy), (law.centre, law.scale, *fact.where)
+    with suppress(NoAnswer, BadInput), attempting(allowances.FIGURE):
+        for size in (times * study.values[name] for times in GROWTH):
+            centre, scale, *conditions = (
+                each.xreplace(dict.fromkeys(each.free_symbols, sympy.S(size))) for each in formulas
             )
+            if all(conditions) and scale.is_positive and centre.is_finite:
+                solved = solve_program(program, {**study.values, name: size}, None)
+                chances = solved.law(MOST_PAYOFFS).chances
+                scaled = [
+                    ((float(x) - float(centre)) / float(scale), height(p)) for x, p in chances
+                ]
+                found.append(_steps(scaled, window, f"{name} = {size}"))
     return found[-2:]
+
+
+def _steps(chances: list[tuple[float, float]], window: Window, label: str) -> doc.Series:
+    """A law that was cut short is drawn only as far as it is listed."""
+    (low, high), (xs, masses) = window, zip(*chances, strict=True)
+    steps = list(zip(xs, accumulate(masses), strict=True))
+    first = max((y for x, y in steps if x <= low), default=0.0)
+    shown = [(low, first), *((x, y) for x, y in steps if low < x <= high)]
+    if len(chances) < MOST_PAYOFFS or xs[-1] > high:
+        shown.append((high, shown[-1][1]))
+    return doc.Series([x for x, _ in shown], [y for _, y in shown], label, "steps")
