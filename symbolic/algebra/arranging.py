@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import sympy
 from sympy import Expr
 
-_BIG = (sympy.Sum, sympy.Product, sympy.Integral, sympy.Piecewise)
+_BIG = (sympy.Sum, sympy.Product, sympy.RootSum, sympy.Integral, sympy.Piecewise)
 
 
 def terms_in_order(total: sympy.Add) -> list[Expr]:

@@ -176,6 +176,8 @@ class _Printer(LatexPrinter):  # type: ignore[misc]
         return "".join(parts[:1] + [_times(a, b) + b for a, b in pairwise(parts)])
 
     def _print_Pow(self, expr: sympy.Pow) -> str:
+        if isinstance(expr.base, sympy.RootSum):
+            return rf"{self._bracketed(expr.base, True)}^{{{self._print(expr.exp)}}}"
         base, power = expr.args
         if isinstance(base, AppliedUndef) and power.is_Integer and power > 0:
             return f"{self._print(base)}^{{{power}}}"

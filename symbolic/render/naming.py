@@ -12,7 +12,7 @@ from symbolic.algebra.forms import is_complement, length
 LONG = 45
 """Parts are named only while the formula is longer than this."""
 _WORTH_A_NAME = 14
-_BINDERS = (sympy.Sum, sympy.Product, sympy.Integral)
+_BINDERS = (sympy.Sum, sympy.Product, sympy.Integral, sympy.RootSum)
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,13 @@ from fractions import Fraction
 
 import mpmath
 import pytest
-from sympy import E, Rational, erf, log, sqrt, symbols
+from sympy import E, Rational, RootSum, erf, log, sqrt, symbols
 
 from symbolic import NoAnswer, derive, expand, report, solve, verify
 from symbolic.core.limits import Limits, using
 from symbolic.engine.planner import Problem, answer
 from symbolic.methods.table import WALK
+from symbolic.render.formula import latex
 from tests.asymptotics.games import game_of, reaching
 from tests.asymptotics.literature import LIMITS
 
@@ -63,6 +64,8 @@ def test_a_walk_with_uneven_steps_has_formulas():
         solved = solve(TWO_DICE, n=size, prove=False)
         assert found.mean.subs(n, size) == solved.value
         assert found.variance.subs(n, size) == solved.variance
+    assert "RootSum(6*x**5 + 5*x**4" in found.text()
+    assert r"\left(\sum_{" in latex(found.mean.atoms(RootSum).pop() ** 2)
 
 
 def test_best_play_near_an_edge():
