@@ -66,6 +66,11 @@ class Summand(NamedTuple):
         """The sum of weight(x)·x^times over the roots."""
         return _trace(weight * _raised(X, times, self.poly), self.poly)
 
+    def multiplying(self, weight: fmpq_poly) -> list[list[fmpq]]:
+        """The matrix that multiplies by the weight, modulo `poly`. Its trace is the sum."""
+        places = range(self.poly.degree())
+        return [[row[j] for j in places] for row in (weight * X**i % self.poly for i in places)]
+
     def roots(self) -> list[acb]:
         """At FLINT's current precision, the largest first."""
         return list(_roots(tuple(self.poly.coeffs()), ctx.prec))

@@ -4,9 +4,11 @@ from fractions import Fraction
 from typing import Any
 
 import sympy
+from flint import fmpq
 from sympy.printing.str import StrPrinter
 
 from symbolic.algebra.arranging import terms_in_order
+from symbolic.algebra.root_sums import Summand, X
 from symbolic.core.numbers import number_text
 
 _LONG_BITS = 10_000
@@ -19,11 +21,30 @@ class _Printer(StrPrinter):  # type: ignore[misc]
 
     _print_Integer = _print_Rational
 
+    def _print_RootSum(self, total: sympy.RootSum) -> str:
+        """As a trace, which sympy works out at once when it reads it back. Its own `RootSum` of a
+        high power can take hours."""
+        summand = Summand.of(total)
+        names = sorted(summand.factor.free_symbols - {summand.root}, key=str)
+        power = f"MatPow({_matrix(summand.multiplying(X))}, {self._print(summand.exponent)})"
+        terms = (
+            f"{self._print(sympy.Mul(*map(pow, names, powers)))}*"
+            f"Trace(MatMul({_matrix(summand.multiplying(weight))}, {power}))"
+            for powers, weight in summand.weights(*names)
+        )
+        return f"({' + '.join(terms)})"
+
     def _print_Exp1(self, expr: sympy.Basic) -> str:
         return "exp(1)"  # A game may have a parameter called E.
 
 
+def _matrix(rows: list[list[fmpq]]) -> str:
+    return f"ImmutableMatrix({rows})"
+
+
 class _Arranged(_Printer):
+    _print_RootSum = StrPrinter._print_RootSum
+
     def _print_Add(self, expr: sympy.Add, order: Any = None) -> str:
         return str(super()._print_Add(sympy.Add(*terms_in_order(expr), evaluate=False), "none"))
 

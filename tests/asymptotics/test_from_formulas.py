@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import mpmath
 import pytest
-from sympy import E, Rational, RootSum, erf, log, sqrt, symbols
+from sympy import E, Rational, RootSum, erf, log, sqrt, symbols, sympify
 
 from symbolic import NoAnswer, derive, expand, report, solve, verify
 from symbolic.core.limits import Limits, using
@@ -65,6 +65,8 @@ def test_a_walk_with_uneven_steps_has_formulas():
         assert found.mean.subs(n, size) == solved.value
         assert found.variance.subs(n, size) == solved.variance
     assert "RootSum(6*x**5 + 5*x**4" in found.text()
+    read_back = sympify(found["mean"].json()["exact"]).subs(n, 40).doit()
+    assert read_back == solved.value
     assert r"\left(\sum_{" in latex(found.mean.atoms(RootSum).pop() ** 2)
 
 
