@@ -10,8 +10,8 @@ from symbolic.api.libraries import GameLike, load_game
 from symbolic.core.errors import NoAnswer
 from symbolic.core.ir import Program, Value
 from symbolic.engine.planner import Problem, answer
-from symbolic.frontend.game import Game
 from symbolic.methods.table import METHODS
+from symbolic.reading.game import Game
 
 if TYPE_CHECKING:
     from symbolic.equations.assumptions import Setting

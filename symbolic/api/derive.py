@@ -21,11 +21,11 @@ from symbolic.core.errors import BadInput, NoAnswer
 from symbolic.engine.facts import Answer, Fact
 from symbolic.engine.orders import on_request
 from symbolic.equations.assumptions import Requests
-from symbolic.frontend.game import Game
 from symbolic.kernel.theorem import Theorem
 from symbolic.methods.formulas import derive_formulas, later_answers
 from symbolic.methods.initial_values import widened
 from symbolic.methods.table import GUESS
+from symbolic.reading.game import Game
 from symbolic.render.naming import named
 from symbolic.render.plain import formula_text, readable_text, symbol_names
 

@@ -1,7 +1,8 @@
 """`dice`: how a piece of notation is read, and the law of what it rolls."""
 
+import re
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from symbolic.api.laws import PayoffLaw
 from symbolic.api.results import Result, Results
@@ -9,6 +10,9 @@ from symbolic.core.dice import Die
 from symbolic.core.errors import BadInput, NoAnswer
 from symbolic.core.notation import parse_notation
 from symbolic.engine.solved import Law
+
+if TYPE_CHECKING:
+    from symbolic.api.sweeps import Comparison
 
 LISTED = 2000
 LISTED_EXPLODING = 40
@@ -54,6 +58,31 @@ def dice(notation: str) -> Distribution:
     except NoAnswer as error:
         law = error.cause
     return Distribution(read.reading(), solution["value"], solution["variance"], law)
+
+
+def compare_dice(*notations: str) -> "Comparison":
+    """The means, variances and laws of several notations, in one table.
+
+    >>> [row.results["variance"].fraction for row in compare_dice("2d6", "1d12")]
+    [Fraction(35, 6), Fraction(143, 12)]
+    """
+    from symbolic.api.sweeps import Comparison, Entry
+
+    found = {each: dice(each) for each in notations}
+    return Comparison(Entry(name, {}, dict(each), each.law) for name, each in found.items())
+
+
+def notations(words: list[str]) -> list[str]:
+    """The words of a command line. A new notation starts where dice follow dice without a sign."""
+    found = words[:1]
+    for word in words[1:]:
+        is_new = re.match(r"\s*\d*[dD]", word) and re.search(
+            r"[dD].*[^-+*×x,{(.\s−]\s*$", found[-1]
+        )
+        found += [
+            word if is_new and not re.match(r"\s*[dD][lhLH]", word) else f"{found.pop()} {word}"
+        ]
+    return found
 
 
 def _finite(reading: str, die: Die) -> Distribution:

@@ -15,9 +15,9 @@ from symbolic.asymptotics.expansion import survival_of
 from symbolic.asymptotics.scaling import Scaled, scale
 from symbolic.core.errors import BadInput, Declined, NoAnswer
 from symbolic.engine.planner import Problem, answer
-from symbolic.frontend.game import Game
 from symbolic.methods.hazard.limit_distance import largest_gap
 from symbolic.methods.table import METHODS
+from symbolic.reading.game import Game
 
 
 def enclose(number: sympy.Expr, digits: int = 30) -> Enclosure:

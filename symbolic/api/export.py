@@ -15,9 +15,9 @@ from symbolic.api.libraries import GameLike, library_of, load_game
 from symbolic.api.theorem import Theorem
 from symbolic.core.errors import BadInput, NoAnswer
 from symbolic.export.coq.project import MARK, Stated, project
-from symbolic.frontend.game import Game
 from symbolic.kernel.terms import subterms
 from symbolic.prove.logic.steps import Proof
+from symbolic.reading.game import Game
 
 
 @dataclass(frozen=True)

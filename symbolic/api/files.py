@@ -2,11 +2,10 @@
 
 import os
 import shutil
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from pathlib import Path
 
 from symbolic.core.errors import BadInput, DiceproofError
-from symbolic.frontend.game import Game
 
 
 def spare_inputs(output: str | os.PathLike[str] | None, *inputs: str) -> None:
@@ -18,8 +17,29 @@ def spare_inputs(output: str | os.PathLike[str] | None, *inputs: str) -> None:
             raise _replacing(output, f"the input `{name}`")
 
 
+def check_outputs(outputs: Mapping[str, str | None], *inputs: str) -> None:
+    """Refuse, before any work is done, a `csv` or a `plot` that could not be written."""
+    named = [path for path in outputs.values() if path]
+    for path in named:
+        spare_inputs(path, *inputs)
+    if len(set(map(os.path.abspath, named))) < len(named):
+        raise BadInput("the table and the chart would go to one file", "Give each its own name.")
+    if chart := outputs.get("plot"):
+        chart_kind(chart)
+
+
+def chart_kind(path: str | os.PathLike[str]) -> str:
+    if (kind := Path(path).suffix.lower().removeprefix(".")) not in ("svg", "png", "pdf"):
+        raise BadInput(
+            f"`{path}` does not say what kind of chart to draw", "End it in .svg, .png or .pdf."
+        )
+    return kind
+
+
 def spare_games(output: str | os.PathLike[str], sources: Container[str]) -> None:
     """Refuse an output that holds one of these games. A theorem knows its games' text only."""
+    from symbolic.reading.game import Game
+
     try:
         held = Game.from_file(Path(output)).source if os.path.isfile(output) else ""
     except DiceproofError:

@@ -6,7 +6,7 @@ from typing import Any
 from symbolic.core.errors import BadInput
 from symbolic.core.ir import Value
 from symbolic.core.numbers import Number
-from symbolic.frontend.game import Game
+from symbolic.reading.game import Game
 
 
 def growing_values(

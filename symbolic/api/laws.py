@@ -1,14 +1,50 @@
 """The law of a payoff, as users hold it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from itertools import accumulate
+from os import PathLike
 from typing import Any
 
+from symbolic.api.files import chart_kind, write_atomically
 from symbolic.api.plots import law_panel, plot
 from symbolic.api.results import Result, Status
-from symbolic.core.numbers import number_text
+from symbolic.core.numbers import Number, number_text
 from symbolic.engine.solved import Law
 from symbolic.render.columns import aligned
+from symbolic.render.decimals import abridged
+
+BAR = 30
+
+
+def percent(span: tuple[Number, Number]) -> str:
+    """A chance between these bounds. One that is neither 0 nor 1 never looks like either."""
+
+    def text(chance: Number) -> str:
+        hundredths = round(chance * 10_000)
+        if chance not in (0, 1) and hundredths in (0, 10_000):
+            return "<0.01%" if not hundredths else ">99.99%"
+        return f"{hundredths // 100}.{hundredths % 100:02}%"
+
+    low, high = map(text, span)
+    if (low, high) in (("0.00%", "<0.01%"), (">99.99%", "100.00%")):
+        low = high = high if low == "0.00%" else low
+    return f"{low:>7}" if low == high else f"{low} to {high}"
+
+
+def chance_rows(listed: Sequence[tuple[str, Result]]) -> list[tuple[str, ...]]:
+    """Each outcome with its chance as a percentage, as a bar, and in full."""
+    top = max((each.span[1] for _, each in listed), default=0) or 1
+    return [
+        (name, percent(each.span), "█" * round(BAR * each.span[0] / top), each.text())
+        for name, each in listed
+    ]
+
+
+def save_chart(path: str | PathLike[str], panel: Any) -> None:
+    from symbolic.render.figures import image
+
+    write_atomically(path, image([panel], chart_kind(path)))
 
 
 class PayoffLaw(Mapping[Fraction, Any]):
@@ -47,10 +83,25 @@ class PayoffLaw(Mapping[Fraction, Any]):
         return found | ({"note": self.note} if self.note else {})
 
     def text(self) -> str:
-        rows = [(number_text(x), chance.text()) for x, chance in self.results.items()]
-        if self._rest.fraction != 0:
-            rows.append(("others", self._rest.text()))
-        return aligned([("payoff", "chance"), *rows])
+        listed = [(abridged(x), chance) for x, chance in self.results.items()]
+        listed += [("others", self._rest)] * (self._rest.fraction != 0)
+        tails = [*self.at_least(list(self)), ""]
+        rows = [
+            (*row[:2], tail, *row[2:])
+            for row, tail in zip(chance_rows(listed), tails, strict=False)
+        ]
+        return aligned([("payoff", "chance", "at least", "", ""), *rows])
+
+    def at_least(self, payoffs: Sequence[Fraction]) -> list[str]:
+        """The chance of each payoff or more. The payoffs that are not listed may lie anywhere."""
+        spans = [self.results[x].span if x in self.results else (0, 0) for x in reversed(payoffs)]
+        sums = accumulate(spans, lambda a, b: (a[0] + b[0], a[1] + b[1]))
+        unlisted = self._rest.span[1]
+        return [percent((low, min(high + unlisted, 1))) for low, high in sums][::-1]
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Draw the chances to a file."""
+        save_chart(path, law_panel(self._law))
 
     def plot(self, axes: Any = None) -> Any:
         """The chances, as a matplotlib figure."""

@@ -1,18 +1,22 @@
 """Find games and theorems: in files, and in the libraries that register by entry point."""
 
 import os
+from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
+from typing import Any
 
 from symbolic.core.errors import BadInput
-from symbolic.frontend.game import Game
 from symbolic.frontend.syntax import suggestion
+from symbolic.reading.capture import capture
+from symbolic.reading.game import Game
 
 GROUP = "diceproof.libraries"
 
-GameLike = Game | str | os.PathLike[str]
+GameLike = Game | str | os.PathLike[str] | Callable[..., Any]
 """A game, a path, the name of a bundled game, or the text of a game file."""
 
 
@@ -61,25 +65,29 @@ def library_of(game: Game) -> ModuleType | None:
     return load_library(library)
 
 
-def load_game(game: GameLike) -> Game:
-    """A game from a path, from the name of a bundled game, or from the text of a game file.
+def load_game(game: GameLike, *, function: str | None = None) -> Game:
+    """A game from a path, from the name of a bundled game, or from the text of a file.
+
+    `function` names the function that plays one game, in a script where that is unclear.
 
     >>> load_game("mlynar").defaults
     {'n': 6}
     """
+    if isinstance(game, FunctionType):
+        game = Game(partial(capture, game, "max"), game.__code__.co_filename)
     if isinstance(game, Game):
-        return game
+        return game if function is None else game.playing(function)
     if not isinstance(game, str | os.PathLike):
-        cure = "Put @game above the function." if callable(game) else "Give a path or a name."
+        cure = "Give a function, a path or a name."
         raise BadInput(f"a {type(game).__name__} is not a game", cure)
     name = os.fspath(game)
     if "\n" in name or "\r" in name:
-        return Game.from_source(name)
+        return Game.from_source(name, function=function)
     if os.path.exists(name) and not os.path.isdir(name):
-        return Game.from_file(name)
+        return Game.from_file(name, function=function)
     bundled = bundled_games()
     if name in bundled:
-        return Game.from_file(bundled[name][1])
+        return Game.from_file(bundled[name][1], function=function)
     hint = suggestion(Path(name).stem, bundled)
     if os.path.isfile(f"{name}.py"):
         hint = f"Did you mean `{name}.py`?"

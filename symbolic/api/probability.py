@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 
 from symbolic.core.errors import BadInput, NoAnswer
 from symbolic.core.ir import Program, Value
-from symbolic.frontend.game import Game
 from symbolic.kernel.games import Play
 from symbolic.kernel.terms import INTEGER, REAL, Like, Term, make, variable
 from symbolic.prove.games.stopping import Function, Payoff, Rounds
 from symbolic.prove.logic.steps import Fact, Proof
+from symbolic.reading.game import Game
 
 if TYPE_CHECKING:
     from symbolic.prove.payoff_sources import Source

@@ -17,8 +17,8 @@ from symbolic.api.reporting.statuses import statuses
 from symbolic.api.reporting.study import Article, Study
 from symbolic.api.reporting.theorems import module_article
 from symbolic.core.errors import BadInput, NoAnswer
-from symbolic.frontend.game import Game
 from symbolic.model import progress
+from symbolic.reading.game import Game
 from symbolic.render import document as doc
 from symbolic.render import pdf
 from symbolic.render.html import to_article, to_html

@@ -8,12 +8,14 @@ from copy import copy
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from symbolic.algebra.bounds import Amount, Bounds
 from symbolic.core.errors import BadInput, NoAnswer
 from symbolic.core.numbers import number_text
 from symbolic.render.decimals import (
+    abridged,
     agreeing_digits,
     decimal_text,
     lower_text,
@@ -122,6 +124,26 @@ class Result:
         self._extra = dict(extra or {})
         self._digits: int | None = None
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A theorem travels as its certificate, which the kernel replays if it is asked for."""
+        state = dict(vars(self))
+        if state.get("theorem") is not None:
+            from symbolic.kernel.writing import dumps
+
+            state["_certificate"] = dumps({"result": state.pop("theorem")})
+        return state
+
+    def __copy__(self) -> Result:
+        other = object.__new__(type(self))
+        vars(other).update(vars(self))
+        return other
+
+    @cached_property
+    def theorem(self) -> Any:
+        from symbolic.kernel.certificate import replay
+
+        return replay(vars(self)["_certificate"])["result"]
+
     @staticmethod
     def of(amount: Amount | int, **details: Any) -> Result:
         """A solver's amount: `computed` if it is exact, `enclosed` if not."""
@@ -156,6 +178,23 @@ class Result:
     def plain(self) -> Any:
         """The sympy object, or else the `Enclosure`."""
         return Enclosure(self.lower, self.upper) if self._exact is None else self.exact
+
+    @property
+    def span(self) -> tuple[Fraction, Fraction]:
+        """The least and the most that a number may be."""
+        if self.fraction is not None:
+            return self.fraction, self.fraction
+        if self.lower is None or self.upper is None:
+            raise NoAnswer("this result has no finite bounds")
+        return self.lower, self.upper
+
+    @property
+    def middle(self) -> Fraction:
+        return (self.span[0] + self.span[1]) / 2
+
+    @property
+    def shown_digits(self) -> int:
+        return self._digits or SHOWN_DIGITS
 
     def with_digits(self, digits: int | None) -> Result:
         """The same result, with bounds for so many significant digits."""
@@ -203,11 +242,11 @@ class Result:
     def text(self) -> str:
         """The value alone, as the terminal shows it."""
         if self.fraction is not None:
-            digits, exact = self._digits or SHOWN_DIGITS, number_text(self.fraction)
-            if self.fraction.denominator == 1:
+            digits, exact = self.shown_digits, abridged(self.fraction)
+            if self.fraction.denominator == 1 and "…" not in exact:
                 return exact
             sign = "=" if rounded(self.fraction, digits) == self.fraction else "≈"
-            return f"{exact} {sign} {decimal_text(self.fraction, digits)}"
+            return f"{decimal_text(self.fraction, digits)} {sign} {exact}"
         if self._exact is None:
             return "between {} and {}".format(*self.bounds_text())
         from symbolic.render.plain import formula_text

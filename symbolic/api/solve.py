@@ -5,7 +5,6 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from os import PathLike
-from textwrap import indent
 from typing import Any
 
 from symbolic.algebra.bounds import Amount
@@ -13,7 +12,9 @@ from symbolic.api.files import spare_inputs
 from symbolic.api.laws import PayoffLaw
 from symbolic.api.libraries import GameLike, load_game
 from symbolic.api.plots import Playbook
+from symbolic.api.positions import Option, Position, options_text, read_position, worths
 from symbolic.api.results import Result, Results, Status, check_digits
+from symbolic.api.several import Solver, Words, under_best_play, values_json, values_text
 from symbolic.core import ir
 from symbolic.core.errors import BadInput, NoAnswer
 from symbolic.core.numbers import parse_number
@@ -21,12 +22,12 @@ from symbolic.core.values import number
 from symbolic.engine.facts import Answer
 from symbolic.engine.planner import Problem, answer
 from symbolic.engine.solved import Infinite, Solved, Strategy
-from symbolic.frontend.game import Game
 from symbolic.frontend.importing import exact_value
 from symbolic.methods.finite.graph import without_collection
 from symbolic.methods.finite.table import is_tight
 from symbolic.methods.table import METHODS
-from symbolic.render.columns import aligned
+from symbolic.reading.game import Game
+from symbolic.render.columns import aligned, labelled
 
 LISTED_PAYOFFS = 200
 SHOWN_ROWS = 120
@@ -35,6 +36,9 @@ SOONEST = "under the optimal strategy that ends soonest on average"
 
 class Solution(Results):
     """`value`, and on demand `strategy`, `variance` and `law`. With `at`, also `pmf` and `cdf`.
+
+    If the game returns several `results`, each is there by name, or else the reason why it is not
+    known. `options` are those of the position that was asked for.
 
     If the value is not proved, `unproved` says why. `solved`, `program` and `parameters` are for
     other parts of the package, and may change.
@@ -52,8 +56,9 @@ class Solution(Results):
         note = f"no method here can narrow these bounds to {digits} digits" if is_loose else ""
         super().__init__({"value": Result.of(solved.value, note=note).with_digits(digits)})
         self.game, self.program, self.parameters, self.solved = game, program, parameters, solved
+        self.results: dict[str, Result | str] = {}
+        self.options: list[Option] = []
         self.method = solved.method
-        self.theorem: Any = None
         self.unproved = "no proof was asked for"
         self._digits = digits
         self._listed = 0
@@ -65,6 +70,22 @@ class Solution(Results):
         if name == "variance" and name not in self._results:
             self._results[name] = self._variance()
         return super().__getitem__(name)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The solver's tables are left behind, and are made again if they are needed."""
+        return {key: each for key, each in vars(self).items() if key not in ("solved", "strategy")}
+
+    @cached_property
+    def solved(self) -> Solved:
+        return answer(self._problem, "value", METHODS).game
+
+    @property
+    def theorem(self) -> Any:
+        return self["value"].theorem
+
+    @property
+    def _problem(self) -> Problem:
+        return Problem(self.program, self.parameters, digits=self._digits, may_derive=True)
 
     def __contains__(self, name: object) -> bool:
         return name in self._results
@@ -108,6 +129,20 @@ class Solution(Results):
         for name, amount in zip(("pmf", "cdf"), self.solved.at(x), strict=True):
             self._results[name] = self._result(amount, extra={"at": Result.of(x).json()["exact"]})
 
+    def _add_results(self, solver: Solver) -> None:
+        first, *others = self.game.results
+        self.results[first] = self["value"]
+        for label in others:
+            try:
+                if self.program.has_choices:
+                    self.results[label] = self._result(
+                        under_best_play(self.game, label, self._problem)
+                    )
+                else:
+                    self.results[label] = solver(self.game.paying(label))
+            except NoAnswer as error:
+                self.results[label] = error.cause
+
     def _prove(self, found: Answer) -> None:
         if self["value"].fraction is None:
             self.unproved = "only exact values are proved, and this one is enclosed"
@@ -115,13 +150,13 @@ class Solution(Results):
         from symbolic.prove.certify import Certifier
 
         try:
-            self.theorem = Certifier(found).certify(found.facts["value"])
+            theorem = Certifier(found).certify(found.facts["value"])
         except NoAnswer as error:
             self.unproved = error.cause
             return
         self.unproved = ""
-        cites = tuple(self.theorem.cites)
-        proved = Result(Status.PROVED, self.solved.value, cites=cites, theorem=self.theorem)
+        cites = tuple(theorem.cites)
+        proved = Result(Status.PROVED, self.solved.value, cites=cites, theorem=theorem)
         self._results["value"] = proved.with_digits(self._digits)
 
     def _strategy_if_known(self) -> Strategy | None:
@@ -140,6 +175,9 @@ class Solution(Results):
         found = super().json() | {"policy": policy or None, "method": self.method}
         optional = {
             "law": self._listed and self.law.json(),
+            "values": values_json(self.results),
+            "options": [each.json() for each in self.options],
+            "reading": list(self.game.notes),
             "unproved": self.unproved,
             "unknown": self._unknown,
         }
@@ -149,21 +187,25 @@ class Solution(Results):
         lines = {name: repr(result) for name, result in self.items()}
         if note := self["value"].note:
             lines["value"] += f"\n{note}"
+        lines["values"] = values_text(self.results) if self.results else ""
+        lines["options"] = options_text(self.options, self.program.tallies) if self.options else ""
         if self.program.policy:
             lines["policy"] = f"{self.program.policy}, as given"
-        if strategy := self._strategy_if_known():
+        if not self.options and (strategy := self._strategy_if_known()):
             lines["strategy"] = _strategy_text(strategy)
         if self._listed:
             lines["law"] = f"[{self.law.status}]\n{self.law.text()}"
-        if self._note and len(self) + self._listed > 1:
-            lines["note"] = f"chances and variance are {self._note}"
+        if self._note and len(self) + self._listed + len(self.results) > 1:
+            others = "other results, chances" if self.results else "chances"
+            lines["note"] = f"{others} and variance are {self._note}"
         lines |= {name: f"not known: {cause}" for name, cause in self._unknown.items()}
+        lines["read as"] = "; ".join(self.game.notes)
         lines["method"] = self.method
         if cites := self["value"].cites:
             lines["cites"] = ", ".join(cites)
         if self.unproved:
             lines["unproved"] = self.unproved
-        return "\n".join(f"{name:<10}{indent(text, ' ' * 10)[10:]}" for name, text in lines.items())
+        return labelled(lines)
 
 
 def _strategy_text(strategy: Strategy) -> str:
@@ -184,29 +226,45 @@ def solve(
     digits: int | None = None,
     law: bool | int = False,
     at: Any = None,
+    position: Position | None = None,
     prove: bool = True,
     certificate: str | PathLike[str] | None = None,
     **more_parameters: Any,
-) -> Solution:
+) -> Any:
     """The optimal value of a game, or its value under `policy`.
 
     The game's parameters are keywords, as in `solve(game, faces=12)`. One that is named like an
     option goes in the mapping: `solve(game, {"digits": 3}, digits=20)`. `law` may be the number of
-    payoffs to list. `at` asks for the pmf and the cdf at one point.
+    payoffs to list. `at` asks for the pmf and the cdf at one point, and `position` for the worth
+    of each option there. The answer is a `Solution`, or `Words` for a game that returns words.
 
     >>> solve("maximum_dice", dice=2)["value"]
-    593/72 ≈ 8.23611111111  [proved]
+    8.23611111111 ≈ 593/72  [proved]
     """
     game = load_game(game)
     options = {"policy": policy, "digits": digits, "at": at, "certificate": certificate}
     options |= {"law": None if law is False else law, "prove": None if prove is True else prove}
+    if (
+        "position" in game.defaults
+        and position is not None
+        and "position" not in (parameters or {})
+    ):
+        more_parameters["position"], position = position, None
     values = game.bind(_parameters(game, parameters, more_parameters, options))
     check_digits(digits)
-    listed, point = _listed(law), None if at is None else _point(at)
+    listed = _listed(law)
     spare_inputs(certificate, game.file)
     if certificate is not None and not prove:
         raise BadInput("a certificate needs a proof", "Ask for one of the two only.")
-    program = game.compile(policy)
+
+    def solver(part: Game) -> Result:
+        found: Result = solve(part, values, policy=policy, digits=digits, prove=prove)["value"]
+        return found
+
+    if game.returns_words and certificate is None and position is None:
+        return Words(game, values, policy, at, solver)
+    program, point = game.compile(policy), None if at is None else _point(at)
+    wanted = None if position is None else read_position(position)
     with without_collection():
         found = answer(Problem(program, values, digits=digits, may_derive=True), "value", METHODS)
     solution = Solution(game, program, values, found.game, digits)
@@ -217,8 +275,12 @@ def solve(
             solution["variance"]
     if point is not None:
         solution._add_point(point)
+    if wanted is not None:
+        solution.options = worths(solution._problem, found.game, wanted)
     if prove:
         solution._prove(found)
+    if game.results:
+        solution._add_results(solver)
     if certificate is not None:
         _certify(solution, certificate)
     return solution

@@ -9,13 +9,13 @@ from symbolic.core.errors import BadInput, NoAnswer
 from symbolic.core.ir import Value
 from symbolic.core.operations import options
 from symbolic.engine.midgame import Midgame
-from symbolic.frontend.game import Game
 from symbolic.kernel.games import Play, value
 from symbolic.kernel.terms import Like, Term, equal, subterms
 from symbolic.model.machine import Machine
 from symbolic.prove.arithmetic.arith import arith
 from symbolic.prove.logic.steps import Fact, Proof, proof_of, proofs_of
 from symbolic.prove.outline import explain
+from symbolic.reading.game import Game
 
 
 def by_solver(goal: Term, *facts: Fact) -> Proof:

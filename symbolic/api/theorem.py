@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +23,12 @@ from symbolic.prove.sums.empty_ranges import with_empty_cases
 
 if TYPE_CHECKING:
     import sympy
+
+
+def _replayed(certificate: str) -> Proof:
+    from symbolic.kernel.certificate import replay
+
+    return replay(certificate)["theorem"]
 
 
 class Theorem:
@@ -45,6 +51,12 @@ class Theorem:
         found = cls(lambda: proof, name, doc)
         found._numbered = name != "theorem"
         return found
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It travels as a certificate, which the kernel replays when the proof is first needed."""
+        from symbolic.kernel.writing import dumps
+
+        return Theorem, (partial(_replayed, dumps({"theorem": self.proof})), self.name, self.doc)
 
     @cached_property
     def proof(self) -> Proof:

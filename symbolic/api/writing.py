@@ -1,7 +1,7 @@
 """The names that games are written with, and how a notebook shows a game."""
 
-from symbolic.frontend.game import Game
-from symbolic.frontend.pieces import choose, d, flip, game, pool, roll
+from symbolic.reading.game import Game
+from symbolic.reading.pieces import choose, d, flip, game, pool, roll
 
 __all__ = ["Game", "choose", "d", "flip", "game", "pool", "roll"]
 

@@ -50,6 +50,10 @@ PolicyOption = Annotated[
         "--policy", metavar="P", help="`uniform`, or an expression for the option to take."
     ),
 ]
+CsvOption = Annotated[str | None, typer.Option(metavar="FILE", help="Write the table as CSV.")]
+PlotOption = Annotated[
+    str | None, typer.Option(metavar="FILE", help="Draw a chart, as .svg, .png or .pdf.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the results as JSON.")]
 LimitOption = Annotated[
     list[str] | None,

@@ -10,7 +10,7 @@ def command(as_json: JsonOption = False) -> None:
     """List the bundled games and theorems."""
     from symbolic.api.libraries import bundled_games, libraries
     from symbolic.core.values import literal
-    from symbolic.frontend.game import Game
+    from symbolic.reading.game import Game
     from symbolic.render.columns import aligned
 
     games: list[dict[str, Any]] = []

@@ -11,6 +11,7 @@ import typer
 
 from symbolic.cli.options import SingleValued
 from symbolic.cli.progress import showing_progress
+from symbolic.cli.scripts import with_script_options
 from symbolic.cli.streams import Unwritable, prepare_streams
 from symbolic.cli.timeout import with_timeout
 from symbolic.core.errors import BadInput, DiceproofError, NoAnswer
@@ -26,6 +27,7 @@ COMMANDS = {
     "studies": "studies",
     "export": "export",
     "dice": "dice",
+    "show": "show",
     "list": "listing",
 }
 """Each command, and the module of this package that holds its function `command`."""
@@ -68,7 +70,9 @@ def application(arguments: Sequence[str], watched: bool = False) -> typer.Typer:
     app.callback()(_about)
     for name in [first] if first in COMMANDS else COMMANDS:
         module = import_module(f"symbolic.cli.{COMMANDS[name]}")
-        command = with_timeout(module.command, arguments, watched)
+        command = with_timeout(
+            with_script_options(module.command, name == "solve"), arguments, watched
+        )
         settings = getattr(module, "SETTINGS", None)
         app.command(name, cls=SingleValued, context_settings=settings)(command)
     return app
@@ -90,18 +94,19 @@ def run(arguments: Sequence[str], watched: bool = False) -> int:
     return 0
 
 
+def _parts(error: DiceproofError) -> dict[str, object]:
+    return {"cause": error.cause, "cure": error.cure, "file": error.file, "line": error.line}
+
+
 def _fail(error: DiceproofError, arguments: Sequence[str]) -> int:
     print(f"diceproof: {error}", file=sys.stderr)
     if "--explain" in arguments:
         for method, reason in error.reasons.items():
             print(f"not by {method}: {reason}", file=sys.stderr)
     if "--json" in arguments:
-        parts: dict[str, object] = {
-            "cause": error.cause,
-            "cure": error.cure,
-            "file": error.file,
-            "line": error.line,
-        }
+        parts = _parts(error)
+        others = list(map(_parts, getattr(error, "others", ())))
+        parts |= {"others": others} if others else {}
         parts |= {"reasons": error.reasons} if error.reasons else {}
         print(json.dumps({"error": parts}, indent=2))
     return error.exit_status

@@ -1,5 +1,7 @@
-"""Typer keeps the last value of a repeated option. Here two different values are refused."""
+"""Options that several commands share, and the refusal of two values for one option."""
 
+import inspect
+from collections.abc import Callable
 from copy import copy
 from typing import Any
 
@@ -24,3 +26,19 @@ class SingleValued(TyperCommand):
                 cause = f"`{self.name}` takes one `{option.opts[0]}`, but got {', '.join(values)}"
                 raise BadInput(cause, "Keep one of them.")
         return super().parse_args(ctx, args)
+
+
+def with_options(
+    wrapper: Callable[..., None], command: Callable[..., None], **options: Any
+) -> Callable[..., None]:
+    """`wrapper`, which Typer now takes to have the options of `command` and these."""
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=each)
+        for name, each in options.items()
+    ]
+    signature = inspect.signature(command)
+    vars(wrapper)["__signature__"] = signature.replace(
+        parameters=[*signature.parameters.values(), *added]
+    )
+    wrapper.__annotations__ = {**command.__annotations__, **options}
+    return wrapper

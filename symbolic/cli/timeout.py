@@ -4,7 +4,6 @@ The child reads no clock, so the time cannot change which method it takes. It ca
 inside a long call to FLINT or GMP, where no signal handler or thread would get a turn.
 """
 
-import inspect
 import os
 import signal
 import sys
@@ -14,6 +13,7 @@ from typing import Annotated, Any
 
 import typer
 
+from symbolic.cli.options import with_options
 from symbolic.core.errors import BadInput, NoAnswer
 
 _OPTION = Annotated[
@@ -35,15 +35,7 @@ def with_timeout(
             raise typer.Exit(_watch(arguments, timeout))
         command(**options)
 
-    option = inspect.Parameter(
-        "timeout", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=_OPTION
-    )
-    signature = inspect.signature(command)
-    vars(timed)["__signature__"] = signature.replace(
-        parameters=[*signature.parameters.values(), option]
-    )
-    timed.__annotations__ = {**command.__annotations__, "timeout": _OPTION}
-    return timed
+    return with_options(timed, command, timeout=_OPTION)
 
 
 def _watch(arguments: Sequence[str], seconds: float) -> int:

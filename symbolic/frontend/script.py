@@ -33,14 +33,19 @@ class Script:
         return self.imports.get(node.id, f"symbolic.{node.id}" if node.id in CORE else None)
 
 
-def read_script(source: str, lines: Sequence[int] = ()) -> Script:
-    """Take a file apart. `lines`, if given, holds the number to report for each of its lines."""
+def numbered(source: str, lines: Sequence[int] = ()) -> ast.Module:
+    """A file's tree. `lines`, if given, holds the number to report for each of its lines."""
     module = parse_module(source)
     if lines:
         for node in ast.walk(module):
             if isinstance(node, ast.stmt | ast.expr | ast.pattern | ast.arg | ast.keyword):
                 node.lineno = node.end_lineno = lines[node.lineno - 1]
                 node.col_offset = node.end_col_offset = 0
+    return module
+
+
+def read_script(source: str, lines: Sequence[int] = ()) -> Script:
+    module = numbered(source, lines)
     script = Script(doc=ast.get_docstring(module) or "")
     guarded = [statement for statement in module.body if _is_main_block(statement)]
     spare = {n.id for block in guarded for n in ast.walk(block) if isinstance(n, ast.Name)}
@@ -131,7 +136,7 @@ def _add_function(script: Script, function: ast.FunctionDef) -> None:
             if script.name:
                 cause = f"there are two games here, `{script.name}` and `{function.name}`"
                 refuse(function, cause, "Keep one game in a file.")
-            script.name, script.goal = function.name, _goal(decorator)
+            script.name, script.goal = function.name, goal_of(decorator)
             script.doc = ast.get_docstring(function) or script.doc
         elif full in CACHES:
             script.cached.add(function.name)
@@ -150,7 +155,7 @@ def as_definition(name: str, function: ast.Lambda) -> ast.FunctionDef:
     return ast.copy_location(definition, function)
 
 
-def _goal(decorator: ast.expr) -> Goal:
+def goal_of(decorator: ast.expr) -> Goal:
     match decorator:
         case ast.Call(_, [], [ast.keyword("goal", ast.Constant("max" | "min" as goal))]):
             return goal

@@ -11,10 +11,10 @@ from symbolic.core import ir
 from symbolic.core.errors import InternalError
 from symbolic.core.numbers import Number
 from symbolic.engine.solved import Solved
-from symbolic.frontend.game import Game
 from symbolic.frontend.importing import exact_value
 from symbolic.model.machine import Machine, State
 from symbolic.model.simulator import DirectGame
+from symbolic.reading.game import Game
 
 _ROOT_SCALE = 10**20
 

@@ -7,14 +7,17 @@ free to fall on either side of a rule.
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
+from functools import cache, partial
 from itertools import combinations, groupby, repeat
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from symbolic.core.ir import Program, Value
+from symbolic.core.ir import Value
 from symbolic.core.values import literal, order
 from symbolic.engine.solved import Strategy
+from symbolic.methods.situations import plain_names
 
 MOST_RUNS = 5
 MOST_RULES = 6
@@ -53,38 +56,49 @@ class Run(NamedTuple):
 
 def word_strategy(
     decisions: Iterable[BestOptions],
-    lines: Mapping[int, int] | None = None,
+    titles: Mapping[int, str] | None = None,
     can_stall: bool = False,
 ) -> Strategy:
-    """`lines` gives each point's source line. If `can_stall`, the order of ties is spelt out."""
+    """`titles` say what is chosen at each point. If `can_stall`, the order of ties is spelt out."""
     cases = ((decision, [tuple(decision.variables.values())]) for decision in decisions)
-    return word_cases(cases, lines or {}, can_stall)
+    return word_cases(cases, titles or {}, can_stall)
 
 
 def word_cases(
-    cases: Iterable[tuple[BestOptions, Iterable[Key]]], lines: Mapping[int, int], can_stall: bool
+    cases: Iterable[tuple[BestOptions, Iterable[Key]]],
+    titles: Mapping[int, str],
+    can_stall: bool,
+    visits: Callable[[], Mapping[Key, float]] = dict,
+    lists: Mapping[int, str] | None = None,
 ) -> Strategy:
-    """As `word_strategy`, from one decision for all the values of its variables that share it."""
+    """As `word_strategy`, from one decision for all the values of its variables that share it.
+
+    `visits` says how often each state is met, and is asked only for a table. `lists` names the
+    variable at each point that only holds its options.
+    """
     choices: dict[tuple[int, bool], _Choice] = {}
     for decision, keys in cases:
         if len(decision.options) > 1:
             place = decision.point, decision.opponent
             if place not in choices:
-                choices[place] = _Choice(tuple(decision.variables), can_stall)
+                choices[place] = _Choice(
+                    tuple(decision.variables), can_stall, (lists or {}).get(decision.point)
+                )
             choices[place].add(decision, keys)
     if not choices:
         return Strategy(("there is never more than one option",))
+    visits = cache(visits)
+
+    def met(point: int) -> dict[Key, float]:
+        return {state[1:]: count for state, count in visits().items() if state[0] == point}
+
     parts = {
-        _heading(place, choices, lines): choice.strategy()
+        _heading(place, choices, titles): choice.strategy(partial(met, place[0]))
         for place, choice in sorted(choices.items())
     }
     joined = _join(parts)
     notes = dict.fromkeys(note for choice in choices.values() for note in choice.notes())
     return Strategy((*joined.rules, *notes), joined.columns, joined.rows)
-
-
-def source_lines(program: Program) -> dict[int, int]:
-    return {point: instruction.line for point, instruction in enumerate(program.code)}
 
 
 def value_text(value: Value) -> str:
@@ -100,9 +114,9 @@ def is_number(value: Value) -> bool:
 class _Choice:
     """The decisions of one player at one point of the program."""
 
-    def __init__(self, names: tuple[str, ...], can_stall: bool) -> None:
-        self.names = _plain_names(names)
-        self.hidden = ["#" in name for name in names]
+    def __init__(self, names: tuple[str, ...], can_stall: bool, listing: str | None) -> None:
+        self.names = plain_names(names)
+        self.hidden = ["#" in name or name.startswith("_") or name == listing for name in names]
         self.can_stall = can_stall
         self.plays: dict[Key, Advice] = {}
         self.known: dict[tuple[Key, Key, Key], Advice] = {}
@@ -135,7 +149,7 @@ class _Choice:
             options = " or ".join(map(value_text, sorted(self.idle, key=order)))
             yield f"{options} can tie too, but is never played where it leaves the game as it was"
 
-    def strategy(self) -> Strategy:
+    def strategy(self, visits: Callable[[], Mapping[Key, float]]) -> Strategy:
         if len(set(self.plays.values())) == 1:
             return Strategy((_always(next(iter(self.plays.values()))),))
         rule = self.extreme_option() or _one_rule(self.names, self.plays)
@@ -146,7 +160,30 @@ class _Choice:
             kept = [i for i, name in enumerate(names) if name != self.names[column]]
             if fewer := _regrouped(plays, _columns(kept)):
                 names, plays = tuple(names[i] for i in kept), fewer
-        return _by_cases(*_summarised(names, plays))
+        return self.likeliest_first(_by_cases(*_summarised(names, plays)), visits)
+
+    def likeliest_first(
+        self, table: Strategy, visits: Callable[[], Mapping[Key, float]]
+    ) -> Strategy:
+        """A row is found by its cells. Only the last may be a range of numbers."""
+        if not table.rows or not (met := visits()):
+            return table
+        features = dict(_features(self.names, self.plays))
+        *firsts, last = (features[name] for name in table.columns[:-1])
+        rows: dict[tuple[str, ...], list[tuple[str, ...]]] = defaultdict(list)
+        for row in table.rows:
+            rows[row[:-2]].append(row)
+        weights: dict[tuple[str, ...], float] = defaultdict(float)
+        for key in filter(self.plays.__contains__, met):
+            for row in rows[tuple(value_text(feature(key)) for feature in firsts)]:
+                low, _, high = row[-2].partition(" to ")
+                is_inside = (
+                    high and is_number(last(key)) and Fraction(low) <= last(key) <= Fraction(high)
+                )
+                weights[row] += met[key] if is_inside or row[-2] == value_text(last(key)) else 0
+        return replace(
+            table, rows=tuple(sorted(table.rows, key=lambda row: -round(weights[row], 9)))
+        )
 
     def extreme_option(self) -> str | None:
         if all(is_number(option) for options, _, _ in self.known for option in options):
@@ -154,17 +191,6 @@ class _Choice:
                 if all(best == (pick(options),) for options, best, _ in self.known):
                     return f"always choose the {word} option"
         return None
-
-
-def _plain_names(names: Sequence[str]) -> tuple[str, ...]:
-    """Drop the compiler's suffixes, and number any names that then clash."""
-    plain: list[str] = []
-    for name in names:
-        stem = name.partition("#")[0]
-        stem = stem if stem.strip("_") else "loop index"
-        clashes = stem in plain or (stem != name and stem in names)
-        plain.append(f"{stem} {len(plain) + 1}" if clashes else stem)
-    return tuple(plain)
 
 
 def _columns(kept: Sequence[int]) -> Callable[[Key], Key]:
@@ -331,7 +357,7 @@ def _span(run: Run) -> str:
 
 
 def _heading(
-    place: tuple[int, bool], places: Iterable[tuple[int, bool]], lines: Mapping[int, int]
+    place: tuple[int, bool], places: Iterable[tuple[int, bool]], titles: Mapping[int, str]
 ) -> str:
     """What tells one choice from the others: whose it is, and where in the source."""
     point, opponent = place
@@ -340,8 +366,8 @@ def _heading(
         words.append("the opponent" if opponent else "the player")
     own = sorted(other for other, theirs in places if theirs == opponent)
     if len(own) > 1:
-        is_clear = point in lines and [lines.get(other) for other in own].count(lines[point]) == 1
-        words.append(f"at line {lines[point]}" if is_clear else f"at choice {own.index(point) + 1}")
+        is_clear = point in titles and list(map(titles.get, own)).count(titles[point]) == 1
+        words.append(titles[point] if is_clear else f"at choice {own.index(point) + 1}")
     return " ".join(words)
 
 

@@ -17,6 +17,7 @@ METHODS = (
     Method("a small table", "value", "methods.values:by_small_table"),
     Method("summaries of lists", "value", "methods.values:by_summaries"),
     Method("a hazard rate", "value", "methods.values:by_hazard_rate"),
+    Method("independent rounds", "value", "methods.values:by_independent_rounds"),
     Method("a formula for large sizes", "value", "methods.values:by_formula"),
     Method("formulas for the tail", "value", "methods.values:by_tail"),
     Method("fused rolls", "value", "methods.values:by_fusing"),

@@ -19,6 +19,7 @@ from symbolic.methods.table import METHODS
 from symbolic.model.fast_machine import QuickMachine
 from symbolic.model.machine import Chance, Machine, State
 
+MANY_ROUNDS = 1000
 SMALL = 400
 """A game with no more states or faces than this is solved before heavier modules are imported."""
 MOST_TRANSITIONS = 1_000_000
@@ -106,6 +107,28 @@ def by_table(problem: Problem) -> Answer:
             with suppress(Declined):
                 return _through_formula(problem, sizes)
         raise
+
+
+def by_independent_rounds(problem: Problem) -> Answer:
+    from symbolic.methods.independent_rounds import RoundsSolved, independent_rounds
+    from symbolic.methods.table import METHODS
+
+    rounds = independent_rounds(problem)
+    if rounds.count < MANY_ROUNDS:
+        raise Declined("the rounds are few")
+    if (
+         rounds.count < PROVABLE_STATES
+        and _explored(QuickMachine, problem, PROVABLE_STATES)
+    ):
+        raise Declined("the states are few enough for a proof")
+    return Answer.solving(
+        RoundsSolved(
+            problem,
+            rounds,
+            lambda part: answer(part, "value", METHODS).game,
+            lambda: by_table(problem).game,
+        )
+    )
 
 
 def by_formula(problem: Problem) -> Answer:

@@ -23,11 +23,11 @@ from symbolic.core.numbers import Number, bounded
 from symbolic.core.operations import ARITHMETIC, FUNCTIONS, OPERATIONS, make_die
 from symbolic.core.values import Row, Table, ascending, check_length, length, number
 from symbolic.frontend.expressions import OPERATORS
-from symbolic.frontend.game import Game
 from symbolic.frontend.importing import exact_value
 from symbolic.frontend.syntax import call, refuse
 from symbolic.model.codegen import FAULTS, explained
 from symbolic.model.machine import rolled
+from symbolic.reading.game import Game
 
 _FILE = "<simulated game>"
 _ON_NUMBERS = {
@@ -75,11 +75,16 @@ class DirectGame:
             definitions = waiting
 
     def play(self) -> Number:
+        try:
+            return number(exact_value(self.result(), "the payoff"), "the payoff")
+        except FAULTS as error:
+            raise self._placed(error) from None
+
+    def result(self) -> Any:
         METER.used = 0
         values = {name: native(value) for name, value in self.values.items()}
         try:
-            payoff = self._rules(*map(values.pop, self._positional), **values)
-            return number(exact_value(payoff, "the payoff"), "the payoff")
+            return self._rules(*map(values.pop, self._positional), **values)
         except (*FAULTS, AssertionError, AttributeError, NameError) as error:
             raise self._placed(error) from None
 

@@ -9,6 +9,10 @@ from symbolic.core.numbers import Number, number_text
 Rounding = Callable[[Fraction], int]
 
 
+LONGEST = 120
+"""The most digits of an exact number that the screen shows."""
+
+
 def magnitude(number: Number) -> int:
     """The e with 10^e <= |number| < 10^(e + 1), for a number other than 0."""
     size = abs(Fraction(number))
@@ -55,3 +59,13 @@ def agreeing_digits(lower: Number | None, upper: Number | None) -> int:
     if lower is None or upper is None or lower == upper or lower * upper <= 0:
         return 0
     return max(0, magnitude(lower) - magnitude(upper - lower))
+
+
+def abridged(number: Number) -> str:
+    """An exact number for the screen, without the middle of any part that would fill a line."""
+    parts = number_text(number).split("/")
+    sizes = [len(part.lstrip("-")) for part in parts]
+    if sum(sizes) <= LONGEST:
+        return "/".join(parts)
+    ends = "/".join(part if len(part) < 20 else f"{part[:8]}…{part[-8:]}" for part in parts)
+    return f"{ends} ({'/'.join(f'{size:,}' for size in sizes)} digits)"

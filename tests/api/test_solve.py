@@ -75,7 +75,7 @@ def test_a_long_law_lists_the_first_payoffs_and_the_rest():
 
 def test_the_text_has_the_value_its_status_and_the_strategy():
     lines = run("solve", "paid_reroll", "--no-proof").stdout.splitlines()
-    assert lines[0] == "value     1223/14 ≈ 87.3571428571  [computed]"
+    assert lines[0] == "value     87.3571428571 ≈ 1223/14  [computed]"
     assert "strategy  again while face < 87; otherwise take" in lines
 
 

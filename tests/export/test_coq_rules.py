@@ -8,7 +8,6 @@ from symbolic import derive, solve, to_coq
 from symbolic.core import ir
 from symbolic.core.rounds import End, nodes
 from symbolic.export.coq import expressions
-from symbolic.frontend.game import Game
 from symbolic.kernel import games, rules, terms
 from symbolic.kernel.algebra import denominators, gap
 from symbolic.kernel.lemmas import LEMMAS
@@ -18,6 +17,7 @@ from symbolic.model.machine import Machine
 from symbolic.model.stages import stages
 from symbolic.prove.arithmetic.arith import linear
 from symbolic.proving import Payoff, Rounds, chebyshev, markov, payoff, variance_nonneg
+from symbolic.reading.game import Game
 from tests.export.coq_support import succeeds
 from tests.kernel.games_support import game_of, head_of, source
 from tests.kernel.test_game_ranks import ranked_steps

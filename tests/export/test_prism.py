@@ -8,9 +8,9 @@ import pytest
 
 from symbolic.core.errors import NoAnswer
 from symbolic.export.prism import model as exported
-from symbolic.frontend.game import Game
 from symbolic.methods.finite.solver import solve_finite
 from symbolic.model.machine import Machine
+from symbolic.reading.game import Game
 from tests.support import bundled, require, run
 
 HEAD = "from symbolic import choose, d, flip, game, pool, roll\n@game\n"

@@ -37,6 +37,7 @@ def _solved(method, program, values):
     """No game is too small for the method."""
     with (
         patch("symbolic.methods.values.PROVABLE_STATES", 0),
+        patch("symbolic.methods.values.MANY_ROUNDS", 1),
         patch("symbolic.methods.hazard.solver.FEW_ROUNDS", 0),
     ):
         return _only(method, Problem(program, values)).game

@@ -52,7 +52,7 @@ class Choice:
     targets: list
     opponent: bool
     variables: dict
-    line: int
+    line: str
 
 
 @dataclass
@@ -218,6 +218,7 @@ class Graph:
     """
 
     def __init__(self, source, values, most_runs, uniform=False):
+        self.lines = source.split("\n")
         self.function, self.goal = load(source, self._draw, self._choose)
         self.values, self.uniform, self.runs = values, uniform, 0
         self.nodes, self.numbers, self.heads = [None], {}, {0: None}
@@ -287,7 +288,7 @@ class Graph:
                 raise ValueError("nothing to choose")
             seen = dict(zip(frame.f_locals, copied(frame.f_locals.values()), strict=True))
             nodes = [{} for _ in options]
-            choice = Choice(options, list(map(self._add, nodes)), opponent, seen, frame.f_lineno)
+            choice = Choice(options, list(map(self._add, nodes)), opponent, seen, self.lines[frame.f_lineno - 1])
             self._arrive(self._add(choice))
             self.trail.append([0, [(option, ONE) for option in options], nodes, ONE])
         return self._draw(None)

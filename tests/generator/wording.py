@@ -8,7 +8,7 @@ from functools import cache
 from tests.generator.playing import EXACT, FAULTS, exact_code
 
 REMARKS = ("where options tie", "a tie holds", "this is shown for", "there is never more than")
-HEADING = re.compile(r"(?:the (player|opponent) ?)?(?:at (line|choice) (\d+))?")
+HEADING = re.compile(r"(?:the (player|opponent) ?)?(?:at (choice) \d+|choosing (.+))?")
 
 
 class Unreadable(Exception):
@@ -76,12 +76,23 @@ def _words(sentence, variables):
     return None
 
 
+def _is_titled(title, line):
+    """Whether this line of the source makes the choice that a title speaks of."""
+    if title.startswith("among "):
+        return f"choose({title.removeprefix('among ')}" in line
+    if " or " not in title:
+        return re.search(rf"\b{title} = choose", line) is not None
+    words = (".+" if word == "…" else f"'?{re.escape(word)}'?" for word in title.split(" or "))
+    is_named = re.search(r"\w = choose\([^()]*\)$", line)
+    return not is_named and re.search(rf"choose\([\[(]{', '.join(words)}[\])]", line) is not None
+
+
 def _is_headed(heading, choice):
-    who, kind, number = HEADING.fullmatch(heading).groups()
+    who, kind, title = HEADING.fullmatch(heading).groups()
     if kind == "choice":
         raise Unreadable(heading)
     return who in (None, ("player", "opponent")[choice.opponent]) and (
-        not kind or int(number) == choice.line
+        not title or _is_titled(title, choice.line)
     )
 
 

@@ -7,13 +7,13 @@ import pytest
 
 from symbolic.core.errors import BadInput, NoAnswer
 from symbolic.core.rounds import Coin, End, Go, Throw, nodes
-from symbolic.frontend.game import Game
 from symbolic.kernel import games
 from symbolic.kernel.games.rounds import always, mean, round_at
 from symbolic.kernel.terms import TRUE, integer, make, real
 from symbolic.kernel.theorem import Rejected
 from symbolic.model.machine import Chance, Machine
 from symbolic.prove.evaluation import evaluate
+from symbolic.reading.game import Game
 from tests.kernel.games_support import game_of, head_of, source, true_on_samples
 
 

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from symbolic.frontend.game import Game
 from symbolic.model.machine import Machine
 from symbolic.model.simulator import DirectGame
+from symbolic.reading.game import Game
 from tests.language.twin import brute_force, compiled_value, source
 
 HEAD = """

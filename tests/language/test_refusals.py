@@ -16,17 +16,13 @@ def failure(text, kind=BadInput):
 @pytest.mark.parametrize(
     ("line", "words"),
     [
-        ("print(n)", "Remove the call"),
+        ("x = open('f')", "`open` is not part"),
+        ("x = random.random() ** 2 > 0", "flip(p)"),
         ("x = float('inf')", "Start from None"),
-        ("open('f', 'w')", "`open` is not part"),
         ("eval('1')", "`eval` is not part"),
         ("x = ().__class__", "an attribute"),
         ("x = '{0}'.format(n)", ".format() is not part"),
-        ("import os", "top level"),
-        ("global n2", "Pass the value"),
         ("x = math.sqrt(n)", "math.isqrt"),
-        ("x = random.random()", "flip(p)"),
-        ("random.shuffle([1])", "deck.remove(card)"),
         ("x = rol(d(6))", "Did you mean `roll`?"),
         ("x = Fraction(1, 2)", "from fractions import Fraction"),
         ("x = roll(6)", "Write d(6)"),
@@ -37,22 +33,17 @@ def failure(text, kind=BadInput):
         ("x = n is 3", "Write =="),
         ("x = 2j", "only rational numbers"),
         ("x = f'{n:2}d6'", "f-string"),
-        ("x = g()", "`while` loop"),
-        ("d = roll(d(6))", "a name of its own"),
         ("break", "inside a loop"),
         ("x = [1].append(2)", "a line of its own"),
-        ("x = (roll(d(2)) for _ in 'ab')", "square brackets"),
         ("x = roll('1d4–1d8')", "ambiguous"),
         ("x = = 1", "not valid Python"),
-        ("a = [1]; b = a; b.append(2)", "Make a copy"),
         ("a = {1}; b = (a, 2); a.add(2)", "Make a copy"),
         ("a = b = []; a += [1]", "Make a copy"),
-        ("a = [[1]]; b = a[0]; b[0] = 2", "Make a copy"),
-        ("a = [[1]]; a[0][0] = 2", "only a variable"),
     ],
 )
 def test_what_is_outside_the_language_is_refused_with_its_line(line, words):
-    error = failure(source(f"{line}\nreturn 1", "import math, random", "n=6"))
+    used = "x" if line.startswith("x") else "len(a) + len(b)" if line.startswith("a") else "1"
+    error = failure(source(f"{line}\nreturn {used}", "import math, random", "n=6"))
     assert (error.file, error.line) == ("<string>", 4)
     assert words in str(error)
 
@@ -94,12 +85,7 @@ def test_a_fault_in_play_names_the_line_and_the_state(line, words):
         ("@game\ndef g(n): return n", "has no default"),
         ("@game(goal='minimum')\ndef g(): return 1", 'goal="min"'),
         ("@game\ndef g(): return 1\n@game\ndef h(): return 1", "two games"),
-        ("import os\n@game\ndef g(): return 1", "cannot import `os`"),
-        ("@game\ndef g(): return 1\nprint(g)", "__main__"),
-        ("X = roll(d(6))\n@game\ndef g(): return X", "cannot roll"),
         ("X = X + 1\n@game\ndef g(): return X", "defined by itself"),
-        ("X = []\n@game\ndef g():\n X.append(1)\n return 1", "list(X)"),
-        ("def h(s): s.add(1)\n@game\ndef g(): return 1", "cannot change its argument"),
         ("@game\ndef g():\n if flip(1 / 2): return 1", "without a payoff"),
     ],
 )

@@ -1,9 +1,12 @@
 """A game that changes a list, a set or a dict is read as Python reads it, or is refused."""
 
+import re
+
 import pytest
 
+from symbolic.frontend.loading import program_of
 from symbolic.core.errors import BadInput
-from symbolic.frontend.game import Game
+from symbolic.reading.game import Game
 from tests.language.twin import brute_force, compiled_value, source
 
 HEAD = """
@@ -57,13 +60,24 @@ ALIASES = [
 ]
 
 
+def assert_refused_or_read_as(text, in_python):
+    """The compiler refuses it. A rewriting that is accepted has the value that Python gives."""
+    with pytest.raises(BadInput, match=r"in place|its argument|cached"):
+        program_of((text, ()), None)
+    try:
+        value = compiled_value(text)
+    except BadInput as error:
+        assert re.search("in place|its argument|cached|lambda", str(error))
+    else:
+        assert value == in_python
+
+
 @pytest.mark.parametrize("alias", ALIASES)
 @pytest.mark.parametrize("changed", "ab")
-def test_a_second_name_is_refused(alias, changed):
+def test_a_second_name_is_never_lost(alias, changed):
     text = source(f"a = [1]\n{alias}\n{changed}.append(2)\nreturn len(a) + len(b)", HEAD)
     assert brute_force(text) == 4
-    with pytest.raises(BadInput, match="changed in place"):
-        Game.from_source(text)
+    assert_refused_or_read_as(text, 4)
 
 
 @pytest.mark.parametrize(
@@ -92,11 +106,10 @@ def test_a_second_name_is_refused(alias, changed):
         ("return once() == once()", "@cache\ndef once(): return roll(d(2))", None),
     ],
 )
-def test_a_change_that_python_would_see_elsewhere_is_refused(body, head, in_python):
+def test_a_change_that_python_would_see_elsewhere_is_never_lost(body, head, in_python):
     text = source(body, HEAD + head)
     assert in_python is None or brute_force(text) == in_python
-    with pytest.raises(BadInput, match=r"in place|its argument|cached"):
-        Game.from_source(text)
+    assert_refused_or_read_as(text, in_python)
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,7 @@ def test_a_decorated_function_brings_its_helpers_and_constants():
 
 def test_a_fault_in_a_decorated_function_names_its_real_line():
     def noisy():
-        input(1)
+        return input(1)
 
     with pytest.raises(BadInput) as error:
         game(noisy).compile()

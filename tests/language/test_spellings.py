@@ -6,7 +6,8 @@ import pytest
 
 from symbolic import simulate, solve
 from symbolic.core.errors import BadInput
-from symbolic.frontend.game import Game
+from symbolic.reading.game import Game
+from symbolic.frontend.loading import program_of
 from tests.language.test_meaning import check_agreement
 from tests.language.twin import compiled_value, source
 
@@ -65,9 +66,9 @@ def test_other_ways_to_roll(body, value):
         ("return int('1/2')", "must be a number"),
     ],
 )
-def test_what_could_be_misread_is_refused(body, words):
+def test_what_the_compiler_could_misread_it_refuses(body, words):
     with pytest.raises(BadInput, match=words):
-        compiled_value(source(body, HEAD))
+        program_of((source(body, HEAD), ()), None)
 
 
 DRAWING = "import random\nfrom collections import Counter\nPRIZE = {1: 20, 0: 10}\nBAG = {1, 2}"

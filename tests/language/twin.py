@@ -4,8 +4,8 @@ import itertools
 from fractions import Fraction
 from functools import cache
 
-from symbolic.frontend.game import Game
 from symbolic.model.machine import Chance, Machine
+from symbolic.reading.game import Game
 
 
 class Fork(Exception):

@@ -44,8 +44,8 @@ AT_THE_CALL = {
     "export/scipy_stats.py": {"OverflowError"},  # float
     "export/sympy_stats.py": {"NotImplementedError"},  # sympy's as_set
     "frontend/calls.py": {"TypeError"},  # Signature.bind
-    "frontend/capture.py": {"TypeError", "ValueError"},  # getsourcelines; an empty cell
-    "frontend/game.py": {"RecursionError"},
+    "reading/capture.py": {"TypeError", "ValueError"},  # getsourcelines; an empty cell
+    "reading/game.py": {"RecursionError"},
     "frontend/syntax.py": {"LookupError", "RecursionError", "ValueError"},  # decode and parse
     "kernel/certificate.py": {"RecursionError"},
     "kernel/documents.py": {"RecursionError"},  # json

@@ -7,12 +7,12 @@ import pytest
 from symbolic import simulate, solve
 from symbolic.core.errors import BadInput, LimitReached
 from symbolic.core.limits import Limits, using
-from symbolic.frontend.game import Game
 from symbolic.methods.finite.solver import solve_finite
 from symbolic.methods.finite.state_limit import Watch
 from symbolic.methods.transform.list_summaries import summarised
 from symbolic.model.fast_machine import QuickMachine
 from symbolic.model.machine import Chance, Machine
+from symbolic.reading.game import Game
 from tests.language.twin import brute_force, source
 from tests.support import bundled
 

@@ -7,7 +7,6 @@ import pytest
 
 from symbolic import derive
 from symbolic.core.errors import NoAnswer
-from symbolic.frontend.game import Game
 from symbolic.kernel import games
 from symbolic.kernel.terms import subterms
 from symbolic.methods.formulas import derive_formulas
@@ -15,6 +14,7 @@ from symbolic.prove.certify import Certifier, game_term
 from symbolic.prove.evaluation import evaluate
 from symbolic.prove.failure import Unproved
 from symbolic.prove.logic.steps import guards
+from symbolic.reading.game import Game
 from tests.formulas.test_luck import opening_with
 from tests.formulas.variants import LUCK, pushing
 from tests.tactics.solver_oracle import by_solver

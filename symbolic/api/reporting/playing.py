@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from symbolic.api.reporting.study import Study
 from symbolic.core.values import show
-from symbolic.frontend.game import Game
+from symbolic.reading.game import Game
 from symbolic.render import document as doc
 from symbolic.render.formula import latex
 from symbolic.render.markup import marked

@@ -13,8 +13,8 @@ from symbolic.api.results import Result
 from symbolic.api.solve import Solution, solve
 from symbolic.core import ir
 from symbolic.core.errors import NoAnswer
-from symbolic.frontend.game import Game
 from symbolic.kernel.terms import term
+from symbolic.reading.game import Game
 from symbolic.render.document import Section, Span, Text
 from symbolic.render.letters import Letters
 from symbolic.render.prose import prose
@@ -97,7 +97,8 @@ class Study:
     def solved_at(self, changes: Mapping[str, ir.Value], policy: str | None = None) -> Solution:
         """The game with other parameters or another policy, without a proof."""
         values = {**self.values, **changes}
-        return solve(self.game, values, policy=policy or self.policy, prove=False)
+        found: Solution = solve(self.game, values, policy=policy or self.policy, prove=False)
+        return found
 
     def prose(self, text: str) -> tuple[Span, ...]:
         """One of the package's sentences, with the game's variables set as mathematics."""

@@ -15,7 +15,7 @@ from symbolic.core.dice import Die
 from symbolic.core.errors import FalseClaim, InternalError, NoAnswer
 from symbolic.core.numbers import number_text
 from symbolic.core.values import Row, Table, Unset, ascending
-from symbolic.frontend.game import Game
+from symbolic.frontend.loading import clean_source, program_of
 from symbolic.kernel.documents import Malformed
 from symbolic.kernel.models import Model
 from symbolic.kernel.terms import About, Like, Term, make
@@ -37,7 +37,7 @@ def value(
 
 @lru_cache(maxsize=256)
 def model_of(source: str, policy: str | None = None) -> Model:
-    program = Game.from_source(source).compile(policy)
+    program = program_of((clean_source(source), ()), policy)
     try:
         return Model.of(model_entry(program), program.source)
     except Malformed as error:

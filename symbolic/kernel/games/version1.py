@@ -16,7 +16,7 @@ from symbolic.core.errors import DiceproofError
 from symbolic.core.limits import limits
 from symbolic.core.values import Unset
 from symbolic.frontend.compiler import compile_script
-from symbolic.frontend.game import Game
+from symbolic.frontend.loading import script_of
 from symbolic.kernel.documents import Malformed, earlier, fields, words
 from symbolic.kernel.games import finite
 from symbolic.kernel.games.plays import Play
@@ -66,7 +66,7 @@ def _migrated(game: Term, table: finite.Table) -> Any:
     if game.op != "game" or game.data.quantity != "value":
         return None
     now = game.data.model.program
-    script = Game.from_source(now.source).script(now.policy)
+    script = script_of((now.source, ()), now.policy)
     then = compile_script(script, now.policy, now.source, now.file, stale_locals=True)
     if then.code == now.code:
         return None

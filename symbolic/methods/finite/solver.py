@@ -1,10 +1,10 @@
 """The general solver, for any game with finitely many states."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 
 from symbolic.algebra.bounds import Amount, Bounds
 from symbolic.algebra.scc import END, split
@@ -16,10 +16,21 @@ from symbolic.methods.finite.end_components import staying
 from symbolic.methods.finite.graph import Graph, System, explore, without_collection
 from symbolic.methods.finite.law import Payoffs
 from symbolic.methods.finite.table import SMALL, Table, between, ends
-from symbolic.methods.strategy_rules import BestOptions, source_lines, word_cases, word_strategy
+from symbolic.methods.situations import (
+    choice_titles,
+    listed_options,
+    reachable,
+    visits,
+    with_causes,
+)
+from symbolic.methods.strategy_rules import BestOptions, word_cases, word_strategy
 from symbolic.model.machine import Machine, State
 
 SPARE_DIGITS = 5
+
+
+REWORDED = 20_000
+"""A game with more states is not explored again for the sake of its table of plays."""
 
 
 def solve_finite(system: System, goal: Goal, digits: int | None = None) -> "FiniteSolved":
@@ -134,16 +145,40 @@ class FiniteSolved(Solved):
                 idle.append(option)
         return tuple(idle)
 
+    def worded(self, machine: Machine) -> Strategy:
+        """Where the options are a list, what it was made from is shown in its place."""
+        program, shown = machine.program, machine
+        cases: Iterable[tuple[BestOptions, list[State]]] = self.cases()
+        if self.can_stall:
+            cases = ((each, [tuple(each.variables.values())]) for each in self.decisions())
+
+        def own(state: State) -> State:
+            variables = shown.variables(state)
+            return (state[0], *map(variables.__getitem__, program.live[state[0]]))
+
+        def case(state: State) -> tuple[BestOptions, list[State]]:
+            return self.decision(self.node(own(state)))._replace(
+                variables=shown.variables(state)
+            ), [state[1:]]
+
+        fuller = with_causes(program) if len(self.table.nodes) <= REWORDED else None
+        if fuller and (states := reachable(other := Machine(fuller, machine.values), 4 * REWORDED)):
+            shown, choices = other, set(self.table.choices)
+            cases = map(case, (each for each in states if self.graph.numbers.get(own(each)) in choices))
+        met = partial(visits, shown, lambda state: self.best(own(state)))
+        return word_cases(
+            cases, choice_titles(program), self.can_stall, met, listed_options(program)
+        )
+
     def strategy(self) -> Strategy | None:
         if not self.table.choices:
             return None
         system, can_stall = self.graph.system, self.can_stall
-        lines = source_lines(system.program) if isinstance(system, Machine) else {}
         with without_collection():
-            if lines and not can_stall:
-                worded = word_cases(self.cases(), lines, can_stall)
+            if isinstance(system, Machine):
+                worded = self.worded(system)
             else:
-                worded = word_strategy(self.decisions(), lines, can_stall)
+                worded = word_strategy(self.decisions(), {}, can_stall)
         if not self.table.unsure:
             return worded
         warning = (

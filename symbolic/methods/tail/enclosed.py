@@ -17,7 +17,8 @@ from symbolic.core.limits import limits
 from symbolic.engine.solved import Law, Solved, Strategy
 from symbolic.methods.finite.solver import FiniteSolved, solve_finite
 from symbolic.methods.finite.table import ends, is_tight
-from symbolic.methods.strategy_rules import BestOptions, source_lines, word_strategy
+from symbolic.methods.situations import choice_titles
+from symbolic.methods.strategy_rules import BestOptions, word_strategy
 from symbolic.methods.tail.drift import DriftBounds
 from symbolic.methods.tail.forward_law import Spread
 from symbolic.methods.tail.quotient import Fold
@@ -168,9 +169,9 @@ class EnclosedGame(Solved):
         ]
         if not choices:
             return None
-        lines = source_lines(self.machine.program)
+        titles = choice_titles(self.machine.program)
         decided = sum(bool(decision.best) for decision in decisions)
-        worded = word_strategy(decisions, lines) if decided else Strategy()
+        worded = word_strategy(decisions, titles) if decided else Strategy()
         scope = "that optimal play reaches" if self.closed else "that the bounds decide"
         note = f"this is shown for the {decided:,} choices {scope}"
         return replace(worded, rules=(*worded.rules, note))

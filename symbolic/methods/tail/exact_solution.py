@@ -11,7 +11,7 @@ from symbolic.core.ir import Value
 from symbolic.engine.solved import Law, Solved, Strategy
 from symbolic.methods.finite.solver import FiniteSolved, solve_finite
 from symbolic.methods.finite.table import between, ends
-from symbolic.methods.strategy_rules import source_lines
+from symbolic.methods.situations import choice_titles
 from symbolic.methods.tail.derived_games import EARNED, Clipped, Played, Squares, Surprises
 from symbolic.methods.tail.enclosed import enclose
 from symbolic.methods.tail.forward_law import Spread
@@ -61,7 +61,7 @@ class FoldedGame(Solved):
         return self.values.best(state)
 
     def strategy(self) -> Strategy | None:
-        return tell(self.values, source_lines(self.stepper.program))
+        return tell(self.values, choice_titles(self.stepper.program))
 
     def variance(self) -> Amount:
         self.require_known_play()

@@ -17,7 +17,7 @@ DISTANT = 10**12
 NOT_FOR_EVER = "a tie holds for any fixed number of rounds: always going on may be worse"
 
 
-def tell(values: Values, lines: Mapping[int, int]) -> Strategy | None:
+def tell(values: Values, titles: Mapping[int, str]) -> Strategy | None:
     """A rule such as "otherwise stop" covers the tails if it holds far out as well as close in.
 
     If there is no such rule, each tail is a case of its own, under a name such as "46 or more".
@@ -32,7 +32,7 @@ def tell(values: Values, lines: Mapping[int, int]) -> Strategy | None:
     }
     if not decisions:
         return None
-    strategy = _worded(values, decisions, lines)
+    strategy = _worded(values, decisions, titles)
     far_ties = any(len(decisions[node].best) > 1 for node in decisions if node in fold.tails)
     if far_ties and values.argument not in ("contraction", "finite"):
         return replace(strategy, rules=(*strategy.rules, NOT_FOR_EVER))
@@ -40,7 +40,7 @@ def tell(values: Values, lines: Mapping[int, int]) -> Strategy | None:
 
 
 def _worded(
-    values: Values, decisions: Mapping[Node, BestOptions], lines: Mapping[int, int]
+    values: Values, decisions: Mapping[Node, BestOptions], titles: Mapping[int, str]
 ) -> Strategy:
     fold = values.fold
     far = {node: decision for node, decision in decisions.items() if node in fold.tails}
@@ -50,10 +50,10 @@ def _worded(
             [sample for node, d in far.items() for sample in _samples(values, node, d, offset)]
             for offset in (0, DISTANT * fold.layout.reach)
         )
-        strategy = word_strategy([*near, *close], lines)
-        if strategy == word_strategy([*near, *close, *distant], lines):
+        strategy = word_strategy([*near, *close], titles)
+        if strategy == word_strategy([*near, *close, *distant], titles):
             return strategy
-    return word_strategy([*near, *_without_idle_remainders(values, far)], lines)
+    return word_strategy([*near, *_without_idle_remainders(values, far)], titles)
 
 
 def _samples(

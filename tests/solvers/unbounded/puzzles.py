@@ -3,7 +3,7 @@
 from textwrap import indent
 from typing import NamedTuple
 
-from symbolic.frontend.game import Game
+from symbolic.reading.game import Game
 
 HEAD = "from symbolic import choose, d, flip, game, pool, roll\n"
 

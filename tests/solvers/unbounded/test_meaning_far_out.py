@@ -5,11 +5,11 @@ from fractions import Fraction
 import pytest
 
 from symbolic import BadInput, NoAnswer, solve
-from symbolic.frontend.game import Game
 from symbolic.methods.finite.table import ends
 from symbolic.methods.tail.attempt import attempt
 from symbolic.methods.tail.truncation import find_envelope
 from symbolic.model.machine import Machine
+from symbolic.reading.game import Game
 from tests.solvers.unbounded.far_cap import FarCap
 from tests.solvers.unbounded.puzzles import HEAD, Puzzle, turn
 

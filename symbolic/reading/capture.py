@@ -2,6 +2,9 @@
 
 import ast
 import inspect
+import random
+import sys
+import textwrap
 from collections.abc import Callable
 from types import FunctionType, ModuleType
 from typing import Any
@@ -12,7 +15,9 @@ from symbolic.frontend.importing import exact_value
 from symbolic.frontend.script import assigned_names, parameters
 from symbolic.frontend.vocabulary import LIBRARY
 
-_STAND_INS = {"symbolic.frontend.pieces": "symbolic"}
+_STAND_INS = {"symbolic.reading.pieces": "symbolic"}
+_LIBRARIES = {"math", "random", "itertools", "collections", "dataclasses", "enum", "numpy"}
+_LIBRARIES |= {"statistics", "time", "typing"}
 _ADVICE = "Put the game in a file or a notebook, or pass its text to Game.from_source."
 
 
@@ -54,6 +59,24 @@ class _Collector:
         self.functions += [(text, first) for text in ["", "", *filter(None, [decorator])]]
         self.functions += numbered
 
+    def add_class(self, kind: type, name: str) -> None:
+        try:
+            raw, first = inspect.getsourcelines(kind)
+        except (OSError, TypeError):
+            raise BadInput(f"Python has not kept the source of `{name}`", _ADVICE) from None
+        lines = textwrap.dedent("".join(raw)).splitlines()
+        node: Any = ast.parse("\n".join(lines)).body[0]
+        methods = [part for part in node.body if isinstance(part, ast.FunctionDef)]
+        outside, rest = vars(sys.modules[kind.__module__]), [*node.bases, *node.decorator_list]
+        rest += [part for part in node.body if part not in methods]
+        for word in sorted(_free_names(*rest) & outside.keys() - assigned_names(*rest)):
+            self.use(word, outside[word])
+        for method in methods:
+            function = vars(kind)[method.name]
+            self.add_names(getattr(function, "fget", None) or inspect.unwrap(function), method)
+        self.functions += [("", first), *((text, first + i) for i, text in enumerate(lines))]
+        self.functions += [(f"{name} = {kind.__name__}", first)] * (name != kind.__name__)
+
     def add_names(self, function: Any, node: ast.FunctionDef) -> None:
         outside = dict(function.__globals__)
         for name, cell in zip(
@@ -64,7 +87,9 @@ class _Collector:
             except ValueError:
                 outside.pop(name, None)
         defaults = parameters(node)
-        free = _free_names(*node.body) - defaults.keys() - assigned_names(*node.body)
+        declared = (part for part in ast.walk(node) if isinstance(part, ast.Global | ast.Nonlocal))
+        own = assigned_names(*node.body) - {name for part in declared for name in part.names}
+        free = _free_names(*node.body) - defaults.keys() - own
         used = []
         for name, given in inspect.signature(function).parameters.items():
             if isinstance(default := defaults[name], ast.Name):
@@ -77,7 +102,7 @@ class _Collector:
 
     def use(self, name: str, value: Any) -> None:
         """The file has one namespace, where Python has one for each module and closure."""
-        if name in self.seen and self.seen[name] is not value and self.seen[name] != value:
+        if name in self.seen and self.seen[name] is not value and _differ(self.seen[name], value):
             cause = f"`{name}` means two different things in this game and its helpers"
             raise BadInput(cause, "Rename one of them.")
         if name not in self.seen and name != self.game:
@@ -90,6 +115,11 @@ class _Collector:
         elif full := _library_name(value):
             module, _, word = full.rpartition(".")
             self.imports.add(f"from {module} import {word}" + f" as {name}" * (name != word))
+        elif made := _made_by_library(value):
+            self.imports.add(f"import {made.partition('.')[0]}")
+            self.constants.append(f"{name} = {made}")
+        elif isinstance(value, type):
+            self.add_class(value, name)
         elif callable(value) and isinstance(plain := inspect.unwrap(value), FunctionType):
             if plain is not value and not hasattr(value, "cache_info"):
                 raise BadInput(f"the helper `{name}` has a decorator, which a game cannot follow")
@@ -123,4 +153,25 @@ def _library_name(value: Any) -> str | None:
     module = getattr(value, "__module__", None) or type(getattr(value, "__self__", 0)).__module__
     module = "random" if module in ("random", "_random") else _STAND_INS.get(module, module)
     full = f"{module}.{getattr(value, '__name__', '')}"
-    return full if full in LIBRARY or module in ("math", "random", "itertools") else None
+    if module.startswith("numpy.random") and callable(value):
+        return f"numpy.random.{value.__name__}"
+    is_library = module in _LIBRARIES and callable(value)
+    return full if full in LIBRARY or is_library else None
+
+
+def _made_by_library(value: Any) -> str | None:
+    """The call that makes a source of random numbers, or an array, like this one."""
+    if isinstance(value, random.Random):
+        return "random.Random()"
+    if not type(value).__module__.startswith("numpy"):
+        return None
+    if type(value).__name__ == "ndarray":
+        return f"numpy.array({literal(exact_value(value.tolist(), 'an array'))})"
+    makers = {"Generator": "default_rng", "RandomState": "RandomState"}
+    return (
+        f"numpy.random.{makers[type(value).__name__]}()" if type(value).__name__ in makers else None
+    )
+
+
+def _differ(a: Any, b: Any) -> bool:
+    return (a != b) is not False

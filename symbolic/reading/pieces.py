@@ -7,9 +7,9 @@ from symbolic.core.dice import Die
 from symbolic.core.errors import BadInput
 from symbolic.core.notation import parse_notation
 from symbolic.core.operations import make_die
-from symbolic.frontend.capture import capture
-from symbolic.frontend.game import Game
 from symbolic.frontend.importing import exact_value
+from symbolic.reading.capture import capture
+from symbolic.reading.game import Game
 
 T = TypeVar("T")
 Rules = Callable[..., Any]

@@ -1,0 +1,1 @@
+"""From a simulation in ordinary Python to a game file. `translation` lists the passes."""
