@@ -91,6 +91,10 @@ class Expanded(Results):
     `expansions` and `theorems` are for other parts of the package, and may change.
     """
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The planner's answer, which only a report reads, is left behind."""
+        return {key: each for key, each in vars(self).items() if key != "expansions"}
+
     def __init__(self, expansions: Answer, prove: bool = False) -> None:
         facts = expansions.facts
         self.conditions = tuple(dict.fromkeys(c for fact in facts.values() for c in _where(fact)))

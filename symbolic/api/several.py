@@ -103,7 +103,9 @@ class WordLaw(Mapping[str, Any]):
 
     def __init__(self, results: Mapping[str, Result]) -> None:
         self.results = {word: each for word, each in results.items() if each.fraction != 0}
-        least, most = (sum((each.span[k] for each in results.values()), Fraction(0)) for k in (0, 1))
+        least, most = (
+            sum((each.span[k] for each in results.values()), Fraction(0)) for k in (0, 1)
+        )
         self._rest = Result.of(between(max(1 - most, Fraction(0)), 1 - least))
 
     def __getitem__(self, word: str) -> Any:
@@ -138,10 +140,7 @@ class WordLaw(Mapping[str, Any]):
     def panel(self) -> Any:
         from symbolic.render.document import Panel, Series
 
-        chances = [
-            height(each.middle)
-            for each in self.results.values()
-        ]
+        chances = [height(each.middle) for each in self.results.values()]
         return Panel(
             "chance", "", [Series(chances, range(len(self)), style="dots")], y_names=list(self)
         )

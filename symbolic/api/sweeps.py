@@ -192,7 +192,12 @@ class Comparison(Sequence[Entry]):
                 axis,
                 self._columns[0],
                 [
-                    Series([x for x, _ in line], [y for _, y in line], title, "line" if line[1:] else "dots")
+                    Series(
+                        [x for x, _ in line],
+                        [y for _, y in line],
+                        title,
+                        "line" if line[1:] else "dots",
+                    )
                     for title, line in points.items()
                 ],
             )

@@ -116,10 +116,7 @@ def by_independent_rounds(problem: Problem) -> Answer:
     rounds = independent_rounds(problem)
     if rounds.count < MANY_ROUNDS:
         raise Declined("the rounds are few")
-    if (
-         rounds.count < PROVABLE_STATES
-        and _explored(QuickMachine, problem, PROVABLE_STATES)
-    ):
+    if rounds.count < PROVABLE_STATES and _explored(QuickMachine, problem, PROVABLE_STATES):
         raise Declined("the states are few enough for a proof")
     return Answer.solving(
         RoundsSolved(

@@ -151,10 +151,11 @@ class Game:
                 error.cause, error.line = f"cannot set `{name}`: {error.cause}", None
                 raise
         translation = self.reading.translation
-        for name in translation.required if translation else ():
-            if name not in overrides:
-                cause = f"the parameter `{name}` has no default"
-                raise BadInput(cause, f"Give it a value: --set {name}=6, say.", file=self.file)
+        required = translation.required if translation else ()
+        if missing := [name for name in required if name not in overrides]:
+            cause = " and ".join(f"the parameter `{name}` has no default" for name in missing)
+            flags = " ".join(f"--set {name}=6" for name in missing)
+            raise BadInput(cause, f"Give a value: {flags}, say.", file=self.file)
         return values
 
     def _draws(self) -> bool:

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from symbolic.core.errors import BadInput
 from symbolic.frontend.syntax import suggestion
@@ -49,8 +50,16 @@ def returns_a_value(function: Function) -> bool:
 
 def choose_game(simulation: Simulation, wanted: str | None) -> tuple[str, bool]:
     """The function, and whether the script itself repeats it in a loop of trials."""
-    chooser, named = _Chooser(simulation), titles(simulation)
+    named = titles(simulation)
     marked = [key for key, each in simulation.functions.items() if "symbolic.game" in each.marks]
+    run = simulation.reached([TOP])
+    is_run = wanted is None or wanted in (named.get(key) for key in run)
+    if not marked and is_run and run & _Chooser(simulation).rolling:
+        simulation.keep(run)  # What the script never calls says nothing of what it is after.
+        for home in simulation.classes.values():
+            home.methods = {word: full for word, full in home.methods.items() if full in run}
+            home.maker = home.maker if home.maker in run else ""
+    chooser = _Chooser(simulation)
     found = dict.fromkeys(marked, False) or chooser.candidates()
     if wanted is not None:
         by_title = {title: key for key, title in named.items()}
@@ -66,6 +75,17 @@ def choose_game(simulation: Simulation, wanted: str | None) -> tuple[str, bool]:
         line = simulation.functions[list(found)[1]].lineno if marked else None
         raise BadInput(cause, f"Name one: --function {listed[0].strip('`')}.", line=line)
     return next(iter(found.items()))
+
+
+def loops_of_trials(simulation: Simulation, played: str) -> list[tuple[Function, Node]]:
+    """Those that a function has, or leads to."""
+    chooser = _Chooser(simulation)
+    functions = (simulation.functions[key] for key in sorted(simulation.reached([played])))
+    return [(each, loop) for each in functions for loop, _ in chooser.trials(each.body)]
+
+
+def returns_a_table(simulation: Simulation, played: str) -> bool:
+    return _Chooser(simulation).gives_a_table(simulation.functions[played])
 
 
 class _Chooser:
@@ -105,7 +125,15 @@ class _Chooser:
 
     def is_many(self, count: Node) -> bool:
         size = self.arguments.number(count)
-        return size >= MANY if size is not None else bool(_TRIAL_WORDS.search(spelled(count)))
+        if size is not None:
+            return size >= MANY
+        return bool(_TRIAL_WORDS.search(spelled(count))) or any(
+            isinstance(node, ast.BinOp)
+            and isinstance(node.op, ast.Div)
+            and spelled(node.right) == spelled(count)
+            for each in self.simulation.functions.values()
+            for node in walk(each.body)
+        )
 
     def repeated(self, node: Node) -> list[Node] | None:
         """What a loop of trials repeats, if this is one."""
@@ -135,12 +163,12 @@ class _Chooser:
                 return parts if self.is_many(source.args[-1]) else None  # type: ignore[attr-defined]
         return None
 
-    def trials(self, root: Node) -> Iterator[list[Node]]:
+    def trials(self, root: Node) -> Iterator[tuple[Node, list[Node]]]:
         """The outermost loops of trials that roll."""
         for node in root if isinstance(root, list) else [root]:
             inside = self.repeated(node)
             if inside and (self.draws(inside) or self.rollers(inside)):
-                yield inside
+                yield node, inside
             else:
                 yield from self.trials(list(ast.iter_child_nodes(node)))
 
@@ -163,6 +191,8 @@ class _Chooser:
             )
         ]
         loops = (n for n in walk(inside) if isinstance(n, ast.For | ast.While | Comprehension))
+        if self.gives_a_table(self.simulation.functions[only], (ast.List, ast.ListComp)):
+            return None
         if len(mentions) != 1 or any(mentions[0] in walk(loop) for loop in loops):
             return None
         return only
@@ -204,9 +234,10 @@ class _Chooser:
             not isinstance(each, ast.Constant) for each in values
         )
 
-    def gives_a_table(self, function: Function) -> bool:
+    def gives_a_table(
+        self, function: Function, tables: Any = ast.List | ast.Dict | Comprehension
+    ) -> bool:
         """Whether what it returns is all its trials' results, and not a figure made of them."""
-        tables = ast.List | ast.Dict | Comprehension
         for node in walk(function.body):
             if isinstance(node, ast.Return) and node.value:
                 values = self.arguments.given.get(getattr(node.value, "id", ""), [node.value])
@@ -227,12 +258,12 @@ class _Chooser:
             if (found := list(self.trials(each.body)))
         }
         inner = simulation.reached(
-            key for each in loops.values() for inside in each for key in self.rollers(inside)
+            key for each in loops.values() for _, inside in each for key in self.rollers(inside)
         )
         found: dict[str, bool] = {}
         for key in [key for key in loops if key not in inner]:
             holder = simulation.functions[key]
-            for inside in loops[key]:
+            for _, inside in loops[key]:
                 unit = self.unit(inside)
                 asks = (
                     self.is_tested(inside)
@@ -263,8 +294,8 @@ class _Chooser:
             each for key in rolling for each in self.rollers(functions[key].body) - {key}
         )
         found = [key for key in rolling if key not in called] or rolling
-        if TOP in found:
-            found = [TOP]
+        plain = [key for key in found if "." not in self.titles[key]]
+        found = [TOP] if TOP in found else plain or found
         return list(dict.fromkeys(each for key in found for each in self.passed_on(key, {key})))
 
     def passed_on(self, key: str, seen: set[str]) -> list[str]:

@@ -94,7 +94,7 @@ def inline(simulation: Simulation, chosen: set[str]) -> None:
 def inlined(simulation: Simulation, body: Block, chosen: set[str]) -> Block:
     def substituted(node: Node) -> Node:
         """A function that is one expression stays an expression."""
-        if callee(node) not in chosen:
+        if callee(node) not in chosen - {simulation.played}:
             return node
         function = simulation.functions[callee(node)]
         given = arguments(node, function)

@@ -58,6 +58,8 @@ class Analysis:
         self.held: dict[Hashable, Kinds] = defaultdict(set)
         """By variable, by (site, part), and by (function, "return")."""
         self.reached = dict.fromkeys([simulation.root])
+        for key in set(simulation.game.parameters) - simulation.game.defaults.keys():
+            self.held[key] = {NUMBER}
         self.growing = True
         while self.growing:
             self.growing = False

@@ -2,13 +2,15 @@
 
 import ast
 
-from symbolic.frontend.vocabulary import LIBRARY
+from symbolic.frontend.vocabulary import CACHES, LIBRARY
 from symbolic.rewriting.copies import bindings
+from symbolic.rewriting.inlining import functions_to_inline
 from symbolic.rewriting.kinds import Analysis, tags
 from symbolic.rewriting.simulation import Simulation, arguments
 from symbolic.rewriting.slicing import has_effects
 from symbolic.rewriting.trees import (
     Node,
+    call,
     callee,
     callees,
     cloned,
@@ -22,15 +24,24 @@ from symbolic.rewriting.trees import (
 
 
 def check_caches(simulation: Simulation) -> None:
-    for function in simulation.functions.values():
-        is_cached = function.marks.keys() & {"functools.cache", "functools.lru_cache"}
-        if is_cached and has_effects(simulation, name_call(function)):
-            cause = f"`{stem(function.name)}` is cached, so Python would roll or choose only on its first call"
-            function.body.insert(0, refusal(function, cause, "Remove the decorator."))
-
-
-def name_call(function: Node) -> Node:
-    return ast.Call(name(function.name, function), [], [])
+    """A cache is dropped, which is sound if the function has no effect and its result no change."""
+    cached = [each for each in simulation.functions.values() if each.marks.keys() & CACHES]
+    if not cached:
+        return
+    analysis = Analysis(simulation)
+    changed = analysis.changed([s for each in simulation.functions.values() for s in each.body])
+    stateful = functions_to_inline(simulation) - {simulation.played}
+    for function in cached:
+        results = analysis.sites(analysis.within(analysis.held[function.name, "return"]))
+        if has_effects(simulation, call(function.name, [], function)):
+            cause = "is cached, so Python would roll or choose only on its first call"
+        elif results & changed or function.name in stateful:
+            cause = "is cached, but it or its result changes something"
+        else:
+            continue
+        function.body.insert(
+            0, refusal(function, f"`{stem(function.name)}` {cause}", "Remove the decorator.")
+        )
 
 
 def set_constants_apart(simulation: Simulation) -> None:
@@ -68,7 +79,6 @@ def set_constants_apart(simulation: Simulation) -> None:
 def pass_what_is_read(simulation: Simulation) -> None:
     """Also spells out the defaults in every call."""
     helpers = {key: each for key, each in simulation.functions.items() if key != simulation.root}
-    outside = {key: simulation.outside(each) for key, each in helpers.items()}
 
     def completed(node: Node) -> Node:
         if callee(node) not in helpers:

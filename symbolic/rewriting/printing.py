@@ -34,6 +34,10 @@ SHOWN = "#shown"
 _FORMATTING = ("builtins.str", "builtins.round", "builtins.format", "builtins.repr", "numpy.round")
 
 
+class NoResult(BadInput):
+    """A game neither returns its result nor prints it."""
+
+
 def pieces(node: Node) -> Iterator[Node]:
     """The values in what is printed, without their formats and the words around them."""
     match node:
@@ -182,7 +186,7 @@ def pay_what_is_printed(simulation: Simulation) -> None:
             else "this game"
         )
         cure = "Put one play in a function that returns its result, or print one number at the end."
-        raise BadInput(
+        raise NoResult(
             f"{who} returns nothing, and it is unclear which printed value is its result", cure
         )
     labels: dict[str, str] = {}

@@ -104,7 +104,7 @@ class _Resolver(ast.NodeTransformer):
                     home = self.outermost() if isinstance(node, ast.Global) else scope.parent
                     scope.names |= {word: self.lookup(word, home) for word in words}
         for word in [word for word in meanings if word not in outer]:
-            if len(meanings[word]) > 1 or (word in scope.names and meanings[word] == {"variable"}):
+            if len(meanings[word]) > 1 or word in scope.names:
                 scope.twice.add(word)
             scope.names[word] = self.simulation.fresh(word)
             self.simulation.owners[scope.names[word]] = scope.owner
@@ -243,7 +243,10 @@ class _Resolver(ast.NodeTransformer):
         body = self.block([*node.body, *node.orelse, *node.finalbody])
         if _is_harmless(node.handlers):
             return body
-        return [placed(ast.If(refused(node, *unsupported(node)), body, []), node)]
+        guard = refused(node, *unsupported(node))
+        guard.is_guard = True  # It counts only if something inside it does.
+        handlers = self.block([each for handler in node.handlers for each in handler.body])
+        return [placed(ast.If(guard, body, handlers), node)]
 
     def visit_AsyncFunctionDef(self, node: Node) -> Node:
         return [assign(self.lookup(node.name, self.scope), refused(node, *unsupported(node)))]

@@ -58,7 +58,11 @@ class SetUp:
             node.is_scaffolding = True
         if self.played is top:
             opening, top.body = self.with_parameters(top.body, top.body), []
-            playing = code("F()", top, F=simulation.define("script", [], opening, top))
+            playing = code(
+                "return F()" if self.has_result else "F()",
+                top,
+                F=simulation.define("script", [], opening, top),
+            )
             simulation.played = callee(playing[0].value)
             root.body = playing
         else:

@@ -3,7 +3,9 @@
 import ast
 from typing import Any
 
+from symbolic.core.operations import METHODS
 from symbolic.frontend.vocabulary import LIBRARY
+from symbolic.rewriting.array_functions import FUNCTIONS
 from symbolic.rewriting.kinds import Analysis, Kind, changed_by, tags
 from symbolic.rewriting.libraries import EXITS, QUIET, SHUFFLE, is_draw
 from symbolic.rewriting.simulation import Function, Simulation
@@ -25,6 +27,8 @@ from symbolic.rewriting.trees import (
     with_blocks,
 )
 
+_READING = {*(word[1:] for word in METHODS), *FUNCTIONS, "std", "var", "tolist", "astype"}
+"""These methods change nothing."""
 _IDLE = ("builtins.input", "builtins.open", "builtins.print", "display")
 
 
@@ -82,8 +86,10 @@ class _Slice:
                 modules - QUIET - (set() if is_statement else {"numpy", "builtins", "math"})
                 and full not in _IDLE
             ):
-                given.update(*map(self.analysis.of, part.args))
-            elif isinstance(part.func, ast.Attribute) and is_statement:
+                given.update(
+                    *map(self.analysis.of, (*part.args, *(each.value for each in part.keywords)))
+                )
+            elif isinstance(part.func, ast.Attribute) and part.func.attr not in _READING:
                 given |= self.analysis.of(part.func.value)
         return self.analysis.sites(self.analysis.within(given))
 
@@ -93,6 +99,10 @@ class _Slice:
         undefined = {each for each in reads(header(node)) if "#" not in each and "." not in each}
         if undefined - {*_IDLE} and not optional:
             return True
+        if any(
+            callee(part) == REFUSED and not hasattr(part, "is_guard") for part in walk(header(node))
+        ):
+            return True  # What could not be read may change anything.
         match node:
             case ast.Return():
                 return True
@@ -109,9 +119,7 @@ class _Slice:
                     and not self.analysis.simulation.variables(self.function) & reads(func)
                 )
                 checks = full in self.analysis.simulation.functions and self.may_fail(full)
-                return full == REFUSED or (
-                    not optional and (is_builtin or nameless or checks or full in EXITS)
-                )
+                return not optional and (is_builtin or nameless or checks or full in EXITS)
             case ast.Expr() | ast.Assign() | ast.AugAssign() | ast.Delete() | ast.If() | ast.For():
                 return False
         return not isinstance(node, ast.Break | ast.Continue | ast.Match | ast.Pass)
@@ -149,6 +157,7 @@ class _Slice:
         return [with_blocks(node, self.kept) for node in body if node in self.needed]
 
     def run(self) -> None:
+        self.needed.update(exits(self.function, ast.Break), exits(self.function, ast.Continue))
         size = -1
         while size != (size := len(self.needed)):
             self.mark(self.function.body)

@@ -11,17 +11,25 @@ from symbolic.frontend.loading import Text
 from symbolic.frontend.script import numbered
 from symbolic.rewriting import refusals
 from symbolic.rewriting.arrays import remove_arrays
-from symbolic.rewriting.choosing import MANY, WHOLE_SCRIPT, choose_game, titles
+from symbolic.rewriting.choosing import (
+    MANY,
+    WHOLE_SCRIPT,
+    choose_game,
+    loops_of_trials,
+    returns_a_table,
+    titles,
+)
 from symbolic.rewriting.closures import close_over, name_lambdas
 from symbolic.rewriting.copies import remove_copies
 from symbolic.rewriting.dispatch import dispatch
+from symbolic.rewriting.histograms import pay_the_first_entry
 from symbolic.rewriting.idioms import simplify_idioms
 from symbolic.rewriting.inlining import functions_to_inline, inline
 from symbolic.rewriting.libraries import WRITTEN_OUT, is_draw, library_function
 from symbolic.rewriting.lifting import check_caches, pass_what_is_read, set_constants_apart
 from symbolic.rewriting.liveness import Liveness
 from symbolic.rewriting.objects import remove_objects
-from symbolic.rewriting.printing import pay_what_is_printed, remove_prints
+from symbolic.rewriting.printing import NoResult, pay_what_is_printed, remove_prints
 from symbolic.rewriting.recursion import remove_recursion
 from symbolic.rewriting.results import Slot, part_of, slots, without_brackets
 from symbolic.rewriting.scopes import resolved
@@ -71,6 +79,13 @@ class Translation:
 
 
 def translate(text: Text, function: str | None) -> Translation:
+    try:
+        return _translated(text, function, tabulates=False)
+    except NoResult:
+        return _translated(text, function, tabulates=True)
+
+
+def _translated(text: Text, function: str | None, tabulates: bool) -> Translation:
     module = numbered(*text)
     words = {
         word
@@ -79,10 +94,13 @@ def translate(text: Text, function: str | None) -> Translation:
         if isinstance(word := getattr(node, key, None), str)
     }
     simulation = resolved(module)
-    words |= {stem(each) for each in simulation.owners if not each.startswith("default_")}
     simplify_idioms(simulation)
     words |= {stem(each) for each in simulation.owners if not each.startswith("default_")}
     played, is_repeated = choose_game(simulation, function)
+    if not is_repeated and (tabulates or returns_a_table(simulation, played)):
+        loops = loops_of_trials(simulation, played)
+        if len(loops) == 1 and pay_the_first_entry(simulation, *loops[0]):
+            played, is_repeated = loops[0][0].name, True
     title = titles(simulation).get(played, stem(played))
     set_up = SetUp(simulation, played)
     set_up.run()

@@ -74,9 +74,10 @@ def cloned(node: Node, names: Mapping[str, Node | str] | None = None) -> Node:
         return [cloned(part, names) for part in node]
     if not isinstance(node, ast.AST):
         return node
-    found: Node = copy(node)
-    for field, part in ast.iter_fields(node):
-        setattr(found, field, cloned(part, names))
+    found: Node = type(node).__new__(type(node))
+    vars(found).update(vars(node))
+    for field in _fields(type(node)):
+        setattr(found, field, cloned(getattr(node, field, None), names))
     slot = {ast.Name: "id", ast.arg: "arg", ast.MatchAs: "name"}.get(type(node))
     other = names.get(getattr(node, slot)) if names and slot else None
     if isinstance(other, str) and slot:
@@ -128,20 +129,29 @@ def rewrite(node: Node, change: Callable[[Node], Node]) -> Node:
         return found
     if not isinstance(node, ast.AST):
         return node
-    for field, part in ast.iter_fields(node):
-        if isinstance(part, list | ast.AST) and field != "ctx":
+    for field in reversed(_fields(type(node))):
+        if isinstance(part := getattr(node, field, None), list | ast.AST):
             setattr(node, field, rewrite(part, change))
     return change(node)
 
 
 def walk(root: Node) -> Iterator[Node]:
-    """Every node of a tree or a block, in the order of the source."""
-    pending = list(reversed(root)) if isinstance(root, list) else [root]
+    """Every node of a tree or a block, in the order of the source. Contexts are left out."""
+    pending = [root]
     while pending:
         node = pending.pop()
-        yield node
-        parts = (p for p in ast.iter_child_nodes(node) if not isinstance(p, ast.expr_context))
-        pending += reversed(list(parts))
+        if type(node) is list:
+            pending += reversed(node)
+        elif isinstance(node, ast.AST):
+            yield node
+            pending += [getattr(node, field, None) for field in _fields(type(node))]
+
+
+@cache
+def _fields(kind: Any) -> tuple[str, ...]:
+    """Those that may hold nodes, the last first."""
+    plain = ("ctx", "id", "attr", "kind", "type_comment")
+    return () if kind is ast.Constant else tuple(f for f in kind._fields[::-1] if f not in plain)
 
 
 def holders(statement: Node) -> list[tuple[Node, str]]:
@@ -180,37 +190,39 @@ def header(statement: Node) -> list[Node]:
     return [statement]
 
 
-def _own(root: Node) -> set[str]:
-    """The variables of the comprehensions and lambdas in a tree."""
-    targets = [node.target for node in walk(root) if isinstance(node, ast.comprehension)]
-    names = {node.id for node in walk(targets) if isinstance(node, ast.Name)}
-    return names | {node.arg for node in walk(root) if isinstance(node, ast.arg)}
+def _names(root: Node) -> tuple[set[str], set[str], set[str]]:
+    """The names that are read, those that are bound, and those of comprehensions and lambdas."""
+    read, written, own = set[str](), set[str](), set[str]()
+    for node in walk(root):
+        kind = type(node)
+        if kind is ast.Name:
+            (read if type(node.ctx) is ast.Load else written).add(node.id)
+        elif kind is ast.AugAssign and type(node.target) is ast.Name:
+            read.add(node.target.id)
+        elif kind is ast.MatchAs and node.name:
+            written.add(node.name)
+        elif kind is ast.arg:
+            own.add(node.arg)
+        elif kind is ast.comprehension:
+            own.update(part.id for part in walk(node.target) if type(part) is ast.Name)
+    return read, written, own
 
 
 def reads(root: Node) -> set[str]:
-    """The names that a tree or a block reads."""
-    found = set()
-    for node in walk(root):
-        match node:
-            case ast.Name(word, ast.Load()) | ast.AugAssign(ast.Name(word)):
-                found.add(word)
-    return found - _own(root)
+    """The names from outside it that a tree or a block reads."""
+    read, _, own = _names(root)
+    return read - own
 
 
 def bound(root: Node) -> set[str]:
     """The names that a tree or a block binds, with those of its comprehensions and lambdas."""
-    found = set()
-    for node in walk(root):
-        match node:
-            case ast.Name(word, ast.Store() | ast.Del()) | ast.MatchAs(_, str(word)):
-                found.add(word)
-            case ast.arg(word):
-                found.add(word)
-    return found
+    _, written, own = _names(root)
+    return written | own
 
 
 def assigned(root: Node) -> set[str]:
-    return bound(root) - _own(root)
+    _, written, own = _names(root)
+    return written - own
 
 
 def callee(node: Node) -> str:

@@ -143,7 +143,7 @@ def _with_counted_loops(body: Block) -> Block:
     return body
 
 
-def _times(
+def times_run(
     block: Block, wanted: set[Node], so_far: set[int]
 ) -> tuple[set[int], set[int], set[int]]:
     """How often the wanted statements may have run: at the end, at a `break`, at a `continue`."""
@@ -157,13 +157,13 @@ def _times(
         elif isinstance(node, Loop):
             head, size = set(so_far), 0
             while size != (size := len(head)):
-                end, left, again = _times(node.body, wanted, head)
+                end, left, again = times_run(node.body, wanted, head)
                 head |= end | again
-            done, *outer = _times(node.orelse, wanted, set() if is_endless(node) else head)
+            done, *outer = times_run(node.orelse, wanted, set() if is_endless(node) else head)
             so_far, broken, continued = left | done, broken | outer[0], continued | outer[1]
         elif inner := blocks(node):
             ways = [
-                _times(each, wanted, so_far)
+                times_run(each, wanted, so_far)
                 for each in (*inner, *[[]] * isinstance(node, ast.Match))
             ]
             so_far, left, again = (set[int]().union(*column) for column in zip(*ways, strict=True))
@@ -172,7 +172,7 @@ def _times(
 
 
 def _once(loop: Node, wanted: set[Node]) -> bool:
-    end, _, continued = _times(loop.body, wanted, {0})
+    end, _, continued = times_run(loop.body, wanted, {0})
     return end | continued == {1}
 
 

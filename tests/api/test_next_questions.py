@@ -30,9 +30,9 @@ def g(n=6):
 BOX = """from itertools import combinations
 @game
 def g():
-    up = {1, 2, 3, 4}
+    up = {1, 2, 3, 4, 5, 6}
     while up:
-        throw = roll(d([3, 4, 4, 5, 1, 2]))
+        throw = roll(d([1, 2, 3, 4, 4, 4, 5, 6, 7]))
         ways = [c for size in (1, 2) for c in combinations(up, size) if sum(c) == throw]
         if not ways: return 0
         up -= set(choose(ways))
@@ -90,7 +90,7 @@ def test_each_option_has_its_worth_in_a_game_without_end(res, best):
 
 def test_a_position_must_be_one_state():
     with pytest.raises(BadInput, match="differ in ways"):
-        solve(BOX, position="up=[1, 2, 3, 4]", prove=False)
+        solve(BOX, position="up=[1, 2, 3, 4, 5, 6]", prove=False)
     with pytest.raises(BadInput, match="no choice is ever made with face = 7"):
         solve(SECOND_TRY, position={"face": 7}, prove=False)
     with pytest.raises(BadInput, match="Did you mean `face`"):
@@ -104,8 +104,17 @@ def test_a_parameter_may_still_be_called_position():
 def test_a_sweep_is_a_table_a_csv_and_a_chart(tmp_path, capsys):
     (path := tmp_path / "g.py").write_text("@game\ndef g(n=2, p=1): return roll(d(n)) * p\n")
     files = ["--csv", str(tmp_path / "t.csv"), "--plot", str(tmp_path / "c.svg")]
-    rows = printed(capsys, "solve", str(path), "--sweep", "n=0..2", "--sweep", "p=0.5,2", "--no-proof", *files)["rows"]
-    assert [row["value"] and row["value"]["exact"] for row in rows] == [None, None, "1/2", "2", "3/4", "3"]
+    rows = printed(
+        capsys, "solve", str(path), "--sweep", "n=0..2", "--sweep", "p=0.5,2", "--no-proof", *files
+    )["rows"]
+    assert [row["value"] and row["value"]["exact"] for row in rows] == [
+        None,
+        None,
+        "1/2",
+        "2",
+        "3/4",
+        "3",
+    ]
     assert rows[4]["set"] == {"n": "2", "p": "1/2"}
     assert "no faces" in rows[0]["error"]
     table = list(csv.DictReader((tmp_path / "t.csv").read_text().splitlines()))
@@ -125,7 +134,10 @@ def test_ranges_are_read_exactly():
 def test_notations_are_compared(capsys):
     assert notations(["2d6", "+", "1d4", "3d4", "-1", "d20"]) == ["2d6 + 1d4", "3d4 -1", "d20"]
     rows = printed(capsys, "dice", "2d6", "1d12")["rows"]
-    assert [(row["name"], row["value"]["exact"]) for row in rows] == [("2d6", "7"), ("1d12", "13/2")]
+    assert [(row["name"], row["value"]["exact"]) for row in rows] == [
+        ("2d6", "7"),
+        ("1d12", "13/2"),
+    ]
 
 
 def test_a_sweep_runs_in_other_processes_and_keeps_its_proofs():
@@ -166,4 +178,4 @@ def test_a_law_shows_percentages_and_what_is_reached_at_least():
 def test_a_strategy_is_keyed_on_the_throw_with_the_likeliest_first():
     strategy = solve(BOX, prove=False).strategy
     assert strategy.columns == ("up", "throw", "play")
-    assert strategy.rows[0][:2] == ("{1, 2, 3, 4}", "4")
+    assert strategy.rows[0][:2] == ("{1, 2, 3, 4, 5, 6}", "4")

@@ -288,7 +288,9 @@ class Graph:
                 raise ValueError("nothing to choose")
             seen = dict(zip(frame.f_locals, copied(frame.f_locals.values()), strict=True))
             nodes = [{} for _ in options]
-            choice = Choice(options, list(map(self._add, nodes)), opponent, seen, self.lines[frame.f_lineno - 1])
+            choice = Choice(
+                options, list(map(self._add, nodes)), opponent, seen, self.lines[frame.f_lineno - 1]
+            )
             self._arrive(self._add(choice))
             self.trail.append([0, [(option, ONE) for option in options], nodes, ONE])
         return self._draw(None)

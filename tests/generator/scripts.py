@@ -110,7 +110,9 @@ class _Writer:
             helpers += f"def {name}({'s, ' * bool(p)}k):\n{body}"
             self.helpers.append(name)
         inside = self.home == "closure"
-        opening = f"{self.declaring if self.home == 'global' else self.opening}\n" + helpers * inside
+        opening = (
+            f"{self.declaring if self.home == 'global' else self.opening}\n" + helpers * inside
+        )
         if self.home == "dataclass":
             opening += "first(t, 1)\nif random.randint(0, 1): s, t = t, s\n"
         end = f"    return {p}a + 7 * {p}b + 31 * sum({p}xs) - 13 * len({p}ys)\n"

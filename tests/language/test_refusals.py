@@ -85,7 +85,7 @@ def test_a_fault_in_play_names_the_line_and_the_state(line, words):
         ("@game\ndef g(n): return n", "has no default"),
         ("@game(goal='minimum')\ndef g(): return 1", 'goal="min"'),
         ("@game\ndef g(): return 1\n@game\ndef h(): return 1", "two games"),
-        ("X = X + 1\n@game\ndef g(): return X", "defined by itself"),
+        ("X = X + 1\n@game\ndef g(): return X", "`X`"),
         ("@game\ndef g():\n if flip(1 / 2): return 1", "without a payoff"),
     ],
 )

@@ -4,9 +4,8 @@ import re
 
 import pytest
 
-from symbolic.frontend.loading import program_of
 from symbolic.core.errors import BadInput
-from symbolic.reading.game import Game
+from symbolic.frontend.loading import program_of
 from tests.language.twin import brute_force, compiled_value, source
 
 HEAD = """

@@ -6,8 +6,8 @@ import pytest
 
 from symbolic import simulate, solve
 from symbolic.core.errors import BadInput
-from symbolic.reading.game import Game
 from symbolic.frontend.loading import program_of
+from symbolic.reading.game import Game
 from tests.language.test_meaning import check_agreement
 from tests.language.twin import compiled_value, source
 
@@ -68,7 +68,7 @@ def test_other_ways_to_roll(body, value):
 )
 def test_what_the_compiler_could_misread_it_refuses(body, words):
     with pytest.raises(BadInput, match=words):
-        program_of((source(body, HEAD), ()), None)
+        compiled_value(program_of((source(body, HEAD), ()), None).source)
 
 
 DRAWING = "import random\nfrom collections import Counter\nPRIZE = {1: 20, 0: 10}\nBAG = {1, 2}"

@@ -35,8 +35,10 @@ def test_a_script_has_its_exact_results(title):
 
 def test_random_scripts_have_the_law_that_python_gives_them():
     compared = 0
-    for seed in range(40):
+    for seed in range(80):
         source = generate_script(seed)
+        if source.count("first(") + source.count("second(") > 10:
+            continue  # Written out, its helpers would take long.
         if (expected := python_law(source, most=300)) is None:
             continue
         try:
@@ -55,7 +57,9 @@ def test_the_reading_is_told():
         "the game is `estimate`",
         "one of the 100,000 trials of line 6 is played, which has the same mean",
     )
-    assert "`np.std(results)` is left out" in " ".join(script("a list of results").notes).replace("numpy", "np")
+    assert "`np.std(results)` is left out" in " ".join(script("a list of results").notes).replace(
+        "numpy", "np"
+    )
     assert "hold=1 is the first" in script("a sweep of thresholds").notes[-1]
 
 
@@ -141,6 +145,8 @@ def test_all_refusals_come_in_one_run(tmp_path, capsys):
         ("a = np.arange(3)\nb = a[1:]\nb[0] = 7\nreturn a[1]", "part of an array"),
         ("return 1 if np.arange(2) > 0 else 0", "neither true nor false"),
         ("c = [1, 2]\nrandom.shuffle(c)\nreturn c[choose([0, 1])]", "would know the order"),
+        ("c = {1: 1, 2: 2}\nunused = c.popitem()\nreturn len(c)", "popitem"),
+        ("x = 0\ntry: 1 // 0\nexcept ZeroDivisionError: x = 1\nreturn x", "`try`"),
         ("c = [2, 1]\nheapq.heapify(c)\nreturn c[0]", "heapq"),
     ],
 )

@@ -106,6 +106,20 @@ for _ in range(TRIALS):
 for total in range(2, 13):
     print(total, counts[total])
 print("seven:", counts[7] / TRIALS)
+#: only a histogram, with a condition | 9/2 | tabulate
+import random
+def unused(n):
+    return [random.randint(1, 4) for _ in range(n)]
+def tabulate(n):
+    seen = {}
+    for _ in range(n):
+        face = random.randint(1, 6)
+        if face > 2:
+            seen[face] = seen.get(face, 0) + 1
+    print("after", n, "throws")
+    for face in sorted(seen):
+        print(face, seen[face] / n)
+tabulate(int(input()))
 #: a class that plays | 16807/7776 | play
 import argparse, logging, random
 log = logging.getLogger(__name__)

@@ -164,7 +164,9 @@ class FiniteSolved(Solved):
         fuller = with_causes(program) if len(self.table.nodes) <= REWORDED else None
         if fuller and (states := reachable(other := Machine(fuller, machine.values), 4 * REWORDED)):
             shown, choices = other, set(self.table.choices)
-            cases = map(case, (each for each in states if self.graph.numbers.get(own(each)) in choices))
+            cases = map(
+                case, (each for each in states if self.graph.numbers.get(own(each)) in choices)
+            )
         met = partial(visits, shown, lambda state: self.best(own(state)))
         return word_cases(
             cases, choice_titles(program), self.can_stall, met, listed_options(program)
