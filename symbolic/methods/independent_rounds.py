@@ -26,7 +26,7 @@ class Rounds(NamedTuple):
     test: int
     counter: str
     first: int
-    count: int
+    number: int
 
 
 def independent_rounds(problem: Problem) -> Rounds:
@@ -94,7 +94,7 @@ class RoundsSolved(Solved):
         self.none, self.one = (solve(self._shortened(count)) for count in (0, 1))
         self.value = self._whole(self.none.value, self.one.value)
         self.is_small = self.none.is_small and self.one.is_small
-        self.method = f"{rounds.count:,} independent rounds, from one. {self.one.method}"
+        self.method = f"{rounds.number:,} independent rounds, from one. {self.one.method}"
 
     def _shortened(self, count: int) -> Problem:
         program, (test, counter, first, total) = self.problem.program, self.rounds
@@ -111,7 +111,7 @@ class RoundsSolved(Solved):
         )
 
     def _whole(self, none: Amount, one: Amount) -> Amount:
-        count, (least, most), (low, high) = self.rounds.count, ends(none), ends(one)
+        count, (least, most), (low, high) = self.rounds.number, ends(none), ends(one)
         return between(count * low - (count - 1) * most, count * high - (count - 1) * least)
 
     def strategy(self) -> Strategy | None:
@@ -127,7 +127,7 @@ class RoundsSolved(Solved):
         }
 
     def best(self, state: State) -> tuple[ir.Value, ...]:
-        place = self._places.get(state[0])  # type: ignore[arg-type]
+        place = self._places.get(state[0])
         return self.one.best(
             state if place is None else (*state[:place], self.rounds.first, *state[place + 1 :])
         )

@@ -114,9 +114,9 @@ def by_independent_rounds(problem: Problem) -> Answer:
     from symbolic.methods.table import METHODS
 
     rounds = independent_rounds(problem)
-    if rounds.count < MANY_ROUNDS:
+    if rounds.number < MANY_ROUNDS:
         raise Declined("the rounds are few")
-    if rounds.count < PROVABLE_STATES and _explored(QuickMachine, problem, PROVABLE_STATES):
+    if rounds.number < PROVABLE_STATES and _explored(QuickMachine, problem, PROVABLE_STATES):
         raise Declined("the states are few enough for a proof")
     return Answer.solving(
         RoundsSolved(

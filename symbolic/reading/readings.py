@@ -97,7 +97,7 @@ def _rewritten(text: Text, function: str | None) -> Reading:
 
 
 def _may_give_others(program: ir.Program) -> bool:
-    """Whether the payoff may be made of text, a tuple or a dict. A quick look, to spare the rest."""
+    """Whether the payoff may be text, a tuple or a dict. It spares most games a rewriting."""
     sources: dict[str, list[ir.Expr]] = {}
     for here in program.code:
         if isinstance(here, ir.Assign | ir.Draw | ir.Choose):

@@ -306,36 +306,35 @@ class _Arrays:
                 )
             case ast.Assign([ast.Subscript(source, key) as target], value) if self.is_array(source):
                 return self.stored(target, source, key, value)
-            case ast.AugAssign(target, op, value):
-                old = loaded(target)
-                self.kinds[old], self.shapes[old] = self.kinds[target], self.shapes[target]
-                is_item = isinstance(target, ast.Subscript) and self.is_array(target.value)
-                if is_item and (self.is_array(target) or isinstance(target.slice, ast.Tuple)):
-                    if (
-                        self.truths(target.slice) == {False}
-                        and self.rank(target.slice) == 1
-                        and not isinstance(target.slice, ast.Tuple)
-                    ):
-                        raise _Unclear
-                    old = self.item(old, target.value, target.slice)
-                    self.kinds[old], self.shapes[old] = self.kinds[target], self.shapes[target]
-                    new = self.operated(node, old, op, value) or placed(
-                        ast.BinOp(old, op, value), node
-                    )
-                    self.shapes[new] = self.shapes[target]
-                    return self.stored(target, target.value, target.slice, new)
-                if "list" not in tags(self.kinds[target]) and (
-                    new := self.operated(node, old, op, value)
-                ):
-                    return (
-                        refilled(simulation, target, new)
-                        if self.is_array(target)
-                        else assign(target, new)
-                    )
+            case ast.AugAssign():
+                return self.updated(node, node.target, node.op, node.value)
+        return node
+
+    def updated(self, node: Node, target: Node, op: Node, value: Node) -> Node:
+        simulation = self.simulation
+        old = loaded(target)
+        self.kinds[old], self.shapes[old] = self.kinds[target], self.shapes[target]
+        is_item = isinstance(target, ast.Subscript) and self.is_array(target.value)
+        if is_item and (self.is_array(target) or isinstance(target.slice, ast.Tuple)):
+            if (
+                self.truths(target.slice) == {False}
+                and self.rank(target.slice) == 1
+                and not isinstance(target.slice, ast.Tuple)
+            ):
+                raise _Unclear
+            old = self.item(old, target.value, target.slice)
+            self.kinds[old], self.shapes[old] = self.kinds[target], self.shapes[target]
+            new = self.operated(node, old, op, value) or placed(ast.BinOp(old, op, value), node)
+            self.shapes[new] = self.shapes[target]
+            return self.stored(target, target.value, target.slice, new)
+        if "list" not in tags(self.kinds[target]) and (new := self.operated(node, old, op, value)):
+            return (
+                refilled(simulation, target, new) if self.is_array(target) else assign(target, new)
+            )
         return node
 
     def is_view(self, node: Node) -> bool:
-        is_part = isinstance(node, ast.Subscript) or getattr(node, "is_part", False)
+        is_part = isinstance(node, ast.Subscript)
         return is_part and bool(self.analysis.sites(self.kinds[node]) & self.changed)
 
     def stored(self, target: Node, source: Node, key: Node, value: Node) -> Node:

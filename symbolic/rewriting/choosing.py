@@ -71,7 +71,8 @@ def choose_game(simulation: Simulation, wanted: str | None) -> tuple[str, bool]:
         raise BadInput("there is no game here", "Put @game on the line above the game's `def`.")
     if len(found) > 1:
         listed = [f"`{named.get(key, stem(key))}`" for key in found]
-        cause = f"there are {'two' if len(found) == 2 else 'several'} games here, {', '.join(listed[:-1])} and {listed[-1]}"
+        count = "several" if listed[2:] else "two"
+        cause = f"there are {count} games here, {', '.join(listed[:-1])} and {listed[-1]}"
         line = simulation.functions[list(found)[1]].lineno if marked else None
         raise BadInput(cause, f"Name one: --function {listed[0].strip('`')}.", line=line)
     return next(iter(found.items()))
@@ -97,7 +98,7 @@ class _Chooser:
         )
 
     def draws(self, root: Node) -> bool:
-        """Whether a tree itself calls a function of `random`, or what looks like a method of one."""
+        """Whether a tree itself calls a function of `random`, or what looks like one."""
         methods = {
             node.func.attr
             for node in walk(root)
@@ -159,7 +160,10 @@ class _Chooser:
                 isinstance(node, Comprehension)
                 and callee(source := node.generators[0].iter) == "builtins.range"
             ):
-                parts = [getattr(node, "elt", None) or node.value, *node.generators[0].ifs]
+                parts = [
+                    node.value if isinstance(node, ast.DictComp) else node.elt,
+                    *node.generators[0].ifs,
+                ]
                 return parts if self.is_many(source.args[-1]) else None  # type: ignore[attr-defined]
         return None
 
@@ -198,13 +202,8 @@ class _Chooser:
         return only
 
     def is_tested(self, inside: list[Node]) -> bool:
-        """Whether a trial asks a question about a number, which is then what the script is after."""
-        tests = (
-            part
-            for node in walk(inside)
-            if isinstance(node, ast.Compare | ast.BinOp)
-            for part in [node]
-        )
+        """Whether a trial asks a question about a number, which the script is then after."""
+        tests = (node for node in walk(inside) if isinstance(node, ast.Compare | ast.BinOp))
         results = {
             t.id
             for s in walk(inside)
@@ -253,9 +252,9 @@ class _Chooser:
     def candidates(self) -> dict[str, bool]:
         simulation = self.simulation
         loops = {
-            key: found
+            key: own
             for key, each in simulation.functions.items()
-            if (found := list(self.trials(each.body)))
+            if (own := list(self.trials(each.body)))
         }
         inner = simulation.reached(
             key for each in loops.values() for _, inside in each for key in self.rollers(inside)

@@ -100,9 +100,9 @@ def add_maker(simulation: Simulation, found: Class, at: Node, problem: str) -> N
         body.append(placed(ast.Expr(call(start, [name(x, at) for x in (me, *parameters)], at)), at))
     else:
         parameters = list(map(simulation.fresh, fields or ()))
-        for each, (word, default) in zip(parameters, (fields or {}).items(), strict=True):
-            defaults |= {each: default} if default else {}
-            body.append(set_field(me, word, name(each, at)))
+        for given, (word, default) in zip(parameters, (fields or {}).items(), strict=True):
+            defaults |= {given: default} if default else {}
+            body.append(set_field(me, word, name(given, at)))
         if after := found.method("__post_init__"):
             body += code("F(X)", at, F=after, X=me)
     if problem:

@@ -14,8 +14,6 @@ from symbolic.rewriting.trees import (
     constant,
     expression,
     name,
-    placed,
-    rewrite,
     stem,
     walk,
 )
@@ -75,13 +73,11 @@ def close_over(simulation: Simulation) -> None:
     handed = {n.id for n in walk(bodies) if isinstance(n, ast.Name) and id(n) not in called}
     for outer in list(simulation.functions.values()):
         own = simulation.variables(outer) if outer.name not in (TOP, simulation.root) else set()
-        sharing = (
-            simulation.spreading(lambda each, own=own: bool(simulation.outside(each) & own))
-            if own
-            else set()
-        )  # type: ignore[misc]
-        direct = {key for key in sharing if simulation.outside(simulation.functions[key]) & own}
-        inner = direct | {key for key in sharing if simulation.owners.get(key) == outer.name}
+        direct = {
+            key for key, each in simulation.functions.items() if simulation.outside(each) & own
+        }
+        nested = (key for key in simulation.functions if simulation.owners.get(key) == outer.name)
+        inner = direct | {key for key in nested if simulation.reached([key]) & direct}
         if inner & handed:
             _with_frame(simulation, outer, [simulation.functions[key] for key in sorted(inner)])
 
@@ -113,7 +109,4 @@ def _with_frame(simulation: Simulation, outer: Function, inner: list[Function]) 
             set_field(made, "frame", name(frame, at)),
             set_field(frame, function.name, name(made, at)),
         ]
-    outer.body = opening + rewrite(
-        cloned(outer.body, through(name(frame, at))),
-        lambda n: placed(n, at) if isinstance(n, ast.expr) and not hasattr(n, "lineno") else n,
-    )
+    outer.body = opening + cloned(outer.body, through(name(frame, at)))

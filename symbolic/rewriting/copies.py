@@ -39,18 +39,21 @@ def split_targets(body: Block) -> Block:
             while isinstance(target, ast.Subscript):
                 target = target.value
             if isinstance(target, ast.IfExp):
-                target.is_split = True
-                ways = [
-                    rewrite(
-                        cloned([node]),
-                        lambda n, side=side: getattr(n, side) if hasattr(n, "is_split") else n,
-                    )
-                    for side in ("body", "orelse")
-                ]  # type: ignore[misc]
+                ways = [_with(node, target, side) for side in (target.body, target.orelse)]
                 return placed(ast.If(target.test, *map(split_targets, ways)), node)
         return node
 
     return list(rewrite(body, split))
+
+
+def _with(statement: Node, old: Node, new: Node) -> Block:
+    """A copy of a statement, with another expression in place of one."""
+    old.is_replaced = True
+    return list(
+        rewrite(
+            cloned([statement]), lambda node: cloned(new) if hasattr(node, "is_replaced") else node
+        )
+    )
 
 
 def remove_copies(simulation: Simulation) -> None:

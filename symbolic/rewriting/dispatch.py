@@ -1,24 +1,17 @@
-"""Make every call that of a name: methods, functions held in variables, and libraries' functions."""
+"""Make every call that of a name, be it of a method or of a function held in a variable."""
 
 import ast
-from collections.abc import Callable
 
-from symbolic.rewriting import generators, numpy_draws
+from symbolic.rewriting import generators
 from symbolic.rewriting.idioms import member_attribute
 from symbolic.rewriting.kinds import Analysis, Kind, tags
 from symbolic.rewriting.libraries import (
-    ARRAY,
-    LEGACY,
-    ON_ITERATORS,
-    ONE_DRAW,
     RANDOM_SOURCES,
-    WRITTEN_OUT,
     is_draw,
-    library_function,
 )
-from symbolic.rewriting.simulation import Function, Simulation, arguments
+from symbolic.rewriting.library_calls import write_out_libraries
+from symbolic.rewriting.simulation import Simulation
 from symbolic.rewriting.trees import (
-    Comprehension,
     Node,
     call,
     callee,
@@ -39,12 +32,9 @@ from symbolic.rewriting.trees import (
 IS_A = "#is"
 """`#is(x, class)` says whether an object is of just that class."""
 
-_ALWAYS_LAZY = ("builtins.iter", *(full for full in ON_ITERATORS if full.startswith("itertools.")))
-_COLLECTING = ("tuple", "set", "sorted", "min", "max", "Counter", "dict", "prod", "array")
-
 
 def dispatch(simulation: Simulation) -> None:
-    _settle(simulation, _Libraries)
+    write_out_libraries(simulation)
     analysis = Analysis(simulation)
     simulation.keep(set(analysis.reached))
     simulation.rewrite(lambda node: _over_generator(simulation, analysis, node))
@@ -60,16 +50,6 @@ def dispatch(simulation: Simulation) -> None:
     simulation.keep(simulation.reached([simulation.root]))
 
 
-def _settle(simulation: Simulation, step: Callable[[Simulation, Analysis], "_Libraries"]) -> None:
-    """What is written out may show more that is to be."""
-    while True:
-        visitor = step(simulation, Analysis(simulation))
-        for key in list(visitor.analysis.reached):
-            visitor.function(simulation.functions[key])
-        if not visitor.changed:
-            return
-
-
 def _over_generator(simulation: Simulation, analysis: Analysis, node: Node) -> Node:
     if not isinstance(node, ast.For) or "generator" not in tags(kinds := analysis.of(node.iter)):
         return node
@@ -80,138 +60,6 @@ def _over_generator(simulation: Simulation, analysis: Analysis, node: Node) -> N
         return node
     made = (simulation.functions[kind.detail] for kind in kinds if kind.tag == "generator")
     return generators.resumed_loop(simulation, node, any(map(generators.may_end, made)))
-
-
-class _Libraries:
-    """Writes out the functions of libraries."""
-
-    def __init__(self, simulation: Simulation, analysis: Analysis) -> None:
-        self.simulation, self.analysis = simulation, analysis
-        self.changed = False
-        self.rolling = simulation.spreading(lambda each: any(map(is_draw, callees(each.body))))
-
-    def function(self, function: Function) -> None:
-        from symbolic.rewriting.trees import rewrite
-
-        self.counted = {id(node.iter) for node in walk(function.body) if isinstance(node, ast.For)}
-        function.body = rewrite(function.body, self.visit)
-
-    def visit(self, node: Node) -> Node:
-        new = self.replacement(node)
-        self.changed |= new is not None
-        return node if new is None else new
-
-    def is_lazy(self, node: Node) -> bool:
-        return "generator" in tags(self.analysis.of(node))
-
-    def rolls(self, node: Node) -> bool:
-        return any(is_draw(each) for each in callees(node)) or bool(
-            self.simulation.named(node) & self.rolling
-        )
-
-    def replacement(self, node: Node) -> Node | None:
-        match node:
-            case ast.Call(func) if not is_library(callee(node)):
-                targets = self.analysis.of(func)
-                if (
-                    len(targets) == 1
-                    and (kind := next(iter(targets))).tag == "function"
-                    and is_library(kind.detail)
-                    and not self.rolls(func)
-                ):
-                    is_method = isinstance(func, ast.Attribute) and "source" not in tags(
-                        self.analysis.of(func.value)
-                    )
-                    return (
-                        None
-                        if is_method
-                        else placed(
-                            ast.Call(name(kind.detail, node), node.args, node.keywords), node
-                        )
-                    )
-            case ast.Call():
-                return self.library(node, callee(node))
-            case ast.Assign([ast.Name()], ast.GeneratorExp() as lazy) | ast.Return(
-                ast.GeneratorExp() as lazy
-            ) if self.rolls(lazy):
-                node.value = self.as_generator(lazy)
-                return node
-            case _ if isinstance(node, Comprehension) and any(
-                self.is_lazy(loop.iter) for loop in node.generators
-            ):
-                if isinstance(node, ast.DictComp):
-                    node = placed(
-                        ast.GeneratorExp(
-                            placed(ast.Tuple([node.key, node.value], ast.Load()), node),
-                            node.generators,
-                        ),
-                        node,
-                    )
-                    return expression("dict(G)", node, G=self.as_generator(node))
-                text = {ast.ListComp: "list(G)", ast.SetComp: "set(G)"}.get(type(node), "G")
-                return expression(text, node, G=self.as_generator(node))
-        return None
-
-    def as_generator(self, node: Node) -> Node:
-        body, first = code("yield X", node, X=node.elt), self.simulation.fresh("items")
-        for loop in reversed(node.generators):
-            for test in reversed(loop.ifs):
-                body = [placed(ast.If(test, body, []), node)]
-            source = name(first, node) if loop is node.generators[0] else loop.iter
-            body = [placed(ast.For(loop.target, source, body, []), node)]
-        return call(
-            self.simulation.define("items", [first], body, node), [node.generators[0].iter], node
-        )
-
-    def written_out(self, node: Node, full: str, text: str) -> Node:
-        node.func = name(library_function(self.simulation, full, text, node).name, node)
-        return node
-
-    def library(self, node: Node, full: str) -> Node | None:
-        lazy = any(map(self.is_lazy, node.args))
-        if full in WRITTEN_OUT and full != "statistics.mean":
-            return self.written_out(node, full, WRITTEN_OUT[full])
-        if (
-            full == "itertools.count"
-            and id(node) in self.counted
-            and len(node.args) < 2
-            and not node.keywords
-        ):
-            return None  # The language has this loop.
-        if full in _ALWAYS_LAZY or (lazy and full in ON_ITERATORS):
-            full = "#next" if full == "builtins.next" and node.args[1:] else full
-            return self.written_out(node, full, ON_ITERATORS[full])
-        if lazy and full.rpartition(".")[2] in (*_COLLECTING, "mean") and len(node.args) == 1:
-            node.args = [expression("list(G)", node, G=node.args[0])]
-            return node
-        if full == f"{LEGACY}.permutation" and len(node.args) == 1 and not self.rolls(node.args[0]):
-            items = numpy_draws.population(self.analysis, node.args[0])
-            return items and call(
-                ARRAY, [expression("random.sample(list(A), len(A))", node, A=items)], node
-            )
-        return self.numpy_draw(node, full) if full in ONE_DRAW else None
-
-    def numpy_draw(self, node: Node, full: str) -> Node | None:
-        simulation = self.simulation
-        function = library_function(simulation, full, ONE_DRAW[full], node)
-        given = arguments(node, function)
-        if isinstance(given, str):
-            return refused(node, given)
-        waiting = [
-            key for key, value in given.items() if self.rolls(value) or simulation.named(value)
-        ]
-        if not waiting:
-            del simulation.functions[function.name]
-            return numpy_draws.drawn(
-                simulation, self.analysis, full, {stem(k): v for k, v in given.items()}, node
-            )
-        named = [
-            ast.keyword(stem(key), name(key, node) if key in waiting else value)
-            for key, value in given.items()
-        ]
-        function.body = [placed(ast.Return(placed(ast.Call(node.func, [], named), node)), node)]
-        function.parameters, function.defaults = waiting, {}
-        return call(function.name, map(given.__getitem__, waiting), node)
 
 
 class _Calls:
@@ -303,7 +151,7 @@ class _Calls:
         return node
 
     def target(self, kind: Kind) -> tuple[str, bool] | None:
-        """The function that a call of this runs, and whether the thing called is its first argument."""
+        """The function that a call of this runs, and whether this is its first argument."""
         classes = self.simulation.classes
         if kind.tag == "object" and (method := classes[kind.detail].method("__call__")):
             return method, True

@@ -14,7 +14,7 @@ from symbolic.rewriting.trees import (
     spelled,
     statements,
 )
-from symbolic.rewriting.trials import times_run
+from symbolic.rewriting.trial_loops import times_run
 
 
 def _counted(node: Node) -> tuple[Node, Node] | None:

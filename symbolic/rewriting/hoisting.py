@@ -85,11 +85,12 @@ class Hoister:
             case ast.While(test, body, orelse):
                 node.body = []
                 test = self.value(test, node.body)
-                node.body += code("if not T: break", node, T=test) + body
+                leaving = code("if not T: break", node, T=test)
+                node.body += leaving + body
                 node.test, node.orelse = constant(True, node), []
                 if orelse:
                     done = self.simulation.fresh("done")
-                    node.body[-len(body) - 1].body.insert(0, assign(done, constant(True, node)))
+                    leaving[0].body.insert(0, assign(done, constant(True, node)))
                     out += code("D = False\nW\nif D: E", node, D=done, W=[node], E=orelse)
                     return
             case ast.Return(ast.IfExp(test, body, orelse)):
@@ -195,9 +196,9 @@ class Hoister:
                 )
             case ast.BoolOp(op, [first, *rest]):
                 other = placed(ast.BoolOp(op, rest), node) if rest[1:] else rest[0]
-                test = "R" if isinstance(op, ast.And) else "not R"
+                goes_on = "R" if isinstance(op, ast.And) else "not R"
                 out += self.block(
-                    code(f"R = A\nif {test}: R = B", node, R=result, A=first, B=other)
+                    code(f"R = A\nif {goes_on}: R = B", node, R=result, A=first, B=other)
                 )
             case ast.Compare(_, _, [_, *others]) if self.needs(others):
                 return refused(
@@ -206,7 +207,9 @@ class Hoister:
                     "Join them with `and`.",
                 )
             case ast.Lambda():
-                cause = "a lambda cannot call a function that has several steps and uses objects or changes the game"
+                cause = (
+                    "a lambda cannot call a function of several steps that uses objects or state"
+                )
                 return refused(node, cause, "Write a `for` loop instead.")
             case ast.Call(_, [inside], []) if callee(node) in (
                 "builtins.sum",

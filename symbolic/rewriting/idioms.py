@@ -97,13 +97,11 @@ def _with_counters(simulation: Simulation) -> None:
     """`defaultdict(int)` is a Counter, unless a key that was only looked up could be noticed."""
     nodes = _everything(simulation)
     indexed = [node for node in nodes if isinstance(node, ast.Subscript)]
-    pairs = [(node.targets[0], node.value) for node in nodes if isinstance(node, ast.Assign)]
-    pairs += [
-        pair
-        for both in pairs
-        if all(isinstance(each, ast.Tuple) for each in both)
-        for pair in zip(both[0].elts, both[1].elts, strict=False)
-    ]  # type: ignore[attr-defined]
+    pairs: list[Node] = [
+        (node.targets[0], node.value) for node in nodes if isinstance(node, ast.Assign)
+    ]
+    for both in list(pairs):
+        pairs += zip(*(getattr(each, "elts", ()) for each in both), strict=False)
     for pair in pairs:
         match pair:
             case ast.Name(word), ast.Call(

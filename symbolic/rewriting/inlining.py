@@ -132,7 +132,7 @@ def inlined(simulation: Simulation, body: Block, chosen: set[str]) -> Block:
     body = rewrite(Hoister(simulation, lambda node: callee(node) in chosen).block(body), expanded)
     if sum(1 for _ in walk(body)) * _BYTES_OF_A_NODE > limits().file_bytes:
         raise exceeded("file_bytes", "the game is too long, with its helpers written out")
-    return body
+    return list(body)
 
 
 def _may_be_repeated(argument: Node) -> bool:

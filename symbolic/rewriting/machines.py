@@ -78,7 +78,7 @@ class Steps:
             onward = goto(after, node)
             with_blocks(node, lambda inner, onward=onward: self.split(inner, onward, loop))  # type: ignore[misc]
             return [*out, node, *(goto(after, node) if isinstance(node, ast.Match) else [])]
-        return out + cloned(then)
+        return [*out, *cloned(then)]
 
     def as_while(self, node: Node) -> Block:
         place, items = self.simulation.fresh("place"), self.simulation.fresh("items")

@@ -74,7 +74,7 @@ def printed(statement: Node) -> list[Node] | None:
     """What a statement prints, if it does. A notebook shows an expression that stands alone."""
     if not isinstance(statement, ast.Expr):
         return None
-    if callee(statement.value) in PRINTS:
+    if isinstance(statement.value, ast.Call) and callee(statement.value) in PRINTS:
         return [piece for arg in statement.value.args for piece in pieces(arg)]
     return [statement.value] if isinstance(statement.value, ast.BinOp | ast.Name) else None
 
@@ -197,7 +197,7 @@ def pay_what_is_printed(simulation: Simulation) -> None:
             return node
         kept = {id(value): label for label, value in chosen.get(node, ())}
         held, out = iter(common), []
-        for value in node.value.args:
+        for value in getattr(node.value, "args", ()):
             if id(value) in kept:
                 labels.setdefault(
                     variable := next(held) if shared else simulation.fresh("printed"),

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from symbolic.core.errors import BadInput
 from symbolic.frontend.loading import Text, program_of
 from symbolic.rewriting.simulation import Simulation
-from symbolic.rewriting.trees import REFUSED, Node, blocks, callee, constant, statements
+from symbolic.rewriting.trees import REFUSED, Node, blocks, callee, constant, statements, walk
 
 MOST = 20
 """The search for further refusals ends after so many."""
@@ -87,7 +87,7 @@ def _emptied(node: Node, row: str) -> str | None:
     indent = row[: len(row) - len(row.lstrip())]
     names = [
         each.id
-        for each in ast.walk(getattr(node, "target", node))
+        for each in walk(getattr(node, "target", node))
         if isinstance(getattr(each, "ctx", 0), ast.Store) and isinstance(each, ast.Name)
     ]
     if isinstance(node, ast.If | ast.While):

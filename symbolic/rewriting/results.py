@@ -42,12 +42,9 @@ def _returns(simulation: Simulation) -> list[Node]:
 def without_brackets(simulation: Simulation) -> None:
     """One printed result is no tuple."""
     for node in walk(simulation.game.body):
-        if (
-            isinstance(node, ast.Return)
-            and hasattr(node.value, "is_printed")
-            and len(node.value.elts) == 1
-        ):
-            node.value = node.value.elts[0]
+        match node:
+            case ast.Return(ast.Tuple([only]) as value) if hasattr(value, "is_printed"):
+                node.value = only
 
 
 def slots(simulation: Simulation) -> tuple[Slot, ...]:
@@ -130,7 +127,11 @@ def part_of(value: Node, slot: Slot, word: str | None) -> Node:
         found = cloned(value.elts[int(slot.key)])
     elif isinstance(value, ast.Dict) and is_plain:
         found = cloned(
-            next(v for k, v in zip(value.keys, value.values, strict=True) if k.value == slot.key)
+            next(
+                v
+                for k, v in zip(value.keys, value.values, strict=True)
+                if getattr(k, "value", None) == slot.key
+            )
         )
     else:
         found = expression("X[K]", value, X=value, K=constant(slot.key, value))

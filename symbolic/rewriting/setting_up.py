@@ -1,6 +1,7 @@
 """Make the function that sets a game up, as the script's top level would, and then plays it."""
 
 import ast
+from fractions import Fraction
 
 from symbolic.core.ir import Goal
 from symbolic.frontend.script import goal_of
@@ -83,7 +84,8 @@ class SetUp:
 
     def playing(self) -> Block:
         """The statements that work out the arguments and call the game."""
-        simulation, played, body = self.simulation, self.played, []
+        simulation, played = self.simulation, self.played
+        body: Block = []
         home = next(
             (each for each in simulation.classes.values() if played.name in each.methods.values()),
             None,
@@ -285,9 +287,7 @@ class SetUp:
             is_number = (
                 node in inner
                 and len(self.arguments.given[word]) == 1
-                and isinstance(
-                    value_of(node.value), int | type(value_of(expression("1 / 2", node)))
-                )
+                and isinstance(value_of(node.value), int | Fraction)
             )
             if word in self.root.parameters and node in inner:
                 continue

@@ -83,7 +83,9 @@ class _Deck:
                 else ast.iter_child_nodes(node)
             )
             mentions = [
-                part for part in parts if self.is_deck(part) and isinstance(part.ctx, ast.Load)
+                part
+                for part in parts
+                if self.is_deck(part) and isinstance(getattr(part, "ctx", None), ast.Load)
             ]
             match node:
                 case (
@@ -147,12 +149,8 @@ class _Deck:
         elif not all(self.is_deal(part) for _, part in uses):
             depths = [self.depth(part) for _, part in uses]
             if all(depths):
-                numbers = [value_of(each) for each in depths]
-                depth = (
-                    constant(max(map(int, numbers)), game)
-                    if all(type(n) is int for n in numbers)
-                    else call("builtins.max", [constant(0, game), *depths], game)
-                )  # type: ignore[arg-type]
+                depth = call("builtins.max", [constant(0, game), *depths], game)
+                depth = constant(known, game) if (known := value_of(depth)) else depth
                 game.body = rewrite(
                     game.body,
                     lambda n: (

@@ -33,7 +33,7 @@ _IDLE = ("builtins.input", "builtins.open", "builtins.print", "display")
 
 
 def slice_away(simulation: Simulation, scaffolded: bool) -> None:
-    """In a `scaffolded` game, loops and checks that the result does not need are scaffolding too."""
+    """In a `scaffolded` game, loops and checks that the result does not need go too."""
     analysis = Analysis(simulation)
     everything = [s for each in simulation.functions.values() for s in each.body]
     for function in simulation.functions.values():
@@ -135,7 +135,7 @@ class _Slice:
 
     def mark(self, body: Block) -> bool:
         for node in body:
-            inside = any([self.mark(inner) for inner in blocks(node)])
+            inside = sum(map(self.mark, blocks(node)))
             names, sites = self.effects[node]
             names = set() if isinstance(node, ast.For) and not names & self.names else names
             if node not in self.needed and (

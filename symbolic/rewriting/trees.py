@@ -20,6 +20,7 @@ Block = list[Any]
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 Loop = ast.For | ast.While
 REFUSED = "#refused"
+_FIELDS: dict[type, tuple[str, ...]] = {}
 _MODULES = ("math", "random", "symbolic", "collections", "itertools")
 
 
@@ -74,9 +75,10 @@ def cloned(node: Node, names: Mapping[str, Node | str] | None = None) -> Node:
         return [cloned(part, names) for part in node]
     if not isinstance(node, ast.AST):
         return node
-    found: Node = type(node).__new__(type(node))
-    vars(found).update(vars(node))
-    for field in _fields(type(node)):
+    kind: Any = type(node)
+    found = kind.__new__(kind)
+    found.__dict__.update(vars(node))
+    for field in _fields(node):
         setattr(found, field, cloned(getattr(node, field, None), names))
     slot = {ast.Name: "id", ast.arg: "arg", ast.MatchAs: "name"}.get(type(node))
     other = names.get(getattr(node, slot)) if names and slot else None
@@ -99,7 +101,7 @@ def code(text: str, at: Node, **parts: Node | str) -> Block:
     for node in walk(body):
         node.lineno = at.lineno
     body = cloned(body, {key: part for key, part in parts.items() if key not in blocks})
-    return rewrite(body, spliced) if blocks else body
+    return list(rewrite(body, spliced) if blocks else body)
 
 
 def expression(text: str, at: Node, **parts: Node | str) -> Node:
@@ -129,7 +131,7 @@ def rewrite(node: Node, change: Callable[[Node], Node]) -> Node:
         return found
     if not isinstance(node, ast.AST):
         return node
-    for field in reversed(_fields(type(node))):
+    for field in reversed(_fields(node)):
         if isinstance(part := getattr(node, field, None), list | ast.AST):
             setattr(node, field, rewrite(part, change))
     return change(node)
@@ -144,14 +146,15 @@ def walk(root: Node) -> Iterator[Node]:
             pending += reversed(node)
         elif isinstance(node, ast.AST):
             yield node
-            pending += [getattr(node, field, None) for field in _fields(type(node))]
+            pending += [getattr(node, field, None) for field in _fields(node)]
 
 
-@cache
-def _fields(kind: Any) -> tuple[str, ...]:
+def _fields(node: ast.AST) -> tuple[str, ...]:
     """Those that may hold nodes, the last first."""
-    plain = ("ctx", "id", "attr", "kind", "type_comment")
-    return () if kind is ast.Constant else tuple(f for f in kind._fields[::-1] if f not in plain)
+    if (kind := type(node)) not in _FIELDS:
+        plain = kind._fields if kind is ast.Constant else ("ctx", "id", "attr", "type_comment")
+        _FIELDS[kind] = tuple(each for each in kind._fields[::-1] if each not in plain)
+    return _FIELDS[kind]
 
 
 def holders(statement: Node) -> list[tuple[Node, str]]:

@@ -31,6 +31,8 @@ from symbolic.rewriting.trees import (
 )
 
 _ROUNDINGS = ("builtins.int", "math.floor", "math.trunc", "math.ceil", "builtins.round")
+_Form = tuple[Node, Node, Node]
+"""A uniform number, its scale and its shift."""
 _Order = ast.Lt | ast.LtE | ast.Gt | ast.GtE
 
 
@@ -58,7 +60,7 @@ class _Uniforms:
         is_draw = callee(node) == "random.random" and not node.args
         return (is_variable or is_draw) and not hasattr(node, "is_settled")
 
-    def linear(self, node: Node) -> tuple[Node, Node, Node] | None:
+    def linear(self, node: Node) -> _Form | None:
         found = affine(node, self.is_uniform)
         return (
             found
@@ -85,16 +87,18 @@ class _Uniforms:
             case ast.Compare(left, ops, others) if all(isinstance(op, _Order) for op in ops):
                 sides = [left, *others]
                 uniform = [side for side in sides if any(map(self.is_uniform, walk(side)))]
-                if len(uniform) == 1 and self.linear(uniform[0]):
+                if len(uniform) == 1 and (form := self.linear(uniform[0])):
                     return self.compared(
-                        node, uniform[0], [side for side in sides if side is not uniform[0]]
+                        node, uniform[0], form, [side for side in sides if side is not uniform[0]]
                     )
-            case ast.Call(ast.Name(full), [value], []) if full in _ROUNDINGS and self.linear(value):
-                return self.rounded(full, value)
-            case ast.BinOp(value, ast.FloorDiv(), step) if self.linear(
+            case ast.Call(ast.Name(full), [value], []) if full in _ROUNDINGS and (
+                form := self.linear(value)
+            ):
+                return self.rounded(full, value, form)
+            case ast.BinOp(value, ast.FloorDiv(), step) if form := self.linear(
                 ratio := expression("A / B", node, A=value, B=step)
             ):
-                return self.rounded("math.floor", ratio)
+                return self.rounded("math.floor", ratio, form)
         return node
 
     def interval(self, variable: str, value: Node) -> Node:
@@ -127,8 +131,8 @@ class _Uniforms:
         middle = _settled(expression("sum(S) / 2", node, S=span))
         return rewrite(node, lambda part: middle if part is unknown else part)
 
-    def compared(self, node: Node, side: Node, limits: list[Node]) -> Node:
-        unknown, scale, shift = self.linear(side) or ()
+    def compared(self, node: Node, side: Node, form: _Form, limits: list[Node]) -> Node:
+        unknown, scale, shift = form
         if isinstance(unknown, ast.Call) and len(limits) == 1:
             size = value_of(scale)
             if unknown is side:
@@ -154,8 +158,8 @@ class _Uniforms:
             )
         return self.at_middle(node, unknown, "#below", [[scale, shift, limit] for limit in limits])
 
-    def rounded(self, full: str, value: Node) -> Node:
-        unknown, scale, shift = self.linear(value) or ()
+    def rounded(self, full: str, value: Node, form: _Form) -> Node:
+        unknown, scale, shift = form
         size, low = value_of(scale), value_of(shift)
         if (
             isinstance(unknown, ast.Call)

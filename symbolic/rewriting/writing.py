@@ -78,9 +78,9 @@ def _definition(function: Function, pay: Callable[[Node], Node] | None) -> Node:
     found = code("def f(): pass", function)[0]
     found.name, found.body = function.name, rewrite(cloned(function.body), paid)
     found.args.args = [ast.arg(each) for each in function.parameters]
-    if function.name.startswith(stem(function.name)) and function.defaults:
+    if function.defaults:
         found.args.defaults = [cloned(function.defaults[each]) for each in function.parameters]
-    if function.doc and pay is not False:  # type: ignore[comparison-overlap]
+    if function.doc:
         found.body.insert(0, placed(ast.Expr(constant(function.doc, function)), function))
     return found
 

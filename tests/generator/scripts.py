@@ -57,7 +57,7 @@ HOMES = {
         "s.",
     ),
 }
-"""Where the state is kept: what the top level and `play` say, what a helper says, and the prefix."""
+"""Where the state is kept: what the top level, `play` and a helper say, and the prefix."""
 
 
 class _Writer:

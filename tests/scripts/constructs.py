@@ -314,7 +314,8 @@ def play():
         if r <= 0: return k
 # roundings of uniform numbers
 def play(n=4):
-    return math.ceil(random.random() * n) * 100 + round(random.uniform(0, 3)) * 10 + int(3 - 6 * random.random())
+    up = math.ceil(random.random() * n)
+    return up * 100 + round(random.uniform(0, 3)) * 10 + int(3 - 6 * random.random())
 # a percentage
 def play(): return (random.random() * 100 > 75) + (random.uniform(1, 2) < 3)
 # arrays
@@ -332,19 +333,22 @@ def play():
 # a table of dice
 def play():
     rolls = np.random.randint(1, 3, (2, 3))
-    return rolls.sum(axis=1).max() * 100 + rolls[:, 0].sum() * 10 + np.any(rolls.min(axis=0) > 1) + rolls[1, 2]
+    best = rolls.sum(axis=1).max()
+    return best * 100 + rolls[:, 0].sum() * 10 + np.any(rolls.min(axis=0) > 1) + rolls[1, 2]
 # more of numpy
 def play():
     hand = np.random.choice(4, 2, replace=False)
     coins = np.random.random(1) < 0.5
-    return np.bincount(hand, minlength=4)[3] + np.where(hand > 1, hand, 0).sum() + coins.sum() + np.random.binomial(2, 0.5) + np.random.permutation(2)[0]
+    held = np.bincount(hand, minlength=4)[3] + np.where(hand > 1, hand, 0).sum()
+    return held + coins.sum() + np.random.binomial(2, 0.5) + np.random.permutation(2)[0]
 # collections, a source and a statistic
 def play():
     source, counts, queue = random.Random(3), defaultdict(int), deque([4])
     for _ in range(3):
         queue.appendleft(source.randint(1, 2))
         counts[queue[0]] += 1
-    return max(counts, key=counts.get) + queue.popleft() + statistics.mean(queue) + statistics.median(queue)
+    mode = max(counts, key=counts.get)
+    return mode + queue.popleft() + statistics.mean(queue) + statistics.median(queue)
 # timers and messages inside the game
 def play(verbose=False):
     start, total, log = time.time(), 0, []

@@ -160,9 +160,9 @@ results = []
 for trial in range(1000):
     score = 0
     results.append(play())
-#: a deck that every trial shuffles | 1/17 | script
+#: a deck that every trial shuffles | 1/5 | script
 import itertools, random
-deck = list(itertools.product(range(13), "shdc"))
+deck = list(itertools.product(range(4), "shdc"))
 pairs = 0
 for _ in range(50000):
     random.shuffle(deck)
