@@ -76,12 +76,10 @@ def notations(words: list[str]) -> list[str]:
     """The words of a command line. A new notation starts where dice follow dice without a sign."""
     found = words[:1]
     for word in words[1:]:
-        is_new = re.match(r"\s*\d*[dD]", word) and re.search(
-            r"[dD].*[^-+*×x,{(.\s−]\s*$", found[-1]
+        is_new = re.match(r"\s*\d*[dDW][\d%F{]", word) and re.search(
+            r"[dDW].*[^-+*×x,{(.\s−]\s*$", found[-1]
         )
-        found += [
-            word if is_new and not re.match(r"\s*[dD][lhLH]", word) else f"{found.pop()} {word}"
-        ]
+        found += [word if is_new else f"{found.pop()} {word}"]
     return found
 
 

@@ -42,7 +42,9 @@ def with_script_options(command: Callable[..., None], says_how: bool) -> Callabl
             return game
 
         given = options["game"]
+        if options.get("theorems"):  # The file is then a module of theorems.
+            return command(**options)
         options["game"] = list(map(loaded, given)) if isinstance(given, list) else loaded(given)
-        command(**options)
+        return command(**options)
 
     return with_options(loading, command, function=_FUNCTION, result=_RESULT)

@@ -107,7 +107,7 @@ def test_exploding_notation_has_no_depth_limit():
 def test_a_value_past_4300_digits_prints():
     game = "@game\ndef g():\n return 10**5000 + flip(1 / 2)"
     assert run("solve", game, "--json").json["value"]["exact"] == "2" + "0" * 4999 + "1/2"
-    assert "0" * 4999 in run("solve", game).stdout
+    assert "20000000…00000001/2 (5,001/1 digits)" in run("solve", game).stdout
 
 
 def test_every_public_name_resolves():

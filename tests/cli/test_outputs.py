@@ -113,7 +113,7 @@ def test_closed_streams():
 @pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
 def test_a_narrow_terminal_gets_signs_spelt_out(encoding):
     done = call("derive", "mlynar", env={**os.environ, "PYTHONIOENCODING": encoding})
-    assert b"P(payoff <= x)" in done.stdout and b"~ 2.77" in done.stdout
+    assert b"P(payoff <= x)" in done.stdout and b"2.77469135802 ~" in done.stdout
     assert b"\\u" not in done.stdout
 
 

@@ -45,7 +45,7 @@ AT_THE_CALL = {
     "export/sympy_stats.py": {"NotImplementedError"},  # sympy's as_set
     "frontend/calls.py": {"TypeError"},  # Signature.bind
     "reading/capture.py": {"TypeError", "ValueError"},  # getsourcelines; an empty cell
-    "reading/game.py": {"RecursionError"},
+    "frontend/loading.py": {"RecursionError"},
     "frontend/syntax.py": {"LookupError", "RecursionError", "ValueError"},  # decode and parse
     "kernel/certificate.py": {"RecursionError"},
     "kernel/documents.py": {"RecursionError"},  # json

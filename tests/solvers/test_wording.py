@@ -89,12 +89,12 @@ def test_no_rule_makes_a_table_with_every_tie():
     assert (len(rows), rows[3]) == (20, ("6 to 7", "choose 3 or 30"))
 
 
-def test_choices_are_told_apart_by_owner_and_line():
+def test_choices_are_told_apart_by_owner_and_subject():
     found = decisions([{}], lambda: ROLL, 1) + decisions([{}], lambda: STOP, 2)
     found += decisions([{}], lambda: STOP, 3, opponent=True)
-    assert word_strategy(found, {1: 10, 2: 12, 3: 14}).rules == (
-        "the player at line 10: always roll",
-        "the player at line 12: always stop",
+    assert word_strategy(found, {1: "choosing x", 2: "choosing y", 3: "choosing z"}).rules == (
+        "the player choosing x: always roll",
+        "the player choosing y: always stop",
         "the opponent: always stop",
     )
 
