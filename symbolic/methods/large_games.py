@@ -14,7 +14,7 @@ from symbolic.algebra.balls import Number, amount, around_zero, precision, ratio
 from symbolic.algebra.bounds import Amount
 from symbolic.algebra.evaluation import truth_at, value_at
 from symbolic.algebra.visits import as_visits
-from symbolic.core.errors import Declined, NoAnswer
+from symbolic.core.errors import BadInput, Declined, NoAnswer
 from symbolic.core.ir import Value
 from symbolic.core.moves import State
 from symbolic.core.numbers import number_text
@@ -40,7 +40,10 @@ class FormulaSolved(Solved):
         self.listed = cache(listed)
         small = {name: STAND_IN + 3 * place for place, name in enumerate(reversed(sizes))}
         asked = replace(problem, values={**problem.values, **small}, symbols=sizes, digits=None)
-        self.formulas = large_formulas(replace(asked, may_derive=False, may_guess=False))
+        try:
+            self.formulas = large_formulas(replace(asked, may_derive=False, may_guess=False))
+        except BadInput as error:  # That says nothing of the size that was asked for.
+            raise Declined(f"the game fails at a small size: {error.cause}") from None
         symbols = self.formulas.setting.symbols
         self.point = {symbols[name]: rational(problem.values[name]) for name in sizes}
         self.digits, self.has_choices = (

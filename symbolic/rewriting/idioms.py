@@ -17,6 +17,7 @@ from symbolic.rewriting.trees import (
     stem,
     walk,
 )
+from symbolic.rewriting.variable_idioms import replace_values
 
 _SPEEDING = ("numba.", "cython.")
 _UNDERSTOOD = {"builtins.staticmethod", "builtins.classmethod", "builtins.property", "#library"}
@@ -25,7 +26,7 @@ _UNDERSTOOD |= {"symbolic.game", "abc.abstractmethod", "functools.cache", "funct
 
 def simplify_idioms(simulation: Simulation) -> None:
     _with_options(simulation)
-    _with_counters(simulation)
+    replace_values(simulation)
     simulation.rewrite(lambda node: _without_enumerations(simulation, node))
     simulation.rewrite(_plain)
     for function in simulation.functions.values():
@@ -91,29 +92,6 @@ def _with_options(simulation: Simulation) -> None:
     for word, each in held.items():
         is_plain = all(map(is_library, reads(options[word])))
         top.body.insert(0 if is_plain else len(top.body), assign(each, cloned(options[word])))
-
-
-def _with_counters(simulation: Simulation) -> None:
-    """`defaultdict(int)` is a Counter, unless a key that was only looked up could be noticed."""
-    nodes = _everything(simulation)
-    indexed = [node for node in nodes if isinstance(node, ast.Subscript)]
-    pairs: list[Node] = [
-        (node.targets[0], node.value) for node in nodes if isinstance(node, ast.Assign)
-    ]
-    for both in list(pairs):
-        pairs += zip(*(getattr(each, "elts", ()) for each in both), strict=False)
-    for pair in pairs:
-        match pair:
-            case ast.Name(word), ast.Call(
-                ast.Name("collections.defaultdict") as made, [ast.Name("builtins.int")], []
-            ) as value:
-                own = [each for each in indexed if getattr(each.value, "id", "") == word]
-                uses = sum(
-                    getattr(each, "id", "") == word and isinstance(each.ctx, ast.Load)
-                    for each in nodes
-                )
-                if uses == len(own) or not any(isinstance(each.ctx, ast.Load) for each in own):
-                    made.id, value.args = "collections.Counter", []
 
 
 def _without_enumerations(simulation: Simulation, node: Node) -> Node:

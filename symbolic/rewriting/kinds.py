@@ -57,6 +57,8 @@ class Analysis:
         self.simulation = simulation
         self.held: dict[Hashable, Kinds] = defaultdict(set)
         """By variable, by (site, part), and by (function, "return")."""
+        self.calls: dict[Hashable, tuple[list[Any], dict[str, Node] | str]] = {}
+        """The arguments of each call are made once, since what they make needs a steady site."""
         self.reached = dict.fromkeys([simulation.root])
         for key in set(simulation.game.parameters) - simulation.game.defaults.keys():
             self.held[key] = {NUMBER}
@@ -318,9 +320,13 @@ class Analysis:
         """Call a function, with one more argument before those of `node` if `first` is given."""
         definition = self.simulation.functions[function]
         ahead = [ast.Constant(None)] * (first is not None)
-        given = arguments(
-            ast.Call(node.func, [*ahead, *node.args], node.keywords), definition, shared=True
-        )
+        key = (node, function, bool(ahead))
+        if key not in self.calls:
+            self.calls[key] = (
+                ahead,
+                arguments(ast.Call(node.func, [*ahead, *node.args], node.keywords), definition),
+            )
+        ahead, given = self.calls[key]
         if isinstance(given, str):
             return set()
         kinds = {key: self.of(value) for key, value in given.items() if value not in ahead}

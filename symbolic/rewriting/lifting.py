@@ -114,4 +114,5 @@ def pass_what_is_read(simulation: Simulation) -> None:
     simulation.rewrite(passing)
     for key, function in helpers.items():
         function.body, function.defaults = cloned(function.body, renamed[key]), {}
+        function.rest = None
         function.parameters += renamed[key].values()

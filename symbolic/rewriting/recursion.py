@@ -66,6 +66,7 @@ def remove_recursion(simulation: Simulation, chosen: set[str]) -> set[str]:
                 renamed = dict(zip(function.parameters, parameters, strict=True))
                 function.defaults = {renamed[each]: v for each, v in function.defaults.items()}
                 function.parameters, function.body = parameters, body
+                function.rest = function.rest and renamed[function.rest]
     return done
 
 

@@ -258,7 +258,7 @@ class _Resolver(ast.NodeTransformer):
         """Set a function apart. What is left in its place works out its defaults."""
         args, left = node.args, []
         positional = [*args.posonlyargs, *args.args]
-        words = [arg.arg for arg in (*positional, *args.kwonlyargs)]
+        words = [arg.arg for arg in (*positional, *filter(None, [args.vararg]), *args.kwonlyargs)]
         inner = self.inner(full)
         inner.declare(node.body, words)
         function = Function(full, [inner.scope.names[word] for word in words], [], node.lineno)
@@ -267,7 +267,11 @@ class _Resolver(ast.NodeTransformer):
         if home and words:
             inner.scope.method_of = (home, function.parameters[0])
         given = [*[None] * (len(positional) - len(args.defaults)), *args.defaults]
-        for each, default in zip(function.parameters, [*given, *args.kw_defaults], strict=True):
+        for each, default in zip(
+            function.parameters,
+            [*given, *[None] * bool(args.vararg), *args.kw_defaults],
+            strict=True,
+        ):
             if default and is_atom(default := self.visit(default)) and not hasattr(default, "id"):
                 function.defaults[each] = default
             elif default:
@@ -280,9 +284,10 @@ class _Resolver(ast.NodeTransformer):
         function.body = inner.block(node.body)
         if len(set(words)) < len(words):
             function.body[:0] = [refusal(node, f"`{node.name}` has two parameters of one name")]
-        if args.vararg or args.kwarg:
-            cause = "*args and **kwargs are not part of the game language"
-            function.body = [refusal(node, cause, "Name each one.")]
+        function.rest = args.vararg and inner.scope.names[args.vararg.arg]
+        if args.kwarg or (args.vararg and node.name == "__init__"):
+            cause = "**kwargs, and *args in `__init__`, are not part of the game language"
+            function.body.insert(0, refusal(node, cause, "Name each one."))
         return left
 
     def visit_ClassDef(self, node: Node) -> Node:

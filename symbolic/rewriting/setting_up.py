@@ -27,6 +27,7 @@ from symbolic.rewriting.trees import (
     name,
     placed,
     reads,
+    refused,
     spelled,
     statements,
     stem,
@@ -119,6 +120,8 @@ class SetUp:
                 value for value in self.arguments.given[each] if value and id(value) not in inside
             ]
             self.arguments.given[each] = outer or [function.defaults.get(each)]
+        if each == function.rest:
+            return refused(at, "the game itself cannot take *args", "Name each one.")
         if each not in reads(function.body):
             if each in function.defaults and self.mark:
                 self.parameter(variable, self.constant(source) and self.constant(source).value)  # type: ignore[union-attr]

@@ -16,6 +16,7 @@ from symbolic.rewriting.trees import (
     bound,
     cloned,
     is_library,
+    placed,
     reads,
     rewrite,
     stem,
@@ -36,6 +37,8 @@ class Function:
     marks: dict[str, Node] = field(default_factory=dict)
     """Its decorators, by their full names."""
     doc: str = ""
+    rest: str | None = None
+    """The parameter that is `*args`."""
 
     @property
     def is_generator(self) -> bool:
@@ -138,18 +141,20 @@ class Simulation:
             function.body = rewrite(function.body, change)
 
 
-def arguments(node: Node, function: Function, shared: bool = False) -> dict[str, Node] | str:
-    """The argument for each parameter, in the order of evaluation, or else what is wrong.
-
-    A default is a copy, unless it may be `shared`.
-    """
+def arguments(node: Node, function: Function) -> dict[str, Node] | str:
+    """The argument for each parameter, in the order of evaluation, or else what is wrong."""
     words = {stem(each): each for each in function.parameters}
     called = stem(function.name)
     if any(isinstance(arg, ast.Starred) for arg in node.args):
         return f"the arguments of {called}() must be written out, without `*`"
-    if len(node.args) > len(function.parameters):
+    args = list(node.args)
+    if function.rest:
+        place = function.parameters.index(function.rest)
+        packed = placed(ast.Tuple(args[place:], ast.Load()), function)
+        args[place:] = [packed] * (len(args) >= place)
+    if len(args) > len(function.parameters):
         return f"{called}() is given too many arguments"
-    given = dict(zip(function.parameters, node.args, strict=False))
+    given = dict(zip(function.parameters, args, strict=False))
     for keyword in node.keywords:
         if keyword.arg not in words:
             return f"{called}() has no parameter `{keyword.arg or '**'}`"
@@ -160,7 +165,7 @@ def arguments(node: Node, function: Function, shared: bool = False) -> dict[str,
         if each not in given:
             if each not in function.defaults:
                 return f"{called}() needs a value for `{stem(each)}`"
-            given[each] = function.defaults[each] if shared else cloned(function.defaults[each])
+            given[each] = cloned(function.defaults[each])
     return given
 
 

@@ -349,6 +349,24 @@ def play():
         counts[queue[0]] += 1
     mode = max(counts, key=counts.get)
     return mode + queue.popleft() + statistics.mean(queue) + statistics.median(queue)
+# any number of arguments
+def total(bonus, *sides, times=1): return times * (bonus + sum(random.randint(1, s) for s in sides))
+def play(): return total(1) + total(0, 2, 3, times=10)
+# the last two rolls
+def play():
+    last, n = deque([3, 3, 1], maxlen=2), 0
+    while list(last) != [1, 1] and n < 3:
+        last.append(die())
+        n += 1
+    return n * 10 + last[0]
+# records that start at infinity
+def play():
+    low, high, rises = float("inf"), -math.inf, 0
+    for _ in range(2):
+        x = die()
+        rises += (x > high) + 10 * (low <= x)
+        low, high = min(low, x), max(x, high)
+    return low if rises == 2 else high if rises == 12 else rises
 # timers and messages inside the game
 def play(verbose=False):
     start, total, log = time.time(), 0, []
