@@ -21,7 +21,7 @@ from symbolic.core.numbers import parse_number
 from symbolic.core.values import number
 from symbolic.engine.facts import Answer
 from symbolic.engine.planner import Problem, answer
-from symbolic.engine.solved import Infinite, Solved, Strategy
+from symbolic.engine.solved import Infinite, Solved, Strategy, Unbounded
 from symbolic.frontend.importing import exact_value
 from symbolic.methods.finite.graph import without_collection
 from symbolic.methods.finite.table import is_tight
@@ -52,9 +52,14 @@ class Solution(Results):
         solved: Solved,
         digits: int | None,
     ) -> None:
-        is_loose = digits is not None and not is_tight(solved.value, digits - 1)
+        estimate = getattr(solved, "estimate", None)
+        is_loose = digits is not None and not estimate and not is_tight(solved.value, digits - 1)
         note = f"no method here can narrow these bounds to {digits} digits" if is_loose else ""
         super().__init__({"value": Result.of(solved.value, note=note).with_digits(digits)})
+        if estimate:
+            self._results["estimate"] = Result(
+                Status.CONJECTURED, None, estimate.lower, estimate.upper
+            ).with_digits(digits)
         self.game, self.program, self.parameters, self.solved = game, program, parameters, solved
         self.results: dict[str, Result | str] = {}
         self.options: list[Option] = []
@@ -77,7 +82,7 @@ class Solution(Results):
 
     @cached_property
     def solved(self) -> Solved:
-        return answer(self._problem, "value", METHODS).game
+        return _answer(self._problem, estimates=True).game
 
     @property
     def theorem(self) -> Any:
@@ -264,9 +269,10 @@ def solve(
     if game.returns_words and certificate is None and position is None:
         return Words(game, values, policy, at, solver)
     program, point = game.compile(policy), None if at is None else _point(at)
+    estimates = not listed and at is None and certificate is None
     wanted = None if position is None else read_position(position)
     with without_collection():
-        found = answer(Problem(program, values, digits=digits, may_derive=True), "value", METHODS)
+        found = _answer(Problem(program, values, digits=digits, may_derive=True), estimates)
     solution = Solution(game, program, values, found.game, digits)
     if listed:
         solution._add_law(listed)
@@ -284,6 +290,17 @@ def solve(
     if certificate is not None:
         _certify(solution, certificate)
     return solution
+
+
+def _answer(problem: Problem, estimates: bool) -> Answer:
+    try:
+        return answer(problem, "value", METHODS)
+    except Unbounded:
+        from symbolic.methods.tail.cut_off import cut_off
+
+        if not estimates or (solved := cut_off(problem)) is None:
+            raise
+        return Answer({}, solved.method, solved=solved)
 
 
 def _parameters(

@@ -277,7 +277,7 @@ def _solved(
                     {options["at"]: found["pmf"]} if options["at"] else dict(found.results),
                 )
             results = dict(found.results) or {"value": found["value"]}
-            results |= {key: found[key] for key in ("pmf", "cdf") if key in found}
+            results |= {key: found[key] for key in ("estimate", "pmf", "cdf") if key in found}
             return Entry(name, shown, results, found.law if options["law"] else None)
     except (NoAnswer, BadInput) as error:
         return Entry(name, shown, {}, error=error)

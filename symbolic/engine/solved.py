@@ -15,6 +15,10 @@ class Infinite(NoAnswer):
     """The value of the game has been shown to be infinite."""
 
 
+class Unbounded(NoAnswer):
+    """The game has infinitely many states, and no bound is known on what the far ones pay."""
+
+
 @dataclass(frozen=True)
 class Law:
     """Payoffs in ascending order with their chances, and the mass of those that are not listed."""

@@ -6,7 +6,7 @@ from math import ceil, floor
 
 from symbolic.core.errors import Declined, NoAnswer
 from symbolic.core.numbers import number_text
-from symbolic.engine.solved import Solved
+from symbolic.engine.solved import Solved, Unbounded
 from symbolic.methods.finite.graph import explore
 from symbolic.methods.finite.solver import FiniteSolved
 from symbolic.methods.finite.table import DEFAULT_DIGITS, ends
@@ -43,10 +43,11 @@ def solve_unbounded(machine: Machine, sides: frozenset[Side], digits: int | None
     try:
         game = enclose(stepper, sides, fold, wanted)
     except Declined as unenclosed:
-        raise NoAnswer(
+        raise Unbounded(
             f"{names} can take infinitely many values. No exact value was found, as {inexact}; "
             f"and no bounds, as {unenclosed}.{_guarantee(machine)}",
-            "Limit the rounds or the total in the game itself, or estimate a policy with simulate.",
+            "Estimate a policy with simulate, or limit the rounds or the total in the game. That "
+            "makes it another game: even a far limit can change early digits, so compare several.",
         ) from None
     lower, upper = ends(game.value)
     is_rough = (upper - lower) * ROUGH > max(abs(lower), abs(upper))
