@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import accumulate
 from os import PathLike
-from typing import Any
+from typing import Any, TypeVar
 
 from symbolic.api.files import chart_kind, write_atomically
 from symbolic.api.plots import law_panel, plot
@@ -14,6 +14,7 @@ from symbolic.engine.solved import Law
 from symbolic.render.columns import aligned
 from symbolic.render.decimals import abridged
 
+Outcome = TypeVar("Outcome")
 BAR = 30
 
 
@@ -47,7 +48,24 @@ def save_chart(path: str | PathLike[str], panel: Any) -> None:
     write_atomically(path, image([panel], chart_kind(path)))
 
 
-class PayoffLaw(Mapping[Fraction, Any]):
+class Chances(Mapping[Outcome, Any]):
+    """`results` has each listed outcome's chance, and `rest` is the mass of the others."""
+
+    results: dict[Outcome, Result]
+    _rest: Result
+
+    def __iter__(self) -> Iterator[Outcome]:
+        return iter(self.results)
+
+    def __len__(self) -> int:
+        return len(self.results)
+
+    @property
+    def rest(self) -> Any:
+        return self._rest.plain
+
+
+class PayoffLaw(Chances[Fraction]):
     """Each listed payoff's chance, in ascending order. `rest` is the mass of those not listed.
 
     A chance is a sympy number, or an `Enclosure`. `results` has each with its status.
@@ -61,16 +79,6 @@ class PayoffLaw(Mapping[Fraction, Any]):
 
     def __getitem__(self, payoff: Any) -> Any:
         return self.results[Fraction(payoff)].plain
-
-    def __iter__(self) -> Iterator[Fraction]:
-        return iter(self.results)
-
-    def __len__(self) -> int:
-        return len(self.results)
-
-    @property
-    def rest(self) -> Any:
-        return self._rest.plain
 
     @property
     def status(self) -> Status:

@@ -1,13 +1,13 @@
 """The results of a game beside its first, and the chances of the words that it returns."""
 
 import random
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 from symbolic.algebra.bounds import Amount
-from symbolic.api.laws import chance_rows, save_chart
+from symbolic.api.laws import Chances, chance_rows, save_chart
 from symbolic.api.plots import height, plot
 from symbolic.api.results import Result, Results, Status
 from symbolic.core import ir
@@ -98,7 +98,7 @@ def _words(game: Game, values: Mapping[str, ir.Value], policy: str | None) -> li
     return [*game.results, *sorted(met - set(game.results))][:MOST_WORDS]
 
 
-class WordLaw(Mapping[str, Any]):
+class WordLaw(Chances[str]):
     """Each word's chance. `rest` is that of anything else, and `results` has their statuses."""
 
     def __init__(self, results: Mapping[str, Result]) -> None:
@@ -110,16 +110,6 @@ class WordLaw(Mapping[str, Any]):
 
     def __getitem__(self, word: str) -> Any:
         return self.results[word].plain
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.results)
-
-    def __len__(self) -> int:
-        return len(self.results)
-
-    @property
-    def rest(self) -> Any:
-        return self._rest.plain
 
     @property
     def status(self) -> Status:

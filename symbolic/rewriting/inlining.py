@@ -57,6 +57,7 @@ def functions_to_inline(simulation: Simulation) -> set[str]:
             or seen & {"object", "array"}
             or "uniform" in tags(result.union(*shared))
             or callees(function.body) & {NEW, SHUFFLE, SHOWN}
+            or any(each.startswith("numpy.") for each in callees(function.body))
             or any(
                 simulation.outside(inner) & simulation.variables(function)
                 for inner in simulation.functions.values()

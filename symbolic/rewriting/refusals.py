@@ -6,8 +6,19 @@ from collections.abc import Mapping, Sequence
 
 from symbolic.core.errors import BadInput
 from symbolic.frontend.loading import Text, program_of
+from symbolic.frontend.vocabulary import MODULES, unsupported
 from symbolic.rewriting.simulation import Simulation
-from symbolic.rewriting.trees import REFUSED, Node, blocks, callee, constant, statements, walk
+from symbolic.rewriting.trees import (
+    REFUSED,
+    Node,
+    blocks,
+    callee,
+    constant,
+    is_library,
+    refused,
+    statements,
+    walk,
+)
 
 MOST = 20
 """The search for further refusals ends after so many."""
@@ -48,6 +59,10 @@ def take_marked(simulation: Simulation) -> list[BadInput]:
     found = []
 
     def take(node: Node) -> Node:
+        if isinstance(node, ast.Name) and _is_foreign(node.id):
+            node = refused(node, *_why_not(node.id))
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Constant) and found:
+            return constant(0, node)  # Its function has just been refused.
         if callee(node) != REFUSED:
             return node
         found.append(BadInput(node.args[0].value, node.args[1].value, line=node.lineno))
@@ -55,6 +70,17 @@ def take_marked(simulation: Simulation) -> list[BadInput]:
 
     simulation.rewrite(take)
     return found
+
+
+def _is_foreign(full: str) -> bool:
+    return is_library(full) and full.partition(".")[0] not in MODULES
+
+
+def _why_not(full: str) -> tuple[str, str]:
+    if full == "outside.with":
+        return unsupported(ast.With([], []))
+    cause = f"`{full.removesuffix('.')}` is not part of the game language"
+    return cause, "Write what it does with `def`, or pass its value as a parameter."
 
 
 def of_the_compiler(text: Text) -> list[BadInput]:

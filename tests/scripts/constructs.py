@@ -330,6 +330,9 @@ def play():
 def play():
     pair = np.random.choice([1, 2], size=2, p=[0.25, 0.75])
     return ((pair[0] == 1) + (pair[1] == 1)) * 10 + sum(pair == 1)
+# a helper that keeps no array
+def high(): return int(np.random.choice([1, 2])) > 1
+def play(): return high() + 2 * high()
 # a table of dice
 def play():
     rolls = np.random.randint(1, 3, (2, 3))

@@ -150,7 +150,7 @@ def test_all_refusals_come_in_one_run(tmp_path, capsys):
         ("c = [1, 2]\nrandom.shuffle(c)\nreturn c[choose([0, 1])]", "would know the order"),
         ("c = {1: 1, 2: 2}\nunused = c.popitem()\nreturn len(c)", "popitem"),
         ("x = 0\ntry: 1 // 0\nexcept ZeroDivisionError: x = 1\nreturn x", "`try`"),
-        ("c = [2, 1]\nheapq.heapify(c)\nreturn c[0]", "heapq"),
+        ("c = [2, 1]\nheapq.heapify(c)\nreturn c[0]", "line 6: `heapq.heapify` is not part[^\n]*$"),
     ],
 )
 def test_what_would_be_misread_is_refused(body, words):
