@@ -241,7 +241,8 @@ class _Parser:
         dice = replace(self.kept(dice), explodes=explodes or bool(self.take("!")))
         if dice.explodes and dice.keep < dice.count:
             self.ambiguous(
-                "keeping among all the dice: loop over them, with best = sorted(best + [x])[-3:]",
+                "keeping among all the dice, extra ones included: loop over them in a game, with "
+                "best = sorted(best + [x])[-3:]",
                 "keeping among the exploded totals: do the same, with a limit on the explosions",
             )
         if dice.explodes and dice.faces[0] == top_face(dice):

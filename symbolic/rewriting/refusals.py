@@ -56,7 +56,7 @@ def joined(errors: Sequence[BadInput], spellings: Mapping[str, str]) -> BadInput
 
 def take_marked(simulation: Simulation) -> list[BadInput]:
     """The refusals that the passes have left in what the result depends on. They become zeros."""
-    found = []
+    found: list[BadInput] = []
 
     def take(node: Node) -> Node:
         if isinstance(node, ast.Name) and _is_foreign(node.id):

@@ -118,4 +118,4 @@ def _extreme(word: str, given: list[Node], uses: list[Node]) -> dict[Node, Node]
                 pass
             case _ if not (is_library(callee(use)) and callee(use).endswith("print")):
                 return {}
-    return found
+    return found if len(found) > len(starts) else {}
