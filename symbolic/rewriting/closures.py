@@ -14,6 +14,7 @@ from symbolic.rewriting.trees import (
     constant,
     expression,
     name,
+    refused,
     stem,
     walk,
 )
@@ -34,6 +35,8 @@ def name_lambdas(simulation: Simulation) -> None:
     def named(node: Node) -> Node:
         if not isinstance(node, ast.Lambda) or hasattr(node, "stays"):
             return node
+        if not all(isinstance(each, ast.Constant) for each in node.args.defaults):
+            return refused(node, "the default of a lambda must be a constant", "Write a `def`.")
         parameters = [arg.arg for arg in node.args.args]
         found = simulation.define("function", parameters, code("return X", node, X=node.body), node)
         given = node.args.defaults

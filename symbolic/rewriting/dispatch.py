@@ -78,6 +78,15 @@ class _Calls:
             if isinstance(node, ast.Call)
         }
         self.words: dict[str, str] = {}
+        self.shared = {
+            node.attr
+            for each in simulation.functions.values()
+            for node in walk(each.body)
+            if isinstance(node, ast.Attribute)
+            and isinstance(node.ctx, ast.Store)
+            and "class" in tags(self.kinds[id(node.value)])
+        }
+        """The attributes that are given new values in a class itself."""
 
     def word(self, full: str) -> str:
         """The text that stands for a function as a value."""
@@ -125,6 +134,11 @@ class _Calls:
                 }
                 if len(held) == 1 and tags(kinds) == {"class"}:
                     return placed(ast.Name(str(held.pop()), node.ctx), node)
+            case ast.Attribute(_, word, ast.Load()) if word in self.shared and "object" in tags(
+                kinds
+            ):
+                cause = f"`{word}` changes in its class, but is read here through an object"
+                return refused(node, cause, "Read it through the class, or set it in `__init__`.")
             case ast.Attribute(owner, word, ast.Load()) if id(node) not in self.called:
                 methods = {
                     kind: self.simulation.classes[kind.detail].method(word)

@@ -7,7 +7,7 @@ import ast
 from collections.abc import Callable, Iterator
 
 from symbolic.rewriting.kinds import changed_by
-from symbolic.rewriting.libraries import is_draw
+from symbolic.rewriting.libraries import EXHAUSTING, is_draw
 from symbolic.rewriting.simulation import Simulation
 from symbolic.rewriting.trees import (
     Block,
@@ -15,6 +15,7 @@ from symbolic.rewriting.trees import (
     Node,
     assign,
     bound,
+    called_word,
     callee,
     callees,
     cloned,
@@ -66,6 +67,7 @@ def _put(slot: Slot, node: Node) -> None:
 class Hoister:
     def __init__(self, simulation: Simulation, wanted: Callable[[Node], bool]) -> None:
         self.simulation, self.wanted = simulation, wanted
+        self.exhausted: set[Node] = set()
 
     def needs(self, root: Node) -> bool:
         return any(map(self.wanted, walk(root)))
@@ -81,6 +83,11 @@ class Hoister:
         return out
 
     def statement(self, node: Node, out: Block) -> None:
+        for part in walk(header(node)):
+            if called_word(part) in EXHAUSTING:
+                self.exhausted.update(part.args)
+            elif isinstance(part, ast.Assign) and isinstance(part.targets[0], ast.Tuple):
+                self.exhausted.add(part.value)
         match node:
             case ast.While(test, body, orelse):
                 node.body = []
@@ -219,6 +226,9 @@ class Hoister:
                 out += self.block(self.folded(inside, result, callee(node)))
             case ast.Call(_, [ast.ListComp() as inside], []) if callee(node) == "builtins.sum":
                 out += self.block(self.folded(inside, result, callee(node)))
+            case ast.GeneratorExp() if node not in self.exhausted:
+                cure = "Write a list in square brackets, or a `for` loop."
+                return refused(node, "it is unclear when this generator does its work", cure)
             case _ if isinstance(node, Comprehension):
                 out += self.block(self.folded(node, result, ""))
             case _:

@@ -26,6 +26,12 @@ QUIET = frozenset(
 )
 """These modules change nothing that they are given."""
 
+EXHAUSTING = frozenset(
+    {"list", "tuple", "set", "frozenset", "sorted", "min", "max", "sum", "dict", "Counter"}
+    | {"prod", "mean", "join", "extend", "update", "union"}
+)
+"""These functions and methods use up a generator at once, so a list does the same."""
+
 PRINTS = frozenset({"builtins.print", "pprint.pprint", "rich.print", "sys.stdout.write"})
 EXITS = frozenset({"sys.exit", "builtins.exit", "builtins.quit"})
 

@@ -6,6 +6,7 @@ from symbolic.rewriting import numpy_draws
 from symbolic.rewriting.kinds import Analysis, tags
 from symbolic.rewriting.libraries import (
     ARRAY,
+    EXHAUSTING,
     LEGACY,
     ON_ITERATORS,
     ONE_DRAW,
@@ -18,6 +19,7 @@ from symbolic.rewriting.trees import (
     Comprehension,
     Node,
     call,
+    called_word,
     callee,
     callees,
     code,
@@ -32,7 +34,7 @@ from symbolic.rewriting.trees import (
 )
 
 _ALWAYS_LAZY = ("builtins.iter", *(full for full in ON_ITERATORS if full.startswith("itertools.")))
-_COLLECTING = ("tuple", "set", "sorted", "min", "max", "Counter", "dict", "prod", "array")
+_LAZY = "Visit it with a `for` loop, or write list(…) around it."
 
 
 def write_out_libraries(simulation: Simulation) -> None:
@@ -72,6 +74,23 @@ class _Libraries:
 
     def replacement(self, node: Node) -> Node | None:
         match node:
+            case ast.Call(ast.Attribute(_, word), args) if word in EXHAUSTING and any(
+                map(self.is_lazy, args)
+            ):
+                return self.given_lists(node)
+            case ast.Starred(value, ast.Load()) | ast.Assign([ast.Tuple() | ast.List()], value) if (
+                self.is_lazy(value)
+            ):
+                node.value = self.listed(value)
+                return node
+            case ast.Compare(_, [ast.In() | ast.NotIn()], [items]) if self.is_lazy(items):
+                return refused(node, "`in` cannot take a generator here", _LAZY)
+            case ast.For(_, source) if self.works(source):
+                node.iter = self.as_generator(source)
+                return node
+            case ast.Call(ast.Name("builtins.next"), [source, *_]) if self.works(source):
+                node.args[0] = self.as_generator(source)
+                return node
             case ast.Call(func) if not is_library(callee(node)):
                 targets = self.analysis.of(func)
                 if (
@@ -113,6 +132,26 @@ class _Libraries:
                 return expression(text, node, G=self.as_generator(node))
         return None
 
+    def given_lists(self, node: Node) -> Node:
+        """A call that is given a generator."""
+        if called_word(node) not in EXHAUSTING:
+            return refused(node, f"{called_word(node)}() cannot take a generator here", _LAZY)
+        node.args = [self.listed(arg) if self.is_lazy(arg) else arg for arg in node.args]
+        return node
+
+    def listed(self, node: Node) -> Node:
+        return expression("list(G)", node, G=node)
+
+    def works(self, node: Node) -> bool:
+        """Whether this is a generator expression for which it matters when its items are made."""
+        return isinstance(node, ast.GeneratorExp) and (
+            self.rolls(node)
+            or any(
+                self.simulation.outside(self.simulation.functions[each])
+                for each in self.simulation.reached(self.simulation.named(node))
+            )
+        )
+
     def as_generator(self, node: Node) -> Node:
         body, first = code("yield X", node, X=node.elt), self.simulation.fresh("items")
         for loop in reversed(node.generators):
@@ -142,9 +181,8 @@ class _Libraries:
         if full in _ALWAYS_LAZY or (lazy and full in ON_ITERATORS):
             full = "#next" if full == "builtins.next" and node.args[1:] else full
             return self.written_out(node, full, ON_ITERATORS[full])
-        if lazy and full.rpartition(".")[2] in (*_COLLECTING, "mean") and len(node.args) == 1:
-            node.args = [expression("list(G)", node, G=node.args[0])]
-            return node
+        if lazy:
+            return self.given_lists(node)
         if full == f"{LEGACY}.permutation" and len(node.args) == 1 and not self.rolls(node.args[0]):
             items = numpy_draws.population(self.analysis, node.args[0])
             return items and call(

@@ -195,6 +195,16 @@ class _Objects:
                     node.ops[0] = ast.Eq() if isinstance(ops[0], ast.Is) else ast.NotEq()
                     return node
                 return self.compared(node, [left, *others])
+            case ast.Call(ast.Name("builtins.str"), [part]) | ast.FormattedValue(part) if (
+                self.objects(part)
+            ):
+                found = refused(node, "an object cannot become text", "Use one of its attributes.")
+                found.is_guard = True
+                return (
+                    found
+                    if isinstance(node, ast.Call)
+                    else placed(ast.FormattedValue(found, -1, None), node)
+                )
             case ast.Call(ast.Attribute(_, word), args) if word in _COMPARING:
                 return self.compared(node, args)
             case ast.Call(ast.Name(full), args) if (

@@ -97,7 +97,12 @@ def remove_prints(simulation: Simulation, marked: bool) -> None:
 
     def leave(node: Node) -> Node:
         is_exit = isinstance(node, ast.Expr) and callee(node.value) in EXITS
-        return code("return None", node) if is_exit else node
+        if not is_exit:
+            return node
+        return [
+            *(placed(ast.Expr(arg), node) for arg in node.value.args),
+            *code("return None", node),
+        ]
 
     simulation.rewrite(change)
     if marked and simulation.played in simulation.functions:

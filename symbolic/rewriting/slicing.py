@@ -119,7 +119,7 @@ class _Slice:
                     and not self.analysis.simulation.variables(self.function) & reads(func)
                 )
                 checks = full in self.analysis.simulation.functions and self.may_fail(full)
-                return not optional and (is_builtin or nameless or checks or full in EXITS)
+                return full in EXITS or (not optional and (is_builtin or nameless or checks))
             case ast.Expr() | ast.Assign() | ast.AugAssign() | ast.Delete() | ast.If() | ast.For():
                 return False
         return not isinstance(node, ast.Break | ast.Continue | ast.Match | ast.Pass)

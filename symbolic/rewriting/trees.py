@@ -233,6 +233,13 @@ def callee(node: Node) -> str:
     return node.func.id if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) else ""
 
 
+def called_word(node: Node) -> str:
+    """The name of the library's function, or of the method, that a node calls."""
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+        return node.func.attr
+    return callee(node).rpartition(".")[2] if is_library(callee(node)) else ""
+
+
 def callees(root: Node) -> set[str]:
     return set(filter(None, map(callee, walk(root))))
 

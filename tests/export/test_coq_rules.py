@@ -8,6 +8,7 @@ from symbolic import derive, solve, to_coq
 from symbolic.core import ir
 from symbolic.core.rounds import End, nodes
 from symbolic.export.coq import expressions
+from symbolic.frontend.loading import program_of
 from symbolic.kernel import games, rules, terms
 from symbolic.kernel.algebra import denominators, gap
 from symbolic.kernel.lemmas import LEMMAS
@@ -17,7 +18,6 @@ from symbolic.model.machine import Machine
 from symbolic.model.stages import stages
 from symbolic.prove.arithmetic.arith import linear
 from symbolic.proving import Payoff, Rounds, chebyshev, markov, payoff, variance_nonneg
-from symbolic.reading.game import Game
 from tests.export.coq_support import succeeds
 from tests.kernel.games_support import game_of, head_of, source
 from tests.kernel.test_game_ranks import ranked_steps
@@ -171,9 +171,7 @@ GIVEN = 'a=7, b=-2, h=2.5, t=(3, 1, 4, 1), w="HTH", s={1, 7}, q=[5, 1, 2], m={"x
 
 def compared(statements):
     """An expression's text and its value. The game returns it, though it is not a number."""
-    program = Game.from_source(
-        IMPORTS + source(f"roll(d(1))\n{statements}\nreturn x", GIVEN)
-    ).compile()
+    program = program_of((IMPORTS + source(f"roll(d(1))\n{statements}\nreturn x", GIVEN), ()), None)
     [expr] = [node.payoff for node in nodes(stages(program)[0].tree) if isinstance(node, End)]
     names = {name: f"({expressions.constant(value)})" for name, value in program.defaults.items()}
     found = Machine(program, {}).evaluate(expr, {})

@@ -209,6 +209,28 @@ def play():
     for who, face in zip(itertools.cycle([1, 10]), rolls):
         if face == 1: return who + next(rolls, 50)
     return 0
+# generators that are used up at once
+def throws(n):
+    for _ in range(n): yield die()
+def letters():
+    yield "a" * die()
+    yield "b"
+def play():
+    a, b = throws(2)
+    more = [*throws(1)]
+    more.extend(throws(1))
+    return a * b + sum(more) + 10 * len("".join(letters()))
+# a generator expression does its work only when asked
+n = 0
+def bump():
+    global n
+    n += die()
+    return n
+def play():
+    first = next(bump() for _ in range(3))
+    for x in (bump() for _ in range(3)):
+        if x > 3: break
+    return 10 * first + n
 # recursion with a sum
 def burst(depth):
     face = die()

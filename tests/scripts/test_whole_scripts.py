@@ -150,6 +150,10 @@ def test_all_refusals_come_in_one_run(tmp_path, capsys):
         ("c = [1, 2]\nrandom.shuffle(c)\nreturn c[choose([0, 1])]", "would know the order"),
         ("c = {1: 1, 2: 2}\nunused = c.popitem()\nreturn len(c)", "popitem"),
         ("x = 0\ntry: 1 // 0\nexcept ZeroDivisionError: x = 1\nreturn x", "`try`"),
+        ("class A: n = 1\na = A()\nA.n = 2\nreturn a.n", "changes in its class"),
+        ("class A: pass\nreturn len(str(A()))", "cannot become text"),
+        ("k = 1\nf = lambda k=k: k\nk = 2\nreturn f()", "default of a lambda"),
+        ("def g(): yield 'a'\nreturn 'a' in g()", "cannot take a generator"),
         ("c = [2, 1]\nheapq.heapify(c)\nreturn c[0]", "line 6: `heapq.heapify` is not part[^\n]*$"),
     ],
 )
