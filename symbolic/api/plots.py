@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 from symbolic.algebra.bounds import Amount, Bounds
@@ -130,16 +130,9 @@ def _named(options: Iterable[ir.Value]) -> str:
 def _decisions(machine: Machine, solved: Solved) -> list[Decision]:
     """The player's choices at the busiest point, among the states nearest to the start."""
     found: dict[int, list[Decision]] = defaultdict(list)
-    states: list[State] = [machine.start[1]] if machine.start[1] else []
-    seen = set(states)
-    for state in states:
-        node = machine.expand(state)
+    for state, node in islice(machine.breadth_first(), _STATES):
         if not isinstance(node, Chance) and not node.opponent and (best := _best(solved, state)):
             found[state[0]].append((_numbers(machine.variables(state)), best))
-        for _, after in node.weights if isinstance(node, Chance) else node.edges:
-            if after and after not in seen and len(seen) < _STATES:
-                seen.add(after)
-                states.append(after)
     if not found:
         raise NoAnswer("the best options are not known at any state, so there is nothing to draw")
     return max(found.values(), key=len)

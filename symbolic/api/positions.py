@@ -10,7 +10,7 @@ from symbolic.algebra.bounds import Amount
 from symbolic.api.results import Result
 from symbolic.core import ir
 from symbolic.core.errors import BadInput, NoAnswer
-from symbolic.core.moves import Chance, Choice, Edge, State
+from symbolic.core.moves import Choice, Edge, State
 from symbolic.core.operations import equal
 from symbolic.core.values import Row, Unset, literal
 from symbolic.engine.planner import Problem, answer
@@ -143,17 +143,8 @@ def _has_table(solved: Solved, program: ir.Program) -> bool:
 
 def _states(machine: Machine, solved: Solved) -> Iterator[State]:
     if isinstance(solved, FiniteSolved) and _has_table(solved, machine.program):
-        yield from solved.states
-        return
-    states = [machine.start[1]] if machine.start[1] else []
-    seen = set(states)
-    for state in states:
-        yield state
-        node = machine.expand(state)
-        for _, target in node.weights if isinstance(node, Chance) else node.edges:
-            if target and target not in seen:
-                seen.add(target)
-                states.append(target)
+        return iter(solved.states)
+    return (state for state, _ in machine.breadth_first())
 
 
 def _worth(problem: Problem, solved: Solved, edge: Edge) -> Amount:

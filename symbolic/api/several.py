@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -12,9 +11,8 @@ from symbolic.api.plots import height, plot
 from symbolic.api.results import Result, Results, Status
 from symbolic.core import ir
 from symbolic.core.errors import BadInput, NoAnswer
-from symbolic.core.moves import Chance, Choice, Edge, State
+from symbolic.core.moves import Chance, State
 from symbolic.engine.planner import Problem, answer
-from symbolic.engine.solved import Solved
 from symbolic.frontend.loading import program_of
 from symbolic.methods.finite.graph import explore
 from symbolic.methods.finite.solver import FiniteSolved
@@ -32,36 +30,14 @@ PLAYS, MOST_WORDS = 2000, 100
 Solver = Callable[[Game], Result]
 
 
-@dataclass(frozen=True)
-class _Following:
-    """A game in which each choice is the first that `guide` finds best."""
-
-    machine: Machine
-    guide: Solved
-
-    @property
-    def start(self) -> Edge:
-        return self.machine.start
-
-    def expand(self, state: State) -> Chance | Choice:
-        node = self.machine.expand(state)
-        if isinstance(node, Chance):
-            return node
-        return Chance(1, {node.edges[node.options.index(self.guide.best(state)[0])]: 1})
-
-    def variables(self, state: State) -> dict[str, ir.Value]:
-        return self.machine.variables(state)
-
-    def describe(self, state: State) -> str:
-        return self.machine.describe(state)
-
-
 def under_best_play(game: Game, label: str, problem: Problem) -> Amount:
     """The mean of another result, when the first is optimised.
 
     The game that pays the first result plus w times this one has the same states for every w. It
     is solved for w = 0, and that strategy is followed for w = 1.
     """
+    from symbolic.methods.tail.truncation import Cut
+
     reading = game.reading
     assert reading.translation
     text = reading.translation.weighted(reading.parts[0], reading.part(label)).text
@@ -70,7 +46,15 @@ def under_best_play(game: Game, label: str, problem: Problem) -> Amount:
     guide = answer(
         Problem(program, {**problem.values, weight: 0}, digits=problem.digits), "value", METHODS
     ).game
-    following = _Following(Machine(program, {**problem.values, weight: 1}), guide)
+    machine = Machine(program, {**problem.values, weight: 1})
+
+    def expand(state: State) -> Chance:
+        node = machine.expand(state)
+        if isinstance(node, Chance):
+            return node
+        return Chance(1, {node.edges[node.options.index(guide.best(state)[0])]: 1})
+
+    following = Cut(machine, machine.start, expand)
     if (graph := explore(following, program.goal, FOLLOWED)) is None:
         raise NoAnswer(f"the optimal strategy reaches more than {FOLLOWED:,} states")
     (low, high), (least, most) = ends(FiniteSolved(graph, problem.digits).value), ends(guide.value)

@@ -22,21 +22,21 @@ from symbolic.methods.finite.table import between, ends
 from symbolic.model.machine import Machine
 
 
-class Rounds(NamedTuple):
+class CountedLoop(NamedTuple):
     test: int
     counter: str
     first: int
     number: int
 
 
-def independent_rounds(problem: Problem) -> Rounds:
+def independent_rounds(problem: Problem) -> CountedLoop:
     program = problem.program
     for head in sorted(ir.loop_heads(program)):
         if found := _counted(program, head):
             test, counter, limits = found
             first, last = (Machine(program, problem.values).evaluate(each, {}) for each in limits)
             if type(first) is int and type(last) is int and last > first:
-                return Rounds(test, counter, first, last - first)
+                return CountedLoop(test, counter, first, last - first)
     raise Declined("it is not one loop of rounds that are independent of each other")
 
 
@@ -86,7 +86,7 @@ class RoundsSolved(Solved):
     def __init__(
         self,
         problem: Problem,
-        rounds: Rounds,
+        rounds: CountedLoop,
         solve: Callable[[Problem], Solved],
         listed: Callable[[], Solved],
     ) -> None:

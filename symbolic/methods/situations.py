@@ -4,6 +4,7 @@ import heapq
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from symbolic.core import ir
 from symbolic.core.moves import Chance, State
@@ -79,20 +80,8 @@ def with_causes(program: ir.Program) -> ir.Program | None:
 
 
 def reachable(machine: Machine, most: int) -> list[State] | None:
-    states = [machine.start[1]] if machine.start[1] else []
-    seen = set(states)
-    for state in states:
-        node = machine.expand(state)
-        targets = {
-            target
-            for _, target in (node.weights if isinstance(node, Chance) else node.edges)
-            if target
-        }
-        states += sorted(targets - seen, key=repr)
-        seen |= targets
-        if len(states) > most:
-            return None
-    return states
+    states = [state for state, _ in islice(machine.breadth_first(), most + 1)]
+    return states if len(states) <= most else None
 
 
 def visits(machine: Machine, best: Callable[[State], Sequence[ir.Value]]) -> dict[State, float]:

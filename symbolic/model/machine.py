@@ -1,6 +1,6 @@
 """The transition system of a game, once its parameters have values."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from symbolic.core import ir
 from symbolic.core.budget import spend
@@ -94,6 +94,17 @@ class Machine:
             return (self._steps.get(state[0]) or self._compile(state[0]))[0](state)
         except FAULTS as error:
             raise self._placed(error, state) from None
+
+    def breadth_first(self) -> Iterator[tuple[State, Chance | Choice]]:
+        """Every state that play can reach, with its edges, those nearest to the start first."""
+        states = [self.start[1]] if self.start[1] else []
+        seen = set(states)
+        for state in states:
+            yield state, (node := self.expand(state))
+            for _, target in node.weights if isinstance(node, Chance) else node.edges:
+                if target and target not in seen:
+                    seen.add(target)
+                    states.append(target)
 
     def follow(self, state: State, outcome: Value) -> Edge:
         """The edge of one outcome of the roll, or one option of the choice, at `state`."""

@@ -15,7 +15,6 @@ from symbolic.rewriting.trees import (
     Comprehension,
     Node,
     callee,
-    callees,
     is_none,
     reads,
     spelled,
@@ -93,9 +92,7 @@ class _Chooser:
     def __init__(self, simulation: Simulation) -> None:
         self.simulation, self.arguments = simulation, Arguments(simulation)
         self.titles = titles(simulation)
-        self.rolling = simulation.spreading(
-            lambda each: any(map(is_draw, callees(each.body))) or self.draws(each.body)
-        )
+        self.rolling = simulation.spreading(lambda each: self.draws(each.body))
 
     def draws(self, root: Node) -> bool:
         """Whether a tree itself calls a function of `random`, or what looks like one."""

@@ -71,7 +71,7 @@ def _as_lambda(simulation: Simulation, function: Node) -> Node:
 
 def close_over(simulation: Simulation) -> None:
     """Where an inner function outlives a call, the variables that it shares go into an object."""
-    bodies = [statement for each in simulation.functions.values() for statement in each.body]
+    bodies = simulation.bodies
     called = {id(node.func) for node in walk(bodies) if isinstance(node, ast.Call)}
     handed = {n.id for n in walk(bodies) if isinstance(n, ast.Name) and id(n) not in called}
     for outer in list(simulation.functions.values()):

@@ -3,7 +3,7 @@
 import ast
 
 from symbolic.rewriting.classes import NEW, field_of, set_field
-from symbolic.rewriting.machines import Steps, goto
+from symbolic.rewriting.machines import CutFunction, goto
 from symbolic.rewriting.simulation import Class, Function, Simulation
 from symbolic.rewriting.trees import (
     Block,
@@ -51,7 +51,7 @@ def as_object(simulation: Simulation, function: Function) -> None:
         cure = "Pass the value as an argument instead."
         function.body = [refusal(at, "the value of a `yield` cannot be used", cure)]
         return
-    steps = Steps(simulation, lambda node: _is_yield(node) or isinstance(node, ast.Return))
+    steps = CutFunction(simulation, lambda node: _is_yield(node) or isinstance(node, ast.Return))
     me, new = simulation.fresh("self"), simulation.fresh("self")
     counter, outside = field_of(name(me, at), _STEP), simulation.outside(function)
     finished = steps.add(code(f"G.{ENDED} = True\nreturn 0" if ends else "raise", at, G=me))

@@ -55,13 +55,9 @@ def _plain(node: Node) -> Node:
     return node
 
 
-def _everything(simulation: Simulation) -> list[Node]:
-    return list(walk([s for each in simulation.functions.values() for s in each.body]))
-
-
 def _with_options(simulation: Simulation) -> None:
     """An option that argparse reads is a top-level variable, which holds its default."""
-    nodes, top = _everything(simulation), simulation.functions[TOP]
+    nodes, top = walk(simulation.bodies), simulation.functions[TOP]
     options, parsed = {}, set()
     for node in nodes:
         match node:

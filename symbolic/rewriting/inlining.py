@@ -11,7 +11,7 @@ from symbolic.core.limits import exceeded, limits
 from symbolic.rewriting.classes import NEW
 from symbolic.rewriting.hoisting import Hoister
 from symbolic.rewriting.kinds import Analysis, Kind, tags
-from symbolic.rewriting.libraries import SHUFFLE, is_draw
+from symbolic.rewriting.libraries import SHUFFLE, rolling_functions
 from symbolic.rewriting.printing import SHOWN
 from symbolic.rewriting.simulation import Function, Simulation, arguments
 from symbolic.rewriting.trees import (
@@ -69,8 +69,8 @@ def functions_to_inline(simulation: Simulation) -> set[str]:
             or (len(function.body) == 1 and "#library" in function.marks)
         )
 
-    changed = analysis.changed([s for each in simulation.functions.values() for s in each.body])
-    rolling = simulation.spreading(lambda each: any(map(is_draw, callees(each.body))))
+    changed = analysis.changed(simulation.bodies)
+    rolling = rolling_functions(simulation)
     return (simulation.spreading(must) | {simulation.played} & simulation.functions.keys()) - {
         simulation.root
     }

@@ -4,7 +4,7 @@ import ast
 
 from symbolic.frontend.vocabulary import EFFECTS, LIBRARY
 from symbolic.rewriting.simulation import Function, Simulation
-from symbolic.rewriting.trees import Node, bound, cloned, code, walk
+from symbolic.rewriting.trees import Node, bound, callees, cloned, code, walk
 
 ARRAY, SCALAR, SHUFFLE = "numpy.array", "numpy.scalar", "random.shuffle"
 LEGACY, MODERN = "numpy.random", "numpy.random.Generator"
@@ -179,6 +179,11 @@ def is_draw(full: str) -> bool:
     module, _, word = full.rpartition(".")
     is_random = module in ("random", "secrets", LEGACY, MODERN) and full not in RANDOM_SOURCES
     return full in EFFECTS or (is_random and word != "seed") or word == "rvs"
+
+
+def rolling_functions(simulation: Simulation) -> set[str]:
+    """Those that roll or choose, themselves or through others."""
+    return simulation.spreading(lambda each: any(map(is_draw, callees(each.body))))
 
 
 def library_function(simulation: Simulation, full: str, text: str, at: Node) -> Function:

@@ -13,6 +13,7 @@ from symbolic.rewriting.libraries import (
     WRITTEN_OUT,
     is_draw,
     library_function,
+    rolling_functions,
 )
 from symbolic.rewriting.simulation import Function, Simulation, arguments
 from symbolic.rewriting.trees import (
@@ -53,7 +54,7 @@ class _Libraries:
     def __init__(self, simulation: Simulation, analysis: Analysis) -> None:
         self.simulation, self.analysis = simulation, analysis
         self.changed = False
-        self.rolling = simulation.spreading(lambda each: any(map(is_draw, callees(each.body))))
+        self.rolling = rolling_functions(simulation)
 
     def function(self, function: Function) -> None:
         self.counted = {id(node.iter) for node in walk(function.body) if isinstance(node, ast.For)}

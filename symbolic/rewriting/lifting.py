@@ -29,7 +29,7 @@ def check_caches(simulation: Simulation) -> None:
     if not cached:
         return
     analysis = Analysis(simulation)
-    changed = analysis.changed([s for each in simulation.functions.values() for s in each.body])
+    changed = analysis.changed(simulation.bodies)
     stateful = functions_to_inline(simulation) - {simulation.played}
     for function in cached:
         results = analysis.sites(analysis.within(analysis.held[function.name, "return"]))
@@ -47,7 +47,7 @@ def check_caches(simulation: Simulation) -> None:
 def set_constants_apart(simulation: Simulation) -> None:
     game, analysis = simulation.game, Analysis(simulation)
     counts = bindings(game)
-    changed = analysis.changed([s for each in simulation.functions.values() for s in each.body])
+    changed = analysis.changed(simulation.bodies)
     for node in list(game.body):
         word = getattr(node.targets[0], "id", "") if isinstance(node, ast.Assign) else ""
         if (

@@ -35,7 +35,7 @@ def target(statement: Node) -> int | None:
     return int(statement.value.args[0].value) if is_jump else None
 
 
-class Steps:
+class CutFunction:
     """Each step is a block that ends in a `goto`, a `return` or a failure on every path."""
 
     def __init__(self, simulation: Simulation, is_cut: Callable[[Node], bool]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from symbolic.core.errors import BadInput
 from symbolic.rewriting.kinds import Analysis, changed_by
-from symbolic.rewriting.libraries import EXITS, PRINTS, is_draw
+from symbolic.rewriting.libraries import EXITS, PRINTS, is_draw, rolling_functions
 from symbolic.rewriting.simulation import TOP, Simulation
 from symbolic.rewriting.trees import (
     Block,
@@ -112,7 +112,7 @@ def remove_prints(simulation: Simulation, marked: bool) -> None:
 
 def random_variables(simulation: Simulation, body: Block) -> set[str]:
     """The variables, and the functions, whose values may depend on a roll."""
-    found = simulation.spreading(lambda each: any(map(is_draw, callees(each.body))))
+    found = rolling_functions(simulation)
 
     def is_random(root: Node) -> bool:
         return any(each in found or is_draw(each) for each in reads(root))

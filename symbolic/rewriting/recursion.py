@@ -12,7 +12,7 @@ from symbolic.rewriting.array_kinds import is_truth
 from symbolic.rewriting.hoisting import Hoister
 from symbolic.rewriting.kinds import Analysis, changed_by, tags
 from symbolic.rewriting.liveness import Liveness
-from symbolic.rewriting.machines import Steps, goto, target
+from symbolic.rewriting.machines import CutFunction, goto, target
 from symbolic.rewriting.simulation import Function, Simulation, arguments
 from symbolic.rewriting.trees import (
     Block,
@@ -108,11 +108,11 @@ class _Machine:
         renamed = {each: self.simulation.fresh(each) for each in sorted(self.own)}
         return [renamed[each] for each in at.parameters], cloned(body, renamed)
 
-    def steps(self, returns_leave: bool) -> Steps:
+    def steps(self, returns_leave: bool) -> CutFunction:
         def is_cut(node: Node) -> bool:
             return self.is_call(node) or (returns_leave and isinstance(node, ast.Return))
 
-        steps = Steps(self.simulation, is_cut)
+        steps = CutFunction(self.simulation, is_cut)
         hoister = Hoister(self.simulation, lambda node: callee(node) in self.cycle)
         self.entries = {function.name: steps.reserve() for function in self.functions}
         for function in self.functions:
@@ -128,7 +128,7 @@ class _Machine:
             steps.blocks[self.entries[function.name]] = steps.split(body, [])
         return steps
 
-    def unrolled(self, steps: Steps, node: Node) -> Node:
+    def unrolled(self, steps: CutFunction, node: Node) -> Node:
         """A loop that is cut needs variables for its place, which a call must save."""
         return (
             steps.as_while(node)
@@ -136,7 +136,7 @@ class _Machine:
             else node
         )
 
-    def use(self, steps: Steps, node: Node, after: int) -> _Use | None:
+    def use(self, steps: CutFunction, node: Node, after: int) -> _Use | None:
         """What the caller does with the result of a call, if that needs no stack."""
         known: dict[str, Node] = {}
         match node:
@@ -219,7 +219,7 @@ class _Machine:
         pair = (names, values) if len(given) > 1 else (*names.elts, *values.elts)
         return [*([assign(*pair)] if given else []), *goto(self.entries[function.name], node)]
 
-    def without_stack(self, steps: Steps, uses: dict[Node, _Use], at: Function) -> Block:
+    def without_stack(self, steps: CutFunction, uses: dict[Node, _Use], at: Function) -> Block:
         scaled = any(getattr(use.scale, "value", None) != 1 for use in uses.values())
         shifted = any(getattr(use.shift, "value", None) != 0 for use in uses.values())
 
@@ -250,7 +250,7 @@ class _Machine:
         loop = steps.loop(name(self.counter, at), {start}, at)
         return code(opening, at, C=self.counter, T=self.total, S=self.scale) + loop
 
-    def with_stack(self, steps: Steps, at: Function) -> Block:
+    def with_stack(self, steps: CutFunction, at: Function) -> Block:
         parts = {"C": self.counter, "K": self.stack, "R": self.result}
         resumed = set()
 

@@ -153,7 +153,7 @@ class SetUp:
     def strategy(self, variable: str, found: Passed | None, at: Node) -> Node:
         """A parameter that is a function is set by the function's name."""
         simulation = self.simulation
-        nodes = list(walk([s for each in simulation.functions.values() for s in each.body]))
+        nodes = list(walk(simulation.bodies))
         called = {id(node.func) for node in nodes if isinstance(node, ast.Call)}
         named = [
             n.id

@@ -87,6 +87,11 @@ class Simulation:
     def game(self) -> Function:
         return self.functions[self.root]
 
+    @property
+    def bodies(self) -> Block:
+        """The outermost statements of all the functions."""
+        return [statement for each in self.functions.values() for statement in each.body]
+
     def fresh(self, word: str) -> str:
         self.count += 1
         return f"{stem(word)}#{self.count}"

@@ -35,7 +35,7 @@ _IDLE = ("builtins.input", "builtins.open", "builtins.print", "display")
 def slice_away(simulation: Simulation, scaffolded: bool) -> None:
     """In a `scaffolded` game, loops and checks that the result does not need go too."""
     analysis = Analysis(simulation)
-    everything = [s for each in simulation.functions.values() for s in each.body]
+    everything = simulation.bodies
     for function in simulation.functions.values():
         is_root = function.name == simulation.root
         _Slice(

@@ -25,7 +25,7 @@ from symbolic.rewriting.dispatch import dispatch
 from symbolic.rewriting.histograms import pay_the_first_entry
 from symbolic.rewriting.idioms import simplify_idioms
 from symbolic.rewriting.inlining import functions_to_inline, inline
-from symbolic.rewriting.libraries import WRITTEN_OUT, is_draw, library_function
+from symbolic.rewriting.libraries import WRITTEN_OUT, library_function, rolling_functions
 from symbolic.rewriting.lifting import check_caches, pass_what_is_read, set_constants_apart
 from symbolic.rewriting.liveness import Liveness
 from symbolic.rewriting.objects import remove_objects
@@ -38,7 +38,7 @@ from symbolic.rewriting.sharing import settle_sharing
 from symbolic.rewriting.shuffles import remove_shuffles
 from symbolic.rewriting.simulation import Simulation
 from symbolic.rewriting.slicing import slice_away
-from symbolic.rewriting.trees import Node, callee, callees, constant, expression, name, stem
+from symbolic.rewriting.trees import Node, callee, constant, expression, name, stem
 from symbolic.rewriting.trials import play_one_trial
 from symbolic.rewriting.uniforms import remove_uniforms
 from symbolic.rewriting.writing import Written, written
@@ -151,7 +151,7 @@ def _flatten(simulation: Simulation, has_result: bool) -> None:
     close_over(simulation)
     dispatch(simulation)
     check_caches(simulation)
-    rolling = simulation.spreading(lambda each: any(map(is_draw, callees(each.body))))
+    rolling = rolling_functions(simulation)
     chosen = functions_to_inline(simulation)
     if remove_recursion(simulation, (chosen | rolling) - {simulation.root}):
         simulation.keep(simulation.reached([simulation.root]))

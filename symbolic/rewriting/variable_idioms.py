@@ -21,7 +21,7 @@ _INFINITIES |= {f"-{text}": -1 for text in _INFINITIES} | {"builtins.float('-inf
 
 
 def replace_values(simulation: Simulation) -> None:
-    nodes = list(walk([s for each in simulation.functions.values() for s in each.body]))
+    nodes = list(walk(simulation.bodies))
     parents = {id(part): node for node in nodes for part in ast.iter_child_nodes(node)}
     values, uses = defaultdict[str, list[Node]](list), defaultdict[str, list[Node]](list)
     for node in nodes:
