@@ -23,6 +23,12 @@ class _Calls:
     words: int = 0
     depth: int = 0
 
+    def keep(self, key: tuple[Value, ...], result: Value, words: int) -> None:
+        self.words += words + size(result) + _ENTRY_WORDS
+        if self.words > 4 * limits().items:
+            self.results, self.words = {}, 0
+        self.results[key] = result
+
 
 @dataclass(frozen=True)
 class Exact(Domain):
@@ -33,6 +39,7 @@ class Exact(Domain):
     """Each expression met so far, by its `id`, which no other can take while it is kept here."""
     closed: dict[int, Value] = field(default_factory=dict)
     """The values of those that have no variables."""
+    nested: dict[int, tuple[str, ...]] = field(default_factory=dict)
 
     def tick(self) -> None:
         """An instruction that does not loop is free."""
@@ -53,6 +60,19 @@ class Exact(Domain):
                 self.closed[key] = value
         return value
 
+    def each(self, expr: ir.Each, source: Value, scope: Scope) -> Value:
+        """A comprehension that holds another is remembered like a helper."""
+        if (names := self.nested.get(id(expr))) is None:
+            self.seen[-id(expr)] = expr
+            names = self.nested[id(expr)] = ir.nested_reads(expr)
+        if not names or not all(name in scope for name in names):
+            return super().each(expr, source, scope)
+        args = tuple(scope[name] for name in names)
+        key = (id(expr), *args, spelling(args))
+        if key not in self.calls.results:
+            self.calls.keep(key, super().each(expr, source, scope), sum(map(size, args)))
+        return self.calls.results[key]
+
     def call(self, name: str, args: Sequence[Value]) -> Value:
         """A helper is pure, so its results are remembered, up to a total size."""
         calls, words, key = self.calls, sum(map(size, args)), (name, *args, spelling(tuple(args)))
@@ -71,10 +91,7 @@ class Exact(Domain):
             raise exceeded("nesting", "helpers or collections are nested too deeply") from None
         finally:
             calls.depth -= 1
-        calls.words += words + size(result) + _ENTRY_WORDS
-        if calls.words > 4 * limits().items:
-            calls.results, calls.words = {}, 0
-        calls.results[key] = result
+        calls.keep(key, result, words)
         return result
 
 

@@ -225,6 +225,12 @@ def free_names(*exprs: Expr) -> frozenset[str]:
     return frozenset(names)
 
 
+def nested_reads(expr: Each) -> tuple[str, ...]:
+    """The free names of a comprehension that holds another, and else none."""
+    is_nested = any(isinstance(part, Each) for part in walk(expr.item))
+    return tuple(sorted(free_names(expr))) if is_nested else ()
+
+
 def substitute(expr: Expr, values: Mapping[str, Expr]) -> Expr:
     """Replace free variables, all at once. Bound names are unique, so none is captured."""
     match expr:

@@ -190,7 +190,7 @@ def sort(values: Value, keys: Value = None, reverse: Value = False) -> Row:
 def _listed(values: Iterable[Value]) -> Row:
     """A list of lazily made values, refused as soon as it passes the limit."""
     source, found = iter(values), list[Value]()
-    while chunk := list(itertools.islice(source, 1 + len(found))):
+    while chunk := list(itertools.islice(source, 64 + len(found))):
         found += stored(tuple(chunk))
         check_length(len(found))
     return Row(found)
@@ -287,7 +287,8 @@ def remove(collection: Value, item: Value) -> Value:
 
 def _matches(sequence: Value, item: Value) -> list[bool]:
     others = sequence if isinstance(sequence, range) else _a(tuple, sequence)
-    return [equal(item, other) for other in items(others)]
+    same = operator.eq if type(item) is int else equal
+    return list(map(same, itertools.repeat(item), items(others)))
 
 
 def position(sequence: Value, item: Value) -> int:

@@ -27,6 +27,13 @@ SHORTER_FORM = 1_500_000
 SIMULATION = 8_000_000
 """The simulation in a report."""
 
+FIRST_THROWS = 300_000
+"""Looking for a throw of many dice among the first states of a game."""
+THROWS_PER_STATE = 4
+"""Taking a game face by face, for each state that the limit allows. Exploding dice get a third."""
+MOMENTS = 2_500_000
+"""Carrying the moments of affine variables through a game."""
+
 CLAIM_FIRST_SIZE = 30_000_000
 """Solving a game to test a claim, until one size has been solved."""
 CLAIM_SIZE = 4_000_000

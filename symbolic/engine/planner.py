@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -42,6 +42,8 @@ class Problem:
     may_derive: bool = False
     """Whether a value may be read from a formula for all sizes."""
     may_guess: bool = True
+    found: dict[str, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
+    """What one method has worked out, and a later one would work out again."""
 
     def setting(self) -> Setting:
         from symbolic.equations.assumptions import Requests, Setting

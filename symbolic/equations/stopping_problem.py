@@ -27,11 +27,11 @@ from symbolic.equations.system import (
     changing,
     equations,
     quoted,
-    reachable,
     symbols_of,
 )
 from symbolic.equations.transitions import FAULT, ROLL, State, Transition, options_at, tabulate
 from symbolic.equations.values import lifted
+from symbolic.model.control import reached
 
 MOST_LOCATIONS = 12
 SURVIVAL, KEPT, BANKED = "survival", "kept", "banked"
@@ -81,7 +81,7 @@ def collected(expr: Expr, total: Symbol) -> Expr:
 def stopping_problems(setting: Setting) -> Iterator[StoppingProblem]:
     program = setting.program
     choices = [at for at, here in enumerate(program.code) if isinstance(here, ir.Choose)]
-    later = reachable(program, choices[0]) if len(choices) == 1 else ()
+    later = reached(program.code, choices[0]) if len(choices) == 1 else ()
     heads = [head for head in ir.loop_heads(program) if head in later and head <= choices[0]]
     if not heads:
         raise Declined("the game does not repeat one choice")
@@ -101,7 +101,7 @@ def _varying(setting: Setting, head: int) -> set[str]:
     program, moving = setting.program, changing(setting.program, head)
     names = {
         here.name
-        for here in (program.code[at] for at in reachable(program, head))
+        for here in (program.code[at] for at in reached(program.code, head))
         if isinstance(here, ir.Draw)
         or (isinstance(here, ir.Assign) and ir.free_names(here.value) & moving)
     }

@@ -21,6 +21,7 @@ from symbolic.equations.assumptions import Setting
 from symbolic.equations.domain import SymbolicDomain
 from symbolic.equations.transitions import ROLL, Options, State, Transition, options_at
 from symbolic.equations.values import Span, is_number, is_symbolic, lifted
+from symbolic.model.control import reached
 
 START = State(0, ())
 Merge = Callable[[State, Sequence[State]], State]
@@ -99,17 +100,9 @@ def equations(
             return Equations(builder.setting, domain.cuts, builder.rows)
 
 
-def reachable(program: ir.Program, point: int) -> list[int]:
-    """The points that play from this one on may come to."""
-    reached = [point]
-    for at in reached:
-        reached += [after for after in ir.successors(program.code[at]) if after not in reached]
-    return reached
-
-
 def changing(program: ir.Program, point: int) -> frozenset[str]:
     """The variables that play from this point on may set."""
-    found = (program.code[at] for at in reachable(program, point))
+    found = (program.code[at] for at in reached(program.code, point))
     return frozenset(h.name for h in found if isinstance(h, ir.Assign | ir.Draw | ir.Choose))
 
 

@@ -19,6 +19,7 @@ from symbolic.engine.solved import Law, Solved, Strategy
 from symbolic.frontend.builder import KEPT
 from symbolic.frontend.liveness import written
 from symbolic.methods.finite.table import between, ends
+from symbolic.model.control import reached
 from symbolic.model.machine import Machine
 
 
@@ -47,7 +48,7 @@ def _counted(program: ir.Program, head: int) -> tuple[int, str, tuple[ir.Expr, i
         test = here.next
     match here:
         case ir.Branch(_, ir.Op("<", (ir.Var(name), stop)), inside, done):
-            body, after, before = (_reached(code, start, head) for start in (inside, done, 0))
+            body, after, before = ({*reached(code, start, head)} for start in (inside, done, 0))
         case _:
             return None
     step = ir.Op("+", (ir.Var(name), ir.Const(1)))
@@ -67,15 +68,6 @@ def _counted(program: ir.Program, head: int) -> tuple[int, str, tuple[ir.Expr, i
         and not any(name in ir.free_names(*ir.operands(each)) for each in others)
     )
     return (test, name, (starts[0], stop)) if is_plain else None
-
-
-def _reached(code: tuple[ir.Instruction, ...], start: int, stop: int) -> set[int]:
-    found, pending = set[int](), [start]
-    while pending:
-        if (point := pending.pop()) != stop and point not in found:
-            found.add(point)
-            pending += ir.successors(code[point])
-    return found
 
 
 class RoundsSolved(Solved):

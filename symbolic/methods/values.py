@@ -5,8 +5,8 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from itertools import islice
 
-from symbolic.core.errors import BadInput, Declined, LimitReached, NoAnswer
-from symbolic.core.ir import Choose, Program, Value, loop_heads
+from symbolic.core.errors import Declined, LimitReached, NoAnswer
+from symbolic.core.ir import Program, Value, loop_heads
 from symbolic.core.limits import limits, using
 from symbolic.engine.allowances import PROVABLE_STATES
 from symbolic.engine.facts import Answer
@@ -19,7 +19,6 @@ from symbolic.methods.table import METHODS
 from symbolic.model.fast_machine import QuickMachine
 from symbolic.model.machine import Chance, Machine, State
 
-MANY_ROUNDS = 1000
 SMALL = 400
 """A game with no more states or faces than this is solved before heavier modules are imported."""
 MOST_TRANSITIONS = 1_000_000
@@ -39,28 +38,10 @@ def by_order_statistics(problem: Problem) -> Answer:
 
 def by_small_table(problem: Problem) -> Answer:
     with _with_few_faces():
-        graph = _explored(Machine, problem, SMALL)
+        graph = explored(Machine, problem, SMALL)
     if graph is None:
         raise Declined("the game is not small")
     return Answer.solving(FiniteSolved(graph, problem.digits))
-
-
-def by_summaries(problem: Problem) -> Answer:
-    from symbolic.methods.transform.change_of_variables import Translated
-    from symbolic.methods.transform.list_summaries import summarised
-
-    rewriting = summarised(Machine(problem.program, problem.values))
-    if rewriting is None:
-        raise Declined("no growing list is read only through its summaries")
-    if graph := _explored(QuickMachine, problem, PROVABLE_STATES):
-        return Answer.solving(FiniteSolved(graph, problem.digits))
-    try:
-        inner = solve_program(rewriting.machine.program, problem.values, problem.digits)
-    except BadInput:
-        raise Declined("a summary fails where the game may not, as a sum of words does") from None
-    solved = Translated(inner, rewriting)
-    solved.method += " Of a growing list or text, only what the game reads is kept."
-    return Answer.solving(solved)
 
 
 def by_hazard_rate(problem: Problem) -> Answer:
@@ -83,18 +64,10 @@ def by_tail(problem: Problem) -> Answer:
     return _answer(solved, "no variable is unbounded")
 
 
-def by_fusing(problem: Problem) -> Answer:
-    """Ties are broken by counting rolls, so only a game without choices may have them fused."""
-    from symbolic.methods.transform.change_of_variables import Rewriting, Translated
-
-    program = problem.program
-    machine = QuickMachine(program, problem.values, fused=True)
-    if any(isinstance(here, Choose) for here in program.code) or not machine.can_fuse():
-        raise Declined("no rolls can be made as one")
-    if graph := _explored(QuickMachine, problem, PROVABLE_STATES):
-        return Answer.solving(FiniteSolved(graph, problem.digits))
-    solved = solve_finite(machine, program.goal, problem.digits)
-    return Answer.solving(Translated(solved, Rewriting(machine, machine, {})))
+def by_provable_table(problem: Problem) -> Answer:
+    if (graph := provable(problem)) is None:
+        raise Declined("the states are too many for a proof")
+    return Answer.solving(FiniteSolved(graph, problem.digits))
 
 
 def by_table(problem: Problem) -> Answer:
@@ -109,25 +82,6 @@ def by_table(problem: Problem) -> Answer:
         raise
 
 
-def by_independent_rounds(problem: Problem) -> Answer:
-    from symbolic.methods.independent_rounds import RoundsSolved, independent_rounds
-    from symbolic.methods.table import METHODS
-
-    rounds = independent_rounds(problem)
-    if rounds.number < MANY_ROUNDS:
-        raise Declined("the rounds are few")
-    if rounds.number < PROVABLE_STATES and _explored(QuickMachine, problem, PROVABLE_STATES):
-        raise Declined("the states are few enough for a proof")
-    return Answer.solving(
-        RoundsSolved(
-            problem,
-            rounds,
-            lambda part: answer(part, "value", METHODS).game,
-            lambda: by_table(problem).game,
-        )
-    )
-
-
 def by_formula(problem: Problem) -> Answer:
     """For a size past the limit on states, or a large one in a game whose dice are large too."""
     if not (sizes := _sizes(problem, SMALL)):
@@ -136,7 +90,7 @@ def by_formula(problem: Problem) -> Answer:
     if not is_wide and largest < limits().states // 2:
         raise Declined("the states may be few enough to list")
     most = MOST_TRANSITIONS // largest if is_wide else PROVABLE_STATES
-    if most > 1 and (graph := _explored(QuickMachine, problem, min(most, PROVABLE_STATES))):
+    if most > 1 and (graph := explored(QuickMachine, problem, min(most, PROVABLE_STATES))):
         return Answer.solving(FiniteSolved(graph, problem.digits))
     return _through_formula(problem, sizes)
 
@@ -148,6 +102,14 @@ def _through_formula(problem: Problem, sizes: tuple[str, ...]) -> Answer:
         return solve_program(problem.program, problem.values, problem.digits)
 
     return Answer.solving(FormulaSolved(problem, sizes, listed))
+
+
+def provable(problem: Problem) -> Graph | None:
+    """The game as it is written, if a proof could follow it. Several methods ask in a row."""
+    if "provable" not in problem.found:
+        problem.found["provable"] = explored(QuickMachine, problem, PROVABLE_STATES)
+    graph: Graph | None = problem.found["provable"]
+    return graph
 
 
 def _sizes(problem: Problem, least: int) -> tuple[str, ...]:
@@ -177,7 +139,7 @@ def _answer(solved: Solved | None, otherwise: str) -> Answer:
     return Answer.solving(solved)
 
 
-def _explored(kind: type[Machine], problem: Problem, most: int) -> Graph | None:
+def explored(kind: type[Machine], problem: Problem, most: int) -> Graph | None:
     with suppress(LimitReached):
         return explore(kind(problem.program, problem.values), problem.program.goal, most)
     return None

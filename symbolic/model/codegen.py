@@ -7,6 +7,7 @@ operation is reached through the namespace, so nothing that a user wrote is ever
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
+from functools import partial
 from traceback import walk_tb
 from typing import Any
 
@@ -106,18 +107,21 @@ class Evaluator:
 
     def call(self, name: str, *args: Value) -> Value:
         """A helper is pure, so its results are remembered, up to a total size."""
+        return self.recall(name, partial(self._run, name), *args)
+
+    def recall(self, name: object, work: Step, *args: Value) -> Value:
         key, weight = (name, args, spelling(args)), sum(map(size, args))
         spend(1)
         if key in self._results:
             return self._results[key]
-        result = self._run(name, args)
+        result = work(*args)
         self._held += weight + size(result) + _ENTRY_WORDS
         if self._held > 4 * limits().items:
             self._results, self._held = {}, 0
         self._results[key] = result
         return result
 
-    def _run(self, name: str, args: tuple[Value, ...]) -> Value:
+    def _run(self, name: str, *args: Value) -> Value:
         if name not in self.helpers:
             raise BadInput(f"a constant that `{name}` uses is itself defined by `{name}`")
         if self._depth > limits().nesting:
@@ -293,7 +297,13 @@ class Writer:
             case ir.Each(name):
                 source = self._call(_visited, parts[0])
                 loop = f"for {self._name(name)} in {source} if {parts[1]}"
-                return self._call(Row, f"[{parts[2]} {loop}]")
+                code = self._call(Row, f"[{parts[2]} {loop}]")
+                names = [name for name in ir.nested_reads(expr) if name not in self.constants]
+                if not names:
+                    return code
+                read = list(map(self._name, names))
+                work = f"lambda {', '.join(read)}: {code}"
+                return self._call(self.evaluator.recall, self._held(object()), work, *read)
             case ir.Apply(name):
                 return self._call(self.evaluator.call, self._held(name), *parts)
         return self._operation(expr, parts)

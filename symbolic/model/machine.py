@@ -78,6 +78,7 @@ class Machine:
         self._steps: dict[int, tuple[_Expander, Step]] = {}
         self._expanded = 0
         self._spellings = Spellings(program)
+        self.makes_text = self._spellings.matter
         self.start = self.enter(0, [self.values[name] for name in program.live[0]])
 
     def expand(self, state: State) -> Chance | Choice:

@@ -37,7 +37,9 @@ def _solved(method, program, values):
     """No game is too small for the method."""
     with (
         patch("symbolic.methods.values.PROVABLE_STATES", 0),
-        patch("symbolic.methods.values.MANY_ROUNDS", 1),
+        patch.multiple("symbolic.methods.reductions", MANY_ROUNDS=1, PROVABLE_STATES=0),
+        patch("symbolic.methods.faces.system.FEW_WAYS", 0),
+        patch("symbolic.methods.labels.solver.LEAST_GAIN", 0),
         patch("symbolic.methods.hazard.solver.FEW_ROUNDS", 0),
     ):
         return _only(method, Problem(program, values)).game

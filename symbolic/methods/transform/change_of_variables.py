@@ -47,14 +47,19 @@ class Translated(Solved):
     def best(self, state: State) -> tuple[Value, ...]:
         return self.solved.best(self.rewriting.translated(state))
 
+    @property
+    def played(self) -> Solved:
+        """The solution that has the law."""
+        return self.solved
+
     def variance(self) -> Amount:
-        return self.solved.variance()
+        return self.played.variance()
 
     def law(self, most: int) -> Law:
-        return self.solved.law(most)
+        return self.played.law(most)
 
     def at(self, x: Fraction) -> tuple[Amount, Amount]:
-        return self.solved.at(x)
+        return self.played.at(x)
 
 
 def simplified(machine: Machine) -> Rewriting | None:

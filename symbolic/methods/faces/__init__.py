@@ -1,0 +1,1 @@
+"""Throws of many dice, taken face by face and never listed."""
