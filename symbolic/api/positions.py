@@ -14,12 +14,11 @@ from symbolic.core.moves import Choice, Edge, State
 from symbolic.core.operations import equal
 from symbolic.core.values import Row, Unset, literal
 from symbolic.engine.planner import Problem, answer
-from symbolic.engine.solved import Solved
+from symbolic.engine.solved import Solved, Tabled
 from symbolic.frontend import liveness
 from symbolic.frontend.builder import retarget
 from symbolic.frontend.importing import exact_value
 from symbolic.frontend.syntax import parse_expression, suggestion
-from symbolic.methods.finite.solver import FiniteSolved
 from symbolic.methods.finite.table import between, ends
 from symbolic.methods.situations import plain_names
 from symbolic.methods.strategy_rules import value_text
@@ -137,13 +136,13 @@ def _same(held: ir.Value, given: ir.Value) -> bool:
 
 
 def _has_table(solved: Solved, program: ir.Program) -> bool:
-    system = solved.graph.system if isinstance(solved, FiniteSolved) else None
-    return isinstance(system, Machine) and system.program == program
+    machine = solved.machine if isinstance(solved, Tabled) else None
+    return machine is not None and machine.program == program
 
 
 def _states(machine: Machine, solved: Solved) -> Iterator[State]:
-    if isinstance(solved, FiniteSolved) and _has_table(solved, machine.program):
-        return iter(solved.states)
+    if isinstance(solved, Tabled) and _has_table(solved, machine.program):
+        return solved.every_state()
     return (state for state, _ in machine.breadth_first())
 
 
@@ -151,7 +150,7 @@ def _worth(problem: Problem, solved: Solved, edge: Edge) -> Amount:
     reward, state = edge
     if state is None:
         return Fraction(reward)
-    if isinstance(solved, FiniteSolved) and _has_table(solved, problem.program):
+    if isinstance(solved, Tabled) and _has_table(solved, problem.program):
         rest = solved.value_at(state)
     else:
         later = replace(problem, program=_starting_at(problem.program, state), may_derive=False)

@@ -1,14 +1,16 @@
 """What every method of solving a game hands back."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 from symbolic.algebra.bounds import Amount
 from symbolic.core.errors import NoAnswer
 from symbolic.core.ir import Value
-from symbolic.model.machine import State
+from symbolic.model.machine import Machine, State
 
 
 class Infinite(NoAnswer):
@@ -68,6 +70,37 @@ class Solved(ABC):
     @abstractmethod
     def at(self, x: Fraction) -> tuple[Amount, Amount]:
         """The chances that the payoff is x, and that it is at most x."""
+
+
+class ValueOnly(Solved):
+    """A method that leaves the variance and the law to the `listed` game, and to its limits."""
+
+    rule: str | None = None
+
+    def __init__(self, listed: Callable[[], Solved]) -> None:
+        self.listed = cache(listed)
+
+    def variance(self) -> Amount:
+        return self.listed().variance()
+
+    def law(self, most: int) -> Law:
+        return self.listed().law(most)
+
+    def at(self, x: Fraction) -> tuple[Amount, Amount]:
+        return self.listed().at(x)
+
+
+class Tabled(ABC):
+    """A solution that knows the value of each state of its `machine`, if it has one."""
+
+    machine: Machine | None
+
+    @abstractmethod
+    def every_state(self) -> Iterator[State]: ...
+
+    @abstractmethod
+    def value_at(self, state: State) -> Amount:
+        """The optimal mean of what is still to be earned."""
 
 
 class Analytic(Solved):

@@ -11,7 +11,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from math import inf
 from typing import Any, NamedTuple, Self
@@ -27,7 +26,7 @@ from symbolic.core.moves import LAWS, State
 from symbolic.core.numbers import Number
 from symbolic.core.rounds import End, Go, Round
 from symbolic.core.values import Unset, number
-from symbolic.engine.solved import Law, Solved, Strategy
+from symbolic.engine.solved import Solved, Strategy, ValueOnly
 from symbolic.frontend.liveness import written
 from symbolic.methods.faces.operations import Operations
 from symbolic.methods.faces.readings import Reading, Readings, parts_of, range_of
@@ -273,10 +272,10 @@ def _counted_loops(program: ir.Program, names: set[str]) -> Iterator[tuple[int, 
                     yield point, (counter, stop)
 
 
-class AffineSolved(Solved):
+class AffineSolved(ValueOnly):
     """The law is left to the `listed` game, and to its limits."""
 
-    rule, is_small = None, True
+    is_small = True
 
     def __init__(
         self, program: ir.Program, values: Mapping[str, Value], listed: Callable[[], Solved]
@@ -294,7 +293,8 @@ class AffineSolved(Solved):
                 names = names - found.names
         if not solver.left_out:
             raise Declined("no variable is left out of the states")
-        self.listed, self.value = cache(listed), moments[EARNED, ONE]
+        super().__init__(listed)
+        self.value = moments[EARNED, ONE]
         self._variance = moments[EARNED, EARNED] - self.value**2
         shown = dict.fromkeys(name.partition("#")[0] for name in sorted(solver.left_out))
         wald = ", with Wald's identities for loops of random length" * solver.has_used_wald
@@ -311,12 +311,6 @@ class AffineSolved(Solved):
 
     def variance(self) -> Amount:
         return self._variance
-
-    def law(self, most: int) -> Law:
-        return self.listed().law(most)
-
-    def at(self, x: Fraction) -> tuple[Amount, Amount]:
-        return self.listed().at(x)
 
 
 def _counter(here: ir.Instruction) -> str | None:

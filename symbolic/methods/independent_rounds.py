@@ -6,8 +6,7 @@ games with no round and with one.
 
 from collections.abc import Callable
 from dataclasses import replace
-from fractions import Fraction
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 
 from symbolic.algebra.bounds import Amount
@@ -15,7 +14,7 @@ from symbolic.core import ir
 from symbolic.core.errors import Declined
 from symbolic.core.moves import State
 from symbolic.engine.planner import Problem
-from symbolic.engine.solved import Law, Solved, Strategy
+from symbolic.engine.solved import Solved, Strategy, ValueOnly
 from symbolic.frontend.builder import KEPT
 from symbolic.frontend.liveness import written
 from symbolic.methods.finite.table import between, ends
@@ -70,10 +69,8 @@ def _counted(program: ir.Program, head: int) -> tuple[int, str, tuple[ir.Expr, i
     return (test, name, (starts[0], stop)) if is_plain else None
 
 
-class RoundsSolved(Solved):
+class RoundsSolved(ValueOnly):
     """`solve` takes a shorter game. The law is left to the `listed` game, and to its limits."""
-
-    rule = None
 
     def __init__(
         self,
@@ -82,7 +79,8 @@ class RoundsSolved(Solved):
         solve: Callable[[Problem], Solved],
         listed: Callable[[], Solved],
     ) -> None:
-        self.problem, self.rounds, self.listed = problem, rounds, cache(listed)
+        super().__init__(listed)
+        self.problem, self.rounds = problem, rounds
         self.none, self.one = (solve(self._shortened(count)) for count in (0, 1))
         self.value = self._whole(self.none.value, self.one.value)
         self.is_small = self.none.is_small and self.one.is_small
@@ -126,9 +124,3 @@ class RoundsSolved(Solved):
 
     def variance(self) -> Amount:
         return self._whole(self.none.variance(), self.one.variance())
-
-    def law(self, most: int) -> Law:
-        return self.listed().law(most)
-
-    def at(self, x: Fraction) -> tuple[Amount, Amount]:
-        return self.listed().at(x)

@@ -2,6 +2,7 @@
 
 from collections.abc import Set
 from contextlib import suppress
+from functools import partial
 from math import inf
 
 from symbolic.core import ir
@@ -12,11 +13,10 @@ from symbolic.core.limits import limits
 from symbolic.engine.allowances import FIRST_THROWS, MOMENTS, PROVABLE_STATES, THROWS_PER_STATE
 from symbolic.engine.facts import Answer
 from symbolic.engine.planner import Problem, answer
-from symbolic.engine.solved import Solved
 from symbolic.methods.finite.graph import explore
 from symbolic.methods.finite.solver import FiniteSolved, solve_finite
 from symbolic.methods.table import METHODS
-from symbolic.methods.values import SMALL, by_table, provable, solve_program
+from symbolic.methods.values import SMALL, listed, provable, solve_program
 from symbolic.model.fast_machine import QuickMachine
 from symbolic.model.machine import Machine
 
@@ -47,7 +47,7 @@ def by_faces(problem: Problem) -> Answer:
         graph = explore(system, problem.program.goal, limits().states)
     if graph is None:
         raise Declined("the states are too many, even face by face")
-    return Answer.solving(FacesSolved(graph, problem.digits, lambda: by_table(problem).game))
+    return Answer.solving(FacesSolved(graph, problem.digits, partial(listed, problem)))
 
 
 def _uses(program: ir.Program, ops: Set[str]) -> bool:
@@ -76,12 +76,11 @@ def by_affine_variables(problem: Problem) -> Answer:
         raise Declined("the best of several options is not affine")
     from symbolic.methods.affine import AffineSolved
 
-    def listed() -> Solved:
-        return answer(problem, "value", [m for m in METHODS if m.name != "affine variables"]).game
-
     try:
         with allowing("arithmetic", MOMENTS):
-            return Answer.solving(AffineSolved(problem.program, problem.values, listed))
+            return Answer.solving(
+                AffineSolved(problem.program, problem.values, partial(listed, problem))
+            )
     except BadInput:
         raise Declined("the game fails on some path") from None
 
@@ -139,6 +138,6 @@ def by_independent_rounds(problem: Problem) -> Answer:
             problem,
             rounds,
             lambda part: answer(part, "value", METHODS).game,
-            lambda: by_table(problem).game,
+            partial(listed, problem),
         )
     )

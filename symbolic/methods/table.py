@@ -25,6 +25,7 @@ METHODS = (
     Method("a table for a proof", "value", "methods.values:by_provable_table"),
     Method("affine variables", "value", "methods.reductions:by_affine_variables"),
     Method("symmetry", "value", "methods.reductions:by_symmetry"),
+    Method("arrays", "value", "methods.values:by_arrays"),
     Method("fused rolls", "value", "methods.reductions:by_fusing"),
     Method("a table", "value", "methods.values:by_table"),
     Method("a hazard rate", "law", "methods.laws:by_hazard_rate"),

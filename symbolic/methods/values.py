@@ -22,6 +22,7 @@ from symbolic.model.machine import Chance, Machine, State
 SMALL = 400
 """A game with no more states or faces than this is solved before heavier modules are imported."""
 MOST_TRANSITIONS = 1_000_000
+_LISTING = ("a table for a proof", "symmetry", "fused rolls", "a table")
 LEAST_SIZE = 12
 """A formula is not looked for in a parameter that is no larger."""
 
@@ -70,6 +71,24 @@ def by_provable_table(problem: Problem) -> Answer:
     return Answer.solving(FiniteSolved(graph, problem.digits))
 
 
+def by_arrays(problem: Problem) -> Answer:
+    from symbolic.methods.arrays.exploration import TooMany, explored
+    from symbolic.methods.arrays.solver import ArraySolved
+
+    machine = Machine(problem.program, problem.values)
+    try:
+        graph = explored(machine)
+    except TooMany as found:
+        problem.found["too many"] = found.states
+        raise Declined("the states or their moves are too many") from None
+    return Answer.solving(ArraySolved(graph, problem.digits, lambda: listed(problem)))
+
+
+def listed(problem: Problem) -> Solved:
+    """By a method that also gives the variance and the law."""
+    return answer(problem, "value", [each for each in METHODS if each.name in _LISTING]).game
+
+
 def by_table(problem: Problem) -> Answer:
     """If the states turn out to be too many, a formula has the last word."""
     machine = QuickMachine(problem.program, problem.values)
@@ -98,10 +117,10 @@ def by_formula(problem: Problem) -> Answer:
 def _through_formula(problem: Problem, sizes: tuple[str, ...]) -> Answer:
     from symbolic.methods.large_games import FormulaSolved
 
-    def listed() -> Solved:
+    def solved() -> Solved:
         return solve_program(problem.program, problem.values, problem.digits)
 
-    return Answer.solving(FormulaSolved(problem, sizes, listed))
+    return Answer.solving(FormulaSolved(problem, sizes, solved))
 
 
 def provable(problem: Problem) -> Graph | None:

@@ -47,9 +47,10 @@ class PolicyIteration(Bellman):
         done = compress(range(len(self.solved)), self.solved)
         return self.solve(split(self.graph.targets, roots, done))
 
-    def solve(self, parts: Sequence[Part]) -> bool:
-        budget = exact_allowance()
-        count = left = sum(len(part.inner) + len(part.cuts) for part in parts)
+    def solve(self, parts: Sequence[Part], budget: Allowance | None = None, later: int = 0) -> bool:
+        """A `budget` that is given must also pay for so many `later` nodes."""
+        budget = budget or exact_allowance()
+        count = left = later + sum(len(part.inner) + len(part.cuts) for part in parts)
         try:
             for part in parts:
                 nodes = part.nodes

@@ -11,7 +11,7 @@ from symbolic.algebra.scc import END, split
 from symbolic.core.errors import BadInput, NoAnswer
 from symbolic.core.ir import Goal, Value
 from symbolic.core.numbers import Number
-from symbolic.engine.solved import Law, Solved, Strategy
+from symbolic.engine.solved import Law, Solved, Strategy, Tabled
 from symbolic.methods.finite.end_components import staying
 from symbolic.methods.finite.graph import Graph, System, explore, without_collection
 from symbolic.methods.finite.law import Payoffs
@@ -41,11 +41,12 @@ def solve_finite(system: System, goal: Goal, digits: int | None = None) -> "Fini
     return FiniteSolved(graph, digits)
 
 
-class FiniteSolved(Solved):
+class FiniteSolved(Solved, Tabled):
     def __init__(self, graph: Graph, digits: int | None = None) -> None:
         with without_collection():
             self.table = Table(graph, digits)
         self.graph = graph
+        self.machine = graph.system if isinstance(graph.system, Machine) else None
         self.cyclic = self.table.cyclic
         self.value = self.table.value()
         self.is_small = len(self.table.nodes) <= SMALL and self.table.enclosure is None
@@ -60,8 +61,10 @@ class FiniteSolved(Solved):
         """Every state that can be reached while the game can still be ended for sure."""
         return [self.graph.states[node] for node in sorted(self.table.nodes)]
 
+    def every_state(self) -> Iterator[State]:
+        return iter(self.states)
+
     def value_at(self, state: State) -> Amount:
-        """The optimal mean of what is still to be earned."""
         return self.table.value_at(self.node(state))
 
     def steps_at(self, state: State) -> Amount:
@@ -181,13 +184,7 @@ class FiniteSolved(Solved):
                 worded = self.worded(system)
             else:
                 worded = word_strategy(self.decisions(), {}, can_stall)
-        if not self.table.unsure:
-            return worded
-        warning = (
-            f"in {len(self.table.unsure):,} states the options listed as tied are only known to "
-            "be too close for the bounds to tell apart"
-        )
-        return replace(worded, rules=(*worded.rules, warning))
+        return replace(worded, rules=(*worded.rules, *doubt(len(self.table.unsure))))
 
     @cached_property
     def payoffs(self) -> Payoffs:
@@ -231,6 +228,14 @@ class FiniteSolved(Solved):
 
     def at(self, x: Fraction) -> tuple[Amount, Amount]:
         return self.payoffs.at(x)
+
+
+def doubt(states: int) -> Iterator[str]:
+    if states:
+        yield (
+            f"in {states:,} states the options listed as tied are only known to be too close for "
+            "the bounds to tell apart"
+        )
 
 
 def _square(low: Fraction, high: Fraction) -> tuple[Number, Number]:
