@@ -1,6 +1,7 @@
 """The `diceproof` command: finds the subcommand, and turns every failure into one message."""
 
 import json
+import os
 import sys
 import traceback
 from collections.abc import Sequence
@@ -113,6 +114,7 @@ def _fail(error: DiceproofError, arguments: Sequence[str]) -> int:
 
 
 def main(watched: bool = False) -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Short vectors only lose by more.
     try:
         prepare_streams()
         status = run(sys.argv[1:], watched)

@@ -49,6 +49,8 @@ class Solved(ABC):
     """A plain sentence on how the value was found."""
     rule: str | None = "finite_game"
     """The kernel's rule that may prove the value."""
+    is_reduced = False
+    """Whether the game as it is written, which a proof must follow, was too large to list."""
     is_small = False
     """Whether the variance costs so little that it is given without being asked for."""
 
@@ -75,7 +77,7 @@ class Solved(ABC):
 class ValueOnly(Solved):
     """A method that leaves the variance and the law to the `listed` game, and to its limits."""
 
-    rule: str | None = None
+    is_reduced = True
 
     def __init__(self, listed: Callable[[], Solved]) -> None:
         self.listed = cache(listed)

@@ -72,6 +72,8 @@ def _counted(program: ir.Program, head: int) -> tuple[int, str, tuple[ir.Expr, i
 class RoundsSolved(ValueOnly):
     """`solve` takes a shorter game. The law is left to the `listed` game, and to its limits."""
 
+    rule = None
+
     def __init__(
         self,
         problem: Problem,

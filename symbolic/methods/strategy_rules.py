@@ -9,9 +9,9 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import combinations, groupby, repeat
-from operator import itemgetter
+from operator import getitem, itemgetter
 from typing import Any, NamedTuple
 
 from symbolic.core.ir import Value
@@ -170,17 +170,16 @@ class _Choice:
             return table
         features = dict(_features(self.names, self.plays))
         *firsts, last = (features[name] for name in table.columns[:-1])
-        rows: dict[tuple[str, ...], list[tuple[str, ...]]] = defaultdict(list)
+        rows: dict[tuple[str, ...], dict[str, tuple[str, ...]]] = defaultdict(dict)
         for row in table.rows:
-            rows[row[:-2]].append(row)
+            rows[row[:-2]][row[-2]] = row
         weights: dict[tuple[str, ...], float] = defaultdict(float)
         for key in filter(self.plays.__contains__, met):
-            for row in rows[tuple(value_text(feature(key)) for feature in firsts)]:
-                low, _, high = row[-2].partition(" to ")
-                is_inside = (
-                    high and is_number(last(key)) and Fraction(low) <= last(key) <= Fraction(high)
-                )
-                weights[row] += met[key] if is_inside or row[-2] == value_text(last(key)) else 0
+            cells, value = rows[tuple(value_text(feature(key)) for feature in firsts)], last(key)
+            if (cell := value_text(value)) not in cells and is_number(value):
+                cell = next((each for each in cells if _is_within(value, each)), cell)
+            if cell in cells:
+                weights[cells[cell]] += met[key]
         return replace(
             table, rows=tuple(sorted(table.rows, key=lambda row: -round(weights[row], 9)))
         )
@@ -191,6 +190,11 @@ class _Choice:
                 if all(best == (pick(options),) for options, best, _ in self.known):
                     return f"always choose the {word} option"
         return None
+
+
+def _is_within(value: Value, cell: str) -> bool:
+    low, _, high = cell.partition(" to ")
+    return bool(high and Fraction(low) <= value <= Fraction(high))
 
 
 def _columns(kept: Sequence[int]) -> Callable[[Key], Key]:
@@ -341,18 +345,22 @@ def _along(
 
 def _rows(cells: Mapping[Key, str]) -> tuple[tuple[str, ...], ...]:
     """Sorted rows, with neighbours merged where only a last, numeric variable differs."""
-    rows = []
-    ordered = sorted(cells, key=order)
+    rows, text = [], lru_cache(maxsize=None, typed=True)(value_text)
+    ranks = [
+        {value: rank for rank, value in enumerate(sorted(set(column), key=order))}
+        for column in zip(*cells, strict=True)
+    ]
+    ordered = sorted(cells, key=lambda key: list(map(getitem, ranks, key)))
     for (start, words, _), group in groupby(
         ordered, key=lambda key: (key[:-1], cells[key], is_number(key[-1]) or key)
     ):
         keys = list(group)
-        rows.append((*map(value_text, start), _span(Run(keys[0][-1], keys[-1][-1], words)), words))
+        rows.append((*map(text, start), _span(Run(keys[0][-1], keys[-1][-1], words), text), words))
     return tuple(rows)
 
 
-def _span(run: Run) -> str:
-    low, high = value_text(run.low), value_text(run.high)
+def _span(run: Run, text: Callable[[Value], str] = value_text) -> str:
+    low, high = text(run.low), text(run.high)
     return low if low == high else f"{low} to {high}"
 
 

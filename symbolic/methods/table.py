@@ -27,6 +27,7 @@ METHODS = (
     Method("symmetry", "value", "methods.reductions:by_symmetry"),
     Method("arrays", "value", "methods.values:by_arrays"),
     Method("fused rolls", "value", "methods.reductions:by_fusing"),
+    Method("stages", "value", "methods.values:by_stages"),
     Method("a table", "value", "methods.values:by_table"),
     Method("a hazard rate", "law", "methods.laws:by_hazard_rate"),
     Method("the solved game", "law", "methods.laws:by_solving"),

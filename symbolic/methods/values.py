@@ -72,16 +72,29 @@ def by_provable_table(problem: Problem) -> Answer:
 
 
 def by_arrays(problem: Problem) -> Answer:
-    from symbolic.methods.arrays.exploration import TooMany, explored
+    from symbolic.methods.arrays.exploration import explored
     from symbolic.methods.arrays.solver import ArraySolved
 
     machine = Machine(problem.program, problem.values)
     try:
         graph = explored(machine)
-    except TooMany as found:
-        problem.found["too many"] = found.states
+    except LimitReached as refusal:
+        problem.found["too many"] = refusal.with_traceback(None)
         raise Declined("the states or their moves are too many") from None
     return Answer.solving(ArraySolved(graph, problem.digits, lambda: listed(problem)))
+
+
+def by_stages(problem: Problem) -> Answer:
+    """Only for a game too large to list, since it gives neither exact values nor a strategy."""
+    if "too many" not in problem.found:
+        raise Declined("the states may be few enough to list")
+    from symbolic.methods.arrays.staged_solver import StagedSolved
+
+    machine = Machine(problem.program, problem.values)
+    try:
+        return Answer.solving(StagedSolved(machine, lambda: listed(problem)))
+    except LimitReached:
+        raise Declined("even the starts of turns are too many") from None
 
 
 def listed(problem: Problem) -> Solved:
@@ -93,6 +106,8 @@ def by_table(problem: Problem) -> Answer:
     """If the states turn out to be too many, a formula has the last word."""
     machine = QuickMachine(problem.program, problem.values)
     try:
+        if "too many" in problem.found:
+            raise problem.found["too many"]
         return Answer.solving(solve_finite(machine, problem.program.goal, problem.digits))
     except LimitReached:
         if sizes := _sizes(problem, LEAST_SIZE):

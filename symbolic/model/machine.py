@@ -11,7 +11,7 @@ from symbolic.core.limits import METER
 from symbolic.core.moves import LAWS, Chance, Choice, Edge, Spellings, State, listing, rolled
 from symbolic.core.operations import options
 from symbolic.core.values import Unset, size, whole
-from symbolic.model.codegen import FAULTS, Evaluator, Runner, Step, explained
+from symbolic.model.codegen import FAULTS, Evaluator, Runner, Step, Writer, explained
 
 __all__ = ["LAWS", "Chance", "Choice", "Edge", "Machine", "State", "rolled"]
 
@@ -130,6 +130,10 @@ class Machine:
     def evaluate(self, expr: ir.Expr, variables: Mapping[str, Value]) -> Value:
         """The value of an expression. `variables` hide parameters of the same name."""
         return self._evaluator.evaluate(expr, {**self.values, **variables})
+
+    def function(self, expr: ir.Expr, names: tuple[str, ...]) -> Step:
+        """The expression as a function of these variables. It raises Python's own `FAULTS`."""
+        return Writer(self._evaluator, self._runner.constants).expression(expr, names)
 
     def variables(self, state: State) -> dict[str, Value]:
         return dict(zip(self.program.live[state[0]], state[1:], strict=True))

@@ -9,24 +9,28 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import reduce
-from typing import NamedTuple
+from functools import partial, reduce
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from symbolic.core import ir
 from symbolic.core.budget import spend
 from symbolic.core.errors import Declined, DiceproofError
+from symbolic.core.interpreter import plainly
 from symbolic.core.ir import Expr, Op, Value, Var
-from symbolic.core.limits import limits
+from symbolic.core.limits import METER, limits
+from symbolic.core.operations import OPERATIONS
 from symbolic.core.values import Unset, size, spelling
 from symbolic.methods.arrays.numbering import Array, Growing, Numbering
+from symbolic.model.codegen import FAULTS, Step, explained
 from symbolic.model.machine import Machine
 
 LARGEST = 2**31
 """Numbers in arrays are smaller, so that no product overflows."""
 WORDS_PER_STATE = 1
 """The values in books may take this many words, in all, for each state that the limit allows."""
+FAILS = "the game fails in some state"
 _COMPARING = {
     "<": operator.lt,
     "<=": operator.le,
@@ -54,11 +58,11 @@ class Book:
         self._derived: dict[object, Growing] = {}
 
     def code(self, value: Value) -> int:
-        if (key := (value, spelling(value))) not in self.codes:
-            self.codes[key] = len(self.values)
+        code = self.codes.setdefault((value, spelling(value)), len(self.values))
+        if code == len(self.values):
             self.values.append(value)
             self.kinds.add(type(value) if is_small(value) else object)
-        return self.codes[key]
+        return code
 
     def table(self, name: object, function: Callable[[Value], int]) -> Array:
         """An integer for each code. `name` stands for the function."""
@@ -163,6 +167,7 @@ class Tabulated:
                 map(book.values.__getitem__ if kind is object else kind, column.tolist())
                 for column, kind, book in fresh
             ]
+            spend("arithmetic", 8 * (len(rows) - results.size))
             results.extend([self.book.code(result) for result in map(self.function, *lists)])
         return results.array[numbers]
 
@@ -184,14 +189,9 @@ class Evaluation:
 
     def plainly(self, expr: Expr, variables: Mapping[str, Value]) -> Value:
         try:
-            value = self.machine.evaluate(expr, variables)
+            return self.machine.evaluate(expr, variables)
         except DiceproofError:
-            raise Declined("the game fails in some state") from None
-        self.words -= (words := size(value))
-        if self.words < 0:
-            raise Declined("too few values come again for arrays to help")
-        spend("arithmetic", 10 + words)
-        return value
+            raise Declined(FAILS) from None
 
     def __call__(self, expr: Expr, frame: Frame) -> Column:
         if (key := id(expr)) not in self.seen:
@@ -215,21 +215,35 @@ class Evaluation:
             return table.function(*args)
         if isinstance(expr, Op) and (found := _natively(expr.op, args)) is not None:
             return found
-        return table.book.column(table.codes(args, frame.count))
+        known, codes = len(table.book.values), table.codes(args, frame.count)
+        try:
+            self.words -= sum(map(size, table.book.values[known:]))
+        except DiceproofError:
+            raise Declined("a value is too large") from None
+        if self.words < 0:
+            raise Declined("too few values come again for arrays to help")
+        return table.book.column(codes)
 
     def table_of(self, expr: Expr) -> tuple[tuple[Expr, ...], Tabulated]:
-        if isinstance(expr, Op | ir.Apply):
-            operands, names = expr.args, [f"#{at}" for at in range(len(expr.args))]
-            head = expr.op if isinstance(expr, Op) else expr.helper
-            body: Expr = type(expr)(head, tuple(map(Var, names)))
+        if isinstance(expr, Op):
+            operands, work = expr.args, cast(Step, partial(plainly, OPERATIONS[expr.op]))
+        elif isinstance(expr, ir.Apply):
+            names = tuple(f"#{at}" for at in range(len(expr.args)))
+            call = ir.Apply(expr.helper, tuple(map(Var, names)))
+            operands, work = expr.args, self.machine.function(call, names)
         else:
-            names = sorted(ir.free_names(expr) - self.parameters)
-            operands, body = tuple(map(Var, names)), expr
+            names = tuple(sorted(ir.free_names(expr) - self.parameters))
+            operands, work = tuple(map(Var, names)), self.machine.function(expr, names)
 
         def function(*values: Value) -> Value:
-            return self.plainly(body, dict(zip(names, values, strict=True)))
+            METER.used = 0
+            try:
+                return work(*values)
+            except FAULTS as error:
+                explained(error)  # It raises if the fault is not the game's.
+                raise Declined(FAILS) from None
 
-        return operands, Tabulated(function, len(names))
+        return operands, Tabulated(function, len(operands))
 
     def lazily(self, op: str, args: Sequence[Expr], frame: Frame) -> Column:
         first = self(args[0], frame)

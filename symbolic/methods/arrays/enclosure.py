@@ -114,7 +114,9 @@ class ArrayBounds:
         """Whether the margin might be small enough, so that it is worth finding."""
         first = self.graph.first
         error = Fraction(8 * steps[first]) / self.denominator
-        return error * 10 ** (digits + 1) <= abs(self.middle(first) + self.graph.machine.start[0])
+        return bool(
+            error * 10 ** (digits + 1) <= abs(self.middle(first) + self.graph.machine.start[0])
+        )
 
     def certify(self, steps: Array) -> bool:
         """The margin is a multiple of the most steps that can come, over options near the best."""

@@ -22,6 +22,8 @@ from symbolic.model.progress import report
 REDUCED_EVERY = 64
 """A level is brought to lowest terms when its denominator has gained this many bits."""
 LEAST_CHUNK = 4000
+NODE_WORK = 15
+"""What a node costs in strategy improvement, however short its numbers are."""
 
 
 def _objects(numbers: list[int]) -> Array:
@@ -105,10 +107,13 @@ class AmongCandidates:
     """Strategy improvement in exact arithmetic, on what the candidates can reach from some nodes.
 
     `picks` must be candidates, and end the game. They and `candidates` are put right as nodes are
-    solved.
+    solved. No attempt is made if the nodes alone would take more than a `share` of the allowance.
     """
 
-    def __init__(self, graph: Sparse, levels: Levels, candidates: Array, picks: Array) -> None:
+    def __init__(
+        self, graph: Sparse, levels: Levels, candidates: Array, picks: Array, share: float
+    ) -> None:
+        self.share = share
         self.graph, self.levels, self.candidates, self.picks = graph, levels, candidates, picks
         self.values: dict[int, Rational] = {0: mpq(0)}
         self.solved = np.zeros(levels.count, bool)
@@ -123,6 +128,8 @@ class AmongCandidates:
             roots = graph.targets[edges[self.candidates[edges]]]
         seen &= ~self.solved
         budget, left, chunk = exact_allowance(), int(seen.sum()), list[int]()
+        if NODE_WORK * left > budget.left * self.share:
+            return False
         for nodes in self.levels.nodes:
             chunk += nodes[seen[nodes]].tolist()
             if chunk and len(chunk) >= min(left, LEAST_CHUNK):

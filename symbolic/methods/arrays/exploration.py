@@ -15,12 +15,13 @@ import numpy as np
 from symbolic.core import ir
 from symbolic.core.budget import spend
 from symbolic.core.dice import Outcomes
-from symbolic.core.errors import Declined, DiceproofError
+from symbolic.core.errors import Declined, DiceproofError, LimitReached
 from symbolic.core.ir import Op, Value, Var
 from symbolic.core.limits import limits
 from symbolic.core.moves import LAWS
 from symbolic.core.operations import options
 from symbolic.methods.arrays.columns import (
+    FAILS,
     LARGEST,
     Book,
     Column,
@@ -35,24 +36,24 @@ from symbolic.methods.arrays.columns import (
 from symbolic.methods.arrays.numbering import Array, Growing, compact, spans
 from symbolic.methods.arrays.states import Recode, States, StatesAt
 from symbolic.methods.finite.graph import CHANCE, MAX, MIN
-from symbolic.methods.finite.state_limit import MOVES_PER_STATE
+from symbolic.methods.finite.state_limit import (
+    MOVES_PER_STATE,
+    SAMPLE,
+    Variables,
+    outgrown,
+    too_large,
+)
 from symbolic.model.machine import Machine
 from symbolic.model.progress import report
 
 EARNED, EDGE = "#earned", "#edge"
 MOST_EDGES = 2**18
 """In one batch."""
+FEW_EDGES = 8
 LEAST_WIDTH = 12
 FREE_STEPS = 20_000
 """Beyond these, a step over arrays must on average serve `LEAST_WIDTH` edges."""
 _ADDED = Op("+", (Var(EARNED), Var("#paid")))
-
-
-class TooMany(Exception):
-    """There are more states than the limit allows, or else more edges."""
-
-    def __init__(self, states: States) -> None:
-        self.states = states
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +114,7 @@ class Lists:
             else:
                 total, found = 1, tuple((x, self.codes.code(x)) for x in options(*args))
         except DiceproofError:
-            raise Declined("the game fails in some state") from None
+            raise Declined(FAILS) from None
         if total >= LARGEST:
             raise Declined("a chance has too long a denominator")
         self._add(found)
@@ -137,6 +138,18 @@ class Lists:
         return Fan(
             degrees, self.book.column(self.outcomes.array[places]), self.labels.array[places]
         )
+
+
+def _merged(
+    degrees: Array, targets: Array, weights: Array, paid: Array
+) -> tuple[Array, Array, Array, Array]:
+    """One edge for all the outcomes of a roll that earn the same and lead to the same state."""
+    sources = np.repeat(np.arange(len(degrees)), degrees)
+    order = np.lexsort((paid, sources * (int(targets.max()) + 1) + targets))
+    keys = np.stack([sources, targets[order], paid[order]])
+    firsts = np.flatnonzero(np.append(True, (keys[:, 1:] != keys[:, :-1]).any(axis=0)))
+    sources, targets, paid = keys[:, firsts]
+    return np.bincount(sources), targets, np.add.reduceat(weights[order], firsts), paid
 
 
 def explored(machine: Machine) -> Sparse:
@@ -171,8 +184,16 @@ class Frontier:
             for each in sorted(ready, key=lambda each: each.point):
                 report("exploring states", count := sum(map(len, self.points.values())))
                 if count > limits().states:
-                    raise TooMany(self.states())
+                    raise self.refusal()
                 yield each
+
+    def refusal(self) -> LimitReached:
+        halves: tuple[list[Variables], ...] = [], []
+        for each in self.points.values():
+            some = np.arange(0, len(each), 1 + len(each) // SAMPLE)
+            for half, numbers in zip(halves, np.array_split(some, 2), strict=True):
+                half += (dict(zip(each.names, row, strict=True)) for row in each.values(numbers))
+        return too_large(outgrown(sum(map(len, self.points.values()))), *halves)
 
     def states(self) -> States:
         return States([self.points[point] for point in sorted(self.points)])
@@ -180,7 +201,7 @@ class Frontier:
     def nodes(self, states: States, targets: Array) -> Array:
         firsts = np.zeros(self.width, np.int32)
         firsts[list(states.firsts)] = list(states.firsts.values())
-        numbers = targets // self.width
+        numbers = targets.astype(np.int64) // self.width
         return (firsts[targets - numbers * self.width] + numbers).astype(np.int32)
 
 
@@ -190,7 +211,10 @@ class Exploration(Frontier):
         self.sense = MAX if self.program.goal == "max" else MIN
         self.options, self.rewards = Book(), Book()
         self.lists: dict[int, Lists] = {}
-        self.steps = self.edges = 0
+        self.steps = self.edges = self.kept = 0
+        self.least: dict[int, int] = {}
+        """The fewest edges that a state has had, at each point."""
+        self.unmerged: set[int] = set()
 
     def graph(self) -> Sparse:
         found: dict[int, list[list[Array]]] = defaultdict(list)
@@ -199,23 +223,37 @@ class Exploration(Frontier):
             first, end = states.expanded, len(states)
             while states.expanded < end:
                 found[states.point].append(self.play(states, end))
-                if self.edges > MOVES_PER_STATE * limits().states:
-                    raise TooMany(self.states())
+                self.watch()
             batches.append((states.point, first, end))
         every, none = self.states(), np.zeros(1, np.int8)
         parts = [part for point in sorted(found) for part in found.pop(point)]
         for part in parts:
-            part[2] = self.nodes(every, part[2].astype(np.int64))
+            part[2] = self.nodes(every, part[2])
         senses, degrees, *edges = zip(*parts, strict=True)
         targets, labels, paid = map(np.concatenate, edges)
         if not all(isinstance(reward, int | Fraction) for reward in self.rewards.values):
             raise Declined("a payoff is no number")
         return Sparse(
-            *(self.machine, self.sense, every, np.concatenate([none, *senses])),
+            self.machine,
+            self.sense,
+            every,
+            np.concatenate([none, *senses]),
             np.cumsum(np.concatenate([none, none, *degrees]), dtype=np.int64).astype(np.int32),
-            *(targets, labels, paid, self.options.values, self.rewards.values),
+            targets,
+            labels,
+            paid,
+            self.options.values,
+            self.rewards.values,
             [range(every.firsts[p] + a, every.firsts[p] + b) for p, a, b in batches],
         )
+
+    def watch(self) -> None:
+        most, points = MOVES_PER_STATE * limits().states, self.points.values()
+        due = sum((len(x) - x.expanded) * self.least.get(x.point, 0) for x in points)
+        if self.kept + due > most or sum(map(len, points)) > limits().states:
+            raise self.refusal()
+        if self.edges > 2 * most:
+            raise Declined("the faces are too many to follow one by one")
 
     def play(self, states: StatesAt, end: int) -> list[Array]:
         """The senses and degrees of the next states, and their targets, labels and rewards."""
@@ -233,7 +271,19 @@ class Exploration(Frontier):
         edges.columns |= {here.name: fan.outcomes, EARNED: 0, EDGE: np.arange(edges.count)}
         self.edges += edges.count
         spend("arithmetic", 200 + edges.count / 4)
-        return [senses, *map(compact, (fan.degrees, *self.follow(here.next, edges, fan.labels)))]
+        targets, paid = self.follow(here.next, edges)
+        found = fan.degrees, targets, fan.labels, paid
+        if (
+            isinstance(here, ir.Draw)
+            and edges.count > FEW_EDGES * count
+            and states.point not in self.unmerged
+        ):
+            found = _merged(*found)
+            if count > FEW_EDGES and len(found[1]) > 0.9 * edges.count:
+                self.unmerged.add(states.point)
+        self.kept += len(found[1])
+        self.least[states.point] = min(int(found[0].min()), self.least.get(states.point, LARGEST))
+        return [senses, *map(compact, found)]
 
     def by_odds(self, here: ir.Draw | ir.Choose, frame: Frame) -> Fan | None:
         """A flip of one whole number in another needs no fraction."""
@@ -258,7 +308,7 @@ class Exploration(Frontier):
         fitting = np.searchsorted(np.cumsum(lists.degrees.array[numbers]), MOST_EDGES)
         return lists.fan(numbers[: fitting + 1])
 
-    def follow(self, start: int, edges: Frame, labels: Array) -> tuple[Array, Array, Array]:
+    def follow(self, start: int, edges: Frame) -> tuple[Array, Array]:
         """Run every edge on to its next roll or choice. Those at one point go on together."""
         targets, paid = np.zeros(edges.count, np.int64), np.zeros(edges.count, np.int64)
         waiting: dict[int, list[Frame]] = defaultdict(list, {start: [edges]})
@@ -275,7 +325,7 @@ class Exploration(Frontier):
                 frame.columns["#paid"] = self.evaluate(here.value, frame)
                 frame.columns[EARNED] = self.evaluate(_ADDED, frame)
             elif isinstance(here, ir.Fail):
-                raise Declined("the game fails in some state")
+                raise Declined(FAILS)
             if isinstance(here, ir.Branch):
                 test = truths(self.evaluate(here.test, frame))
                 if np.all(test) or not np.any(test):
@@ -290,7 +340,7 @@ class Exploration(Frontier):
                 if not isinstance(here, ir.Return):
                     columns = [frame[name] for name in self.program.live[point]]
                     targets[frame[EDGE]] = self.target(point, columns, frame.count)
-        return targets, labels, paid
+        return targets, paid
 
     def together(self, point: int, frames: Sequence[Frame]) -> Frame:
         if len(frames) == 1 and frames[0].depth < 8:

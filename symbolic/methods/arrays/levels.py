@@ -19,7 +19,9 @@ class Levels:
 
     def __init__(self, starts: Array, targets: Array, batches: Sequence[range]) -> None:
         self.starts, self.targets, self.count = starts, targets, len(starts) - 1
-        self.nodes = [np.arange(batch.start, batch.stop) for batch in reversed(batches)]
+        self.nodes: list[Array] = [
+            np.arange(batch.start, batch.stop) for batch in reversed(batches)
+        ]
         self.widest = [0] * len(self.nodes)
         self.heights = np.zeros(self.count, np.int32)
         for height, batch in enumerate(reversed(batches), 1):

@@ -24,11 +24,16 @@ from symbolic.methods.finite.solver import doubt
 from symbolic.methods.finite.table import DEFAULT_DIGITS
 from symbolic.methods.situations import choice_titles, listed_options, visits
 from symbolic.methods.strategy_rules import BestOptions, Key, word_cases
-from symbolic.model.machine import State
+from symbolic.model.machine import Machine, State
+
+SHARE_FOR_DIGITS = 1 / 4
+"""Whoever asks for so many digits waits less long for a fraction."""
 
 
 class ArraySolved(ValueOnly, Tabled):
     """The bounds hold strictly at each step, so no way of breaking ties stalls the game."""
+
+    machine: Machine
 
     def __init__(self, graph: Sparse, digits: int | None, listed: Callable[[], Solved]) -> None:
         super().__init__(listed)
@@ -41,7 +46,8 @@ class ArraySolved(ValueOnly, Tabled):
         else:
             self.enclosure = bounds = ArrayBounds(graph, self.levels, digits or DEFAULT_DIGITS)
             self.optimal = bounds.candidates
-            self.exact = AmongCandidates(graph, self.levels, self.optimal, bounds.picks)
+            share = SHARE_FOR_DIGITS if digits else 1
+            self.exact = AmongCandidates(graph, self.levels, self.optimal, bounds.picks, share)
             if self.exact.reach(np.array([graph.first])):
                 self.value = fraction(self.exact.values[graph.first]) + opening
             else:

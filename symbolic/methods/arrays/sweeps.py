@@ -17,8 +17,9 @@ from symbolic.model.progress import report
 MOST_ROUNDS = 60
 WIDEST_FACTORED = 3000
 """A larger strongly connected part may fill in, so an iterative solver is tried first."""
-MOST_ITERATIONS = 400
-_NOISE = 2.0**-46
+RESTARTS, ITERATIONS = 3, 250
+_ENDLESS = "in floating point some strategy never ends the game"
+_NOISE = 2.0**-40
 
 
 class Level:
@@ -107,43 +108,73 @@ def _iterated(
     level: Level, known: Array, inside: Array, signs: Array, picks: Array, widest: int
 ) -> Array:
     """Strategy improvement, for both players at once."""
-    values, noise = np.zeros(len(level.nodes) + 1), np.inf
+    values = np.zeros(len(level.nodes) + 1)
     for _ in range(MOST_ROUNDS):
-        chances = level.chances(picks)
-        solve = _solver(level, chances, inside, widest)
-        before = values[:-1].copy()
-        values[:-1] = solve(_mean(level, chances, known[0]), before)
-        noise = np.abs(values[:-1] - before).max() / (np.abs(before).max() or np.inf)
-        is_stale = 0 < noise < 16 * _NOISE
+        equations, before = _Equations(level, picks, inside, widest), values[:-1].copy()
+        values[:-1] = equations.solve(known[0])
+        is_stale = np.abs(values[:-1] - before).max() < 16 * _NOISE * np.abs(before).max()
         if is_stale or not _improve(level, known[0] + values[inside], signs, picks):
-            return np.stack([values[:-1], solve(_mean(level, chances, known[1]), None)])
+            return np.stack([values[:-1], equations.solve(known[1])])
     raise Declined("strategy improvement does not settle in floating point")
 
 
-def _solver(
-    level: Level, chances: Array, inside: Array, widest: int
-) -> Callable[[Array, Array | None], Array]:
-    """Solves x = b + P·x on the level, from b and perhaps a guess."""
-    from scipy.sparse import csr_array, eye_array
-    from scipy.sparse.linalg import bicgstab, splu
+class _Equations:
+    """x = b + P·x on a level, under some picks. Only the nodes by chance are unknowns."""
 
-    count, used = len(level.nodes), (inside >= 0) & (chances > 0)
-    starts = np.append(0, np.cumsum(level.sum(used.astype(np.int32)))).astype(np.int32)
-    moves = csr_array((chances[used], inside[used], starts), shape=(count, count))
-    system, factors = eye_array(count, format="csr") - moves, list[Any]()
+    def __init__(self, level: Level, picks: Array, inside: Array, widest: int) -> None:
+        from scipy.sparse import csr_array, eye_array
 
-    def solve(known: Array, guess: Array | None) -> Array:
-        spend("arithmetic", 500 + 2 * count)
-        if widest > WIDEST_FACTORED and not factors:
-            found, failed = bicgstab(system, known, guess, rtol=1e-14, maxiter=MOST_ITERATIONS)
-            if not failed or np.abs(system @ found - known).max() < 1e-12 * np.abs(found).max():
-                return found
-        if not factors:
-            order = "COLAMD" if widest > WIDEST_FACTORED else "NATURAL"
+        count, self.level, self.is_wide = len(level.nodes), level, widest > WIDEST_FACTORED
+        self.picked, self.inside = level.offsets + picks * level.chooses, inside
+        self.rolls = np.flatnonzero(~level.chooses)
+        onward = np.append(np.where(level.chooses, inside[self.picked], np.arange(count)), -1)
+        self.jumps = [onward]
+        """Where a run of 1, 2, 4, … choices leads. The last place stands for a lower level."""
+        while (onward := onward[onward]).tobytes() != self.jumps[-1].tobytes():
+            self.jumps.append(onward)
+            if len(self.jumps) > 32:
+                raise Declined(_ENDLESS)
+        unknowns = np.full(count + 1, -1, np.int32)
+        unknowns[self.rolls] = np.arange(len(self.rolls))
+        self.roots = unknowns[onward]
+        used = (level.signs == 0) & (self.roots[inside] >= 0)
+        self.chances = level.weights / level.spread(level.totals)
+        starts = np.append(0, level.sum(used.astype(np.int32))[self.rolls].cumsum()).astype(
+            np.int32
+        )
+        shape = (len(self.rolls),) * 2
+        moves = csr_array((self.chances[used], self.roots[inside[used]], starts), shape=shape)
+        self.system = eye_array(shape[0], format="csr") - moves
+        self.factors: Any = None
+
+    def solve(self, known: Array) -> Array:
+        """`known` is what each edge earns, with the value of its target if that is lower."""
+        level = self.level
+        spend("arithmetic", 500 + 2 * len(level.nodes))
+        gathered = np.append(np.where(level.chooses, known[self.picked], 0), 0)
+        for onward in self.jumps:
+            gathered += gathered[onward]
+        means = _mean(level, self.chances, known + gathered[self.inside])[self.rolls]
+        return (
+            gathered + np.append(self.unknowns(means) if means.any() else means, 0)[self.roots]
+        )[:-1]
+
+    def unknowns(self, means: Array) -> Array:
+        from scipy.sparse.linalg import bicgstab, splu
+
+        if self.is_wide and not self.factors:
+            scale = np.abs(means).max()
+            found = np.random.default_rng(0).random(len(means))  # A tidy start breaks down.
+            for _ in range(RESTARTS):
+                found = bicgstab(
+                    self.system, means / scale, found, rtol=0, atol=1e-13, maxiter=ITERATIONS
+                )[0]
+                if np.abs(self.system @ found - means / scale).max() < 1e-12 * np.abs(found).max():
+                    return found * scale
+        if not self.factors:
+            latest_first = self.system[::-1, ::-1].T  # It fills in far less.
             try:
-                factors.append(splu(system.T, order, diag_pivot_thresh=0, relax=1, panel_size=1))
+                self.factors = splu(latest_first, diag_pivot_thresh=0, relax=1, panel_size=1)
             except RuntimeError:
-                raise Declined("in floating point some strategy never ends the game") from None
-        return factors[0].solve(known, "T")
-
-    return solve
+                raise Declined(_ENDLESS) from None
+        return self.factors.solve(means[::-1], "T")[::-1]

@@ -90,6 +90,8 @@ class FaceByFace:
 class FacesSolved(Translated):
     """Ties go to the option that ends soonest, in rolls. Only the `listed` game counts those."""
 
+    is_reduced = True
+
     def __init__(self, graph: Graph, digits: int | None, listed: Callable[[], Solved]) -> None:
         assert isinstance(graph.system, FaceByFace)
         machine, self.table = graph.system.machine, FiniteSolved(graph, digits)

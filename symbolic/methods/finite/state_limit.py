@@ -1,13 +1,15 @@
 """Watch a growing list of states, stop it at the limits, and say which variable is to blame."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from math import isqrt
 from random import Random
 
+from symbolic.core.errors import LimitReached
 from symbolic.core.ir import Value
 from symbolic.core.limits import exceeded, limits
+from symbolic.core.values import Table, ascending
 from symbolic.model.machine import State
 
 MOVES_BETWEEN_LOOKS = 2048
@@ -21,6 +23,8 @@ FIRST_SAMPLE = 150_000
 LOOK_AHEAD = 5
 CONFIDENCE = 23
 """A sample refuses a game that is within the limit with a chance below exp(-23) a depth."""
+
+Variables = Mapping[str, Value]
 
 
 class Watch:
@@ -54,15 +58,12 @@ class Watch:
         if self.most_states is not None and size > min(self.most_states, self.limit):
             return True
         if size > self.limit:
-            what = f"more than {self.limit:,} states"
-            if count <= self.limit:
-                what = f"over {count:,} states, too large or with too many moves to hold"
-            raise exceeded("states", f"this game has {what}{self.blame()}")
+            raise self.refusal(outgrown(count))
         if self.most_states is None and self.sample_due < count and expanded < count:
             self.sample_due *= 4
             if self.is_surely_too_large(expanded, 8 * count):
                 cause = f"a random sample shows that this game has more than {self.limit:,} states"
-                raise exceeded("states", cause + self.blame())
+                raise self.refusal(cause)
         return False
 
     def moves_to_come(self, expanded: int, moves: int) -> int:
@@ -95,27 +96,55 @@ class Watch:
                 return False
         return True
 
-    def blame(self) -> str:
-        """Name the variables that take the most values, among those that still take new ones."""
+    def refusal(self, what: str) -> LimitReached:
         count = len(self.states)
-        early = self.values_in(self.states[1 : count // 2 : 1 + count // SAMPLE])
-        late = self.values_in(self.states[count // 2 :: 1 + count // SAMPLE])
-        fresh = {name: len(seen - early.get(name, set())) for name, seen in late.items()}
-        most = max(fresh.values(), default=0)
-        growing = [name for name, new in fresh.items() if new and 4 * new >= most]
-        if not growing and late:
-            growing = [max(late, key=lambda name: len(late[name]))]
-        names = list(dict.fromkeys(map(_named, growing)))
-        if not names:
-            return ""
-        return f": {' and '.join(names)} {'keeps' if len(names) == 1 else 'keep'} taking new values"
+        early = self.states[1 : count // 2 : 1 + count // SAMPLE]
+        late = self.states[count // 2 :: 1 + count // SAMPLE]
+        return too_large(what, *(map(self.variables, filter(None, x)) for x in (early, late)))
 
-    def values_in(self, states: Sequence[State]) -> dict[str, set[Value]]:
-        seen: dict[str, set[Value]] = {}
-        for state in filter(None, states):
-            for name, value in self.variables(state).items():
-                seen.setdefault(name, set()).add(value)
-        return seen
+
+def outgrown(count: int) -> str:
+    """What is wrong with a game that has passed the limit when `count` states have been met."""
+    if count > limits().states:
+        return f"this game has more than {limits().states:,} states"
+    return f"this game has over {count:,} states, too large or with too many moves to hold"
+
+
+def too_large(what: str, early: Iterable[Variables], late: Iterable[Variables]) -> LimitReached:
+    """Blame the variables that take the most values, among those that still take new ones."""
+    before, after = _values_in(early), _values_in(late)
+    fresh = {name: len(seen - before.get(name, set())) for name, seen in after.items()}
+    most = max(fresh.values(), default=0)
+    growing = [name for name, new in fresh.items() if new and 4 * new >= most]
+    if not (growing := growing or sorted(after, key=lambda name: -len(after[name]))[:1]):
+        return exceeded("states", what)
+    names = list(dict.fromkeys(map(_named, growing)))
+    verb = "keeps" if len(names) == 1 else "keep"
+    error = exceeded("states", f"{what}: {' and '.join(names)} {verb} taking new values")
+    worst = max(growing, key=fresh.__getitem__)
+    error.cure = f"{_rewriting(worst, after[worst])} {error.cure}"
+    return error
+
+
+def _values_in(states: Iterable[Variables]) -> dict[str, set[Value]]:
+    seen: dict[str, set[Value]] = {}
+    for variables in states:
+        for name, value in variables.items():
+            seen.setdefault(name, set()).add(value)
+    return seen
+
+
+def _rewriting(variable: str, values: set[Value]) -> str:
+    name = variable.partition("#")[0] or "items"
+    lists = [value for value in values if isinstance(value, tuple)]
+    if any(list(each) != ascending(each) for each in lists):
+        return f"If the order does not matter, keep the list sorted: `{name} = sorted({name} + [face])`."
+    if any(isinstance(value, tuple | frozenset | str | Table) for value in values):
+        return "If a sum, a count or the last few items decide the game, keep those in its place."
+    return (
+        f"If all values past some N play alike, write `{name} = min({name}, N)`; any other cap "
+        "changes the game. Or else try a smaller size."
+    )
 
 
 def _named(variable: str) -> str:

@@ -46,6 +46,7 @@ def _unordered(orbits: Orbits) -> list[str]:
 
 class SymmetricSolved(Translated):
     solved: FiniteSolved
+    is_reduced = True
 
     def __init__(self, orbits: Orbits, digits: int | None) -> None:
         machine = orbits.machine

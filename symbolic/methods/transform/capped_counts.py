@@ -30,6 +30,8 @@ def capped(machine: Machine) -> tuple[Rewriting, dict[str, int]] | None:
 
 
 class CappedSolved(Translated):
+    is_reduced = True
+
     def __init__(self, solved: Solved, rewriting: Rewriting, caps: dict[str, int]) -> None:
         super().__init__(solved, rewriting)
         self.caps = caps

@@ -55,7 +55,9 @@ def _has_tail(solved: Solved) -> bool:
 
 
 def _prove(game: Term, solved: Solved) -> Theorem:
-    if isinstance(solved, FiniteSolved) and len(solved.graph.states) > PROVABLE_STATES + 1:
+    if solved.is_reduced or (
+        isinstance(solved, FiniteSolved) and len(solved.graph.states) > PROVABLE_STATES + 1
+    ):
         raise too_large(f"{PROVABLE_STATES:,} states")
     system = solved.graph.system if isinstance(solved, FiniteSolved) else None
     if isinstance(system, QuickMachine) and system.faces_passed > MOST_FACES:
