@@ -243,7 +243,8 @@ class _Parser:
             self.ambiguous(
                 "keeping among all the dice, extra ones included: loop over them in a game, with "
                 "best = sorted(best + [x])[-3:]",
-                "keeping among the exploded totals: do the same, with a limit on the explosions",
+                "keeping among the exploded totals: write "
+                'sum(sorted(roll("1d10!") for _ in range(6))[-3:])',
             )
         if dice.explodes and dice.faces[0] == top_face(dice):
             self.refuse("explodes on every face, so it never ends")

@@ -229,7 +229,7 @@ def test_long_lists_of_rolls_are_solved(body, value):
 
 
 def test_a_game_whose_states_explode_is_refused_from_a_sample():
-    text = source("r = [roll(d(12)) for _ in range(12)]\nreturn r[0] == r[5]")
+    text = source("r = [roll(d(12)) for _ in range(12)]\nreturn r.index(max(r))")
     with pytest.raises(LimitReached, match=r"random sample.*a list of rolls"):
         solve(text)
 

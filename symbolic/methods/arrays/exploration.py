@@ -47,9 +47,11 @@ from symbolic.model.machine import Machine
 from symbolic.model.progress import report
 
 EARNED, EDGE = "#earned", "#edge"
-MOST_EDGES = 2**18
+MOST_EDGES = 2**17
 """In one batch."""
 FEW_EDGES = 8
+FREE_CALLS = 100_000
+"""Beyond these, an operation that is run on plain values must on average serve two edges."""
 LEAST_WIDTH = 12
 FREE_STEPS = 20_000
 """Beyond these, a step over arrays must on average serve `LEAST_WIDTH` edges."""
@@ -252,6 +254,8 @@ class Exploration(Frontier):
         due = sum((len(x) - x.expanded) * self.least.get(x.point, 0) for x in points)
         if self.kept + due > most or sum(map(len, points)) > limits().states:
             raise self.refusal()
+        if self.evaluate.calls > FREE_CALLS + self.edges / 2:
+            raise Declined("too few values come again for arrays to help")
         if self.edges > 2 * most:
             raise Declined("the faces are too many to follow one by one")
 
@@ -259,7 +263,7 @@ class Exploration(Frontier):
         """The senses and degrees of the next states, and their targets, labels and rewards."""
         here = self.program.code[states.point]
         assert isinstance(here, ir.Draw | ir.Choose)
-        frame = states.frame(slice(states.expanded, min(end, states.expanded + MOST_EDGES // 4)))
+        frame = states.frame(slice(states.expanded, min(end, states.expanded + MOST_EDGES // 2)))
         fan = self.by_odds(here, frame) or self.by_lists(states.point, here, frame)
         count = len(fan.degrees)
         senses = np.full(count, CHANCE, np.int8)

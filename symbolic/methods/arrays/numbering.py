@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import repeat
 from math import prod
 from typing import Any
 
@@ -14,6 +13,8 @@ from symbolic.core.errors import Declined
 Array = Any
 """A numpy array."""
 MOST_SLOTS = 2**23
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+"""2^64 over the golden ratio, for Fibonacci hashing."""
 
 
 def spans(starts: Array, counts: Array) -> Array:
@@ -47,14 +48,14 @@ class Growing:
 
 class Numbering:
     """A row is packed into one integer, its key, with a field for each column that is widened
-    on demand. Keys index a table directly while they are few enough, and else a dict.
+    on demand. Keys index a table directly while they are few enough, and are hashed otherwise.
     """
 
     def __init__(self, width: int) -> None:
         self.lows, self.sizes = [0] * width, [1] * width
         self.keys = Growing()
         self.slots: Array = np.full(1, -1, np.int32)
-        self.far: dict[int, int] | None = None
+        self.is_hashed = False
 
     def __len__(self) -> int:
         return self.keys.size
@@ -63,15 +64,15 @@ class Numbering:
         """The number of each of `count` rows. Those that are new get the next ones."""
         self._make_room(columns)
         keys = self._packed(columns, count)
-        if self.far is None:
-            found = self.slots[keys]
-        else:
-            found = np.fromiter(map(self.far.get, keys.tolist(), repeat(-1)), np.int32, count)
+        found = self._find(keys)
         if len(missing := np.flatnonzero(found < 0)):
             fresh, places = np.unique(keys[missing], return_inverse=True)
-            found[missing] = places + len(self)
-            self._file(fresh, len(self))
+            found[missing] = places + (first := len(self))
             self.keys.extend(fresh)
+            if self.is_hashed and 3 * len(self) > len(self.slots):
+                self._file_all()
+            else:
+                self._file(first)
         return found
 
     def number(self, row: Sequence[int]) -> int:
@@ -81,7 +82,7 @@ class Numbering:
             if not 0 <= value - low < size:
                 return -1
             key = key * size + value - low
-        return int(self.slots[key]) if self.far is None else self.far.get(key, -1)
+        return int(self._find(np.array([key]))[0] if self.is_hashed else self.slots[key])
 
     def columns(self, numbers: Array | slice) -> list[Array]:
         keys, found = self.keys.array[numbers], []
@@ -99,11 +100,35 @@ class Numbering:
             start = start * size + low
         return keys - np.int64((start + 2**63) % 2**64 - 2**63)  # What overflowed comes back.
 
-    def _file(self, keys: Array, first: int) -> None:
-        if self.far is None:
-            self.slots[keys] = np.arange(first, first + len(keys))
-        else:
-            self.far.update(zip(keys.tolist(), range(first, first + len(keys)), strict=True))
+    def _hashed(self, keys: Array) -> Array:
+        shift = np.uint64(65 - len(self.slots).bit_length())
+        return (keys.view(np.uint64) * _GOLDEN >> shift).view(np.int64)
+
+    def _find(self, keys: Array) -> Array:
+        if not self.is_hashed:
+            return self.slots[keys]
+        places = self._hashed(keys)
+        found = self.slots[places]
+        rows = np.flatnonzero(found >= 0)
+        while len(rows := rows[self.keys.array[found[rows]] != keys[rows]]):
+            places[rows] = (places[rows] + 1) & (len(self.slots) - 1)
+            found[rows] = self.slots[places[rows]]
+            rows = rows[found[rows] >= 0]
+        return found
+
+    def _file(self, first: int) -> None:
+        keys, numbers = self.keys.array[first:], np.arange(first, len(self))
+        places = self._hashed(keys) if self.is_hashed else keys
+        while len(numbers):
+            is_free = self.slots[places] < 0
+            self.slots[places[is_free]] = numbers[is_free]
+            has_lost = self.slots[places] != numbers
+            places, numbers = (places[has_lost] + 1) & (len(self.slots) - 1), numbers[has_lost]
+
+    def _file_all(self) -> None:
+        self.is_hashed = (room := prod(self.sizes)) > MOST_SLOTS
+        self.slots = np.full(8 << len(self).bit_length() if self.is_hashed else room, -1, np.int32)
+        self._file(0)
 
     def _make_room(self, columns: Sequence[Array]) -> None:
         lows, sizes = self.lows[:], self.sizes[:]
@@ -118,12 +143,9 @@ class Numbering:
             lows[at], sizes[at] = low, high - low + 1
         if (lows, sizes) == (self.lows, self.sizes):
             return
-        if (room := prod(sizes)) >= 2**62:
+        if prod(sizes) >= 2**62:
             raise Declined("a state does not fit in one machine word")
         old = self.columns(slice(None))
         self.lows, self.sizes = lows, sizes
         self.keys.array[:] = self._packed(old, len(self))
-        self.slots, self.far = (
-            (np.full(room, -1, np.int32), None) if room <= MOST_SLOTS else (None, {})
-        )
-        self._file(self.keys.array, 0)
+        self._file_all()

@@ -14,6 +14,7 @@ from symbolic.core import ir
 from symbolic.core.budget import spend
 from symbolic.core.errors import BadInput, Declined
 from symbolic.core.ir import Expr, Value
+from symbolic.core.limits import limits
 from symbolic.core.operations import options
 from symbolic.methods.arrays.columns import FAILS, Book, Column, Frame, truths
 from symbolic.methods.arrays.exploration import Frontier
@@ -21,10 +22,12 @@ from symbolic.methods.arrays.levels import Levels
 from symbolic.methods.arrays.numbering import Array, compact
 from symbolic.methods.arrays.stage import Node, Open, Stage, cuts_of, expression
 from symbolic.methods.arrays.states import Recode, States
+from symbolic.methods.finite.state_limit import MOVES_PER_STATE
 from symbolic.model.machine import Machine
 
 BLOCK = 2**15
 """The starts that are played together."""
+LEAST_STEPS = 20
 LEAST_WIDTH = 16
 FREE_BLOCKS = 200
 
@@ -135,6 +138,7 @@ class Turns(Frontier):
                     self.leads(Passage(self, self.stages[states.point], frame))
                 )
                 states.expanded, blocks = states.expanded + frame.count, blocks + 1
+                self.watch(sum(len(part[1]) for parts in found.values() for part in parts))
             if (blocks - FREE_BLOCKS) * LEAST_WIDTH > sum(map(len, self.points.values())):
                 raise Declined("too few turns start alike for stages to help")
         every = self.states()
@@ -147,6 +151,14 @@ class Turns(Frontier):
         if levels.cyclic:
             raise Declined("play can come back to the start of a turn")
         return Outline(every, levels)
+
+    def watch(self, exits: int) -> None:
+        count = sum(map(len, self.points.values()))
+        if count > limits().states or exits > 2 * MOVES_PER_STATE * limits().states:
+            raise self.refusal()
+        nodes = (node for stage in self.stages.values() for node in stage.nodes.values())
+        if count > BLOCK and sum(node.kind in ("roll", "choice") for node in nodes) < LEAST_STEPS:
+            raise Declined("a turn has too few steps for stages to help")
 
     def leads(self, passage: Passage) -> tuple[Array, Array]:
         """How many exits each start has, and their targets."""

@@ -19,8 +19,8 @@ BYTES_PER_STATE = 600
 """With the limit on states, these two bound the moves and the memory of a game that has few
 states but large ones."""
 SAMPLE = 20_000
-FIRST_SAMPLE = 150_000
-LOOK_AHEAD = 5
+FIRST_SAMPLE = 50_000
+LOOK_AHEAD = 10
 CONFIDENCE = 23
 """A sample refuses a game that is within the limit with a chance below exp(-23) a depth."""
 
@@ -42,7 +42,7 @@ class Watch:
         self.most_states = most_states
         self.due = 0
         self.forecast_due = MOVES_BETWEEN_FORECASTS
-        self.sample_due = max(FIRST_SAMPLE, self.limit // 20)
+        self.sample_due = max(FIRST_SAMPLE, self.limit // 60)
         self.weighed = 1
         self.memory = 0
 
@@ -61,7 +61,7 @@ class Watch:
             raise self.refusal(outgrown(count))
         if self.most_states is None and self.sample_due < count and expanded < count:
             self.sample_due *= 4
-            if self.is_surely_too_large(expanded, 8 * count):
+            if self.is_surely_too_large(expanded, 12 * count):
                 cause = f"a random sample shows that this game has more than {self.limit:,} states"
                 raise self.refusal(cause)
         return False
@@ -138,7 +138,7 @@ def _rewriting(variable: str, values: set[Value]) -> str:
     name = variable.partition("#")[0] or "items"
     lists = [value for value in values if isinstance(value, tuple)]
     if any(list(each) != ascending(each) for each in lists):
-        return f"If the order does not matter, keep the list sorted: `{name} = sorted({name} + [face])`."
+        return f"If the order does not matter, write `{name} = sorted({name} + [face])`."
     if any(isinstance(value, tuple | frozenset | str | Table) for value in values):
         return "If a sum, a count or the last few items decide the game, keep those in its place."
     return (
