@@ -33,6 +33,9 @@ LISTED_PAYOFFS = 200
 SHOWN_ROWS = 120
 SOONEST = "under the optimal strategy that ends soonest on average"
 
+_NOT_GIVEN: Any = type("NotGiven", (), {"__repr__": lambda _: "None"})()
+"""A game may have a parameter named `position`, and it may be given None."""
+
 
 class Solution(Results):
     """`value`, and on demand `strategy`, `variance` and `law`. With `at`, also `pmf` and `cdf`.
@@ -231,7 +234,7 @@ def solve(
     digits: int | None = None,
     law: bool | int = False,
     at: Any = None,
-    position: Position | None = None,
+    position: Position | None = _NOT_GIVEN,
     prove: bool = True,
     certificate: str | PathLike[str] | None = None,
     **more_parameters: Any,
@@ -251,10 +254,11 @@ def solve(
     options |= {"law": None if law is False else law, "prove": None if prove is True else prove}
     if (
         "position" in game.defaults
-        and position is not None
+        and position is not _NOT_GIVEN
         and "position" not in (parameters or {})
     ):
         more_parameters["position"], position = position, None
+    position = None if position is _NOT_GIVEN else position
     values = game.bind(_parameters(game, parameters, more_parameters, options))
     check_digits(digits)
     listed = _listed(law)

@@ -86,6 +86,18 @@ def by_affine_variables(problem: Problem) -> Answer:
 
 
 def by_symmetry(problem: Problem) -> Answer:
+    if problem.program.has_choices:
+        raise Declined("a strategy is easier to read for the game as it is written")
+    return _on_orbits(problem)
+
+
+def by_symmetry_with_choices(problem: Problem) -> Answer:
+    if not problem.program.has_choices:
+        raise Declined("there is no choice")
+    return _on_orbits(problem)
+
+
+def _on_orbits(problem: Problem) -> Answer:
     from symbolic.methods.labels.solver import SymmetricSolved, orbits_of
 
     try:

@@ -60,8 +60,18 @@ def word_strategy(
     can_stall: bool = False,
 ) -> Strategy:
     """`titles` say what is chosen at each point. If `can_stall`, the order of ties is spelt out."""
-    cases = ((decision, [tuple(decision.variables.values())]) for decision in decisions)
-    return word_cases(cases, titles or {}, can_stall)
+    return word_cases(_one_by_one(decisions), titles or {}, can_stall)
+
+
+def list_decisions(
+    decisions: Iterable[BestOptions], titles: Mapping[int, str], can_stall: bool
+) -> Strategy:
+    """A row for each decision, which says nothing of any other state."""
+    return word_cases(_one_by_one(decisions), titles, can_stall, generalises=False)
+
+
+def _one_by_one(decisions: Iterable[BestOptions]) -> Iterator[tuple[BestOptions, list[Key]]]:
+    return ((decision, [tuple(decision.variables.values())]) for decision in decisions)
 
 
 def word_cases(
@@ -70,6 +80,7 @@ def word_cases(
     can_stall: bool,
     visits: Callable[[], Mapping[Key, float]] = dict,
     lists: Mapping[int, str] | None = None,
+    generalises: bool = True,
 ) -> Strategy:
     """As `word_strategy`, from one decision for all the values of its variables that share it.
 
@@ -94,6 +105,8 @@ def word_cases(
 
     parts = {
         _heading(place, choices, titles): choice.strategy(partial(met, place[0]))
+        if generalises
+        else choice.listing()
         for place, choice in sorted(choices.items())
     }
     joined = _join(parts)
@@ -148,6 +161,11 @@ class _Choice:
         if self.idle:
             options = " or ".join(map(value_text, sorted(self.idle, key=order)))
             yield f"{options} can tie too, but is never played where it leaves the game as it was"
+
+    def listing(self) -> Strategy:
+        keys = sorted(self.plays, key=order)
+        rows = tuple((*map(value_text, key), self.plays[key].words) for key in keys)
+        return Strategy((), (*self.names, "play"), rows)
 
     def strategy(self, visits: Callable[[], Mapping[Key, float]]) -> Strategy:
         if len(set(self.plays.values())) == 1:

@@ -26,6 +26,7 @@ METHODS = (
     Method("affine variables", "value", "methods.reductions:by_affine_variables"),
     Method("symmetry", "value", "methods.reductions:by_symmetry"),
     Method("arrays", "value", "methods.values:by_arrays"),
+    Method("symmetry among options", "value", "methods.reductions:by_symmetry_with_choices"),
     Method("fused rolls", "value", "methods.reductions:by_fusing"),
     Method("stages", "value", "methods.values:by_stages"),
     Method("a table", "value", "methods.values:by_table"),

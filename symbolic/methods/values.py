@@ -22,7 +22,7 @@ from symbolic.model.machine import Chance, Machine, State
 SMALL = 400
 """A game with no more states or faces than this is solved before heavier modules are imported."""
 MOST_TRANSITIONS = 1_000_000
-_LISTING = ("a table for a proof", "symmetry", "fused rolls", "a table")
+_LISTING = ("a table for a proof", "symmetry", "symmetry among options", "fused rolls", "a table")
 LEAST_SIZE = 12
 """A formula is not looked for in a parameter that is no larger."""
 

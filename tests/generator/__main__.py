@@ -72,7 +72,12 @@ def main(arguments=None):
     parser = argparse.ArgumentParser(prog="python -m tests.generator", description=__doc__)
     add = parser.add_argument
     add("--games", type=int, default=1000)
-    add("--seed", type=int, default=0, help="of the first game; the next adds 1")
+    add(
+        "--seed",
+        type=int,
+        default=0,
+        help="of the first game; the next adds 1. Those below 0 suit reductions",
+    )
     add("--replay", type=int, metavar="SEED", help="show one game, and try every method on it")
     add("--jobs", type=int, default=1, help="the number of processes")
     add("--effort", type=float, default=1, help="scales the costly checks' shares")

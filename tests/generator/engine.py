@@ -9,7 +9,7 @@ from functools import partial
 from unittest.mock import patch
 
 from symbolic.api.expand import Expanded
-from symbolic.core.errors import Declined
+from symbolic.core.errors import Declined, LimitReached
 from symbolic.engine.planner import Problem, answer
 from symbolic.engine.solved import Infinite
 from symbolic.methods.initial_values import widened
@@ -19,7 +19,7 @@ from symbolic.methods.tail.enclosed import enclose
 from symbolic.methods.tail.tail_domain import Stepper
 from symbolic.methods.tail.unbounded_variables import unbounded_sides
 from symbolic.methods.transform.change_of_variables import Translated, simplified
-from symbolic.methods.values import by_small_table, solve_program
+from symbolic.methods.values import by_arrays, by_small_table, explored, solve_program
 from symbolic.model.machine import Machine
 
 __all__ = ["DERIVERS", "EXPANDERS", "SOLVERS", "Infinite"]
@@ -42,7 +42,12 @@ def _solved(method, program, values):
         patch("symbolic.methods.labels.solver.LEAST_GAIN", 0),
         patch("symbolic.methods.hazard.solver.FEW_ROUNDS", 0),
     ):
-        return _only(method, Problem(program, values)).game
+        problem = Problem(program, values)
+        if method.name == "stages":
+            problem.found["too many"] = LimitReached("as if")
+        if method.name == "a table for a proof":
+            problem.found["provable"] = explored(Machine, problem, 400)
+        return _only(method, problem).game
 
 
 def _derived(method, program, values, symbols):
@@ -56,6 +61,11 @@ def _expanded(method, program, values, symbol, terms):
 def _rounded(program, values):
     with patch.multiple("symbolic.algebra.rationals", LEAST_WORK=-1, WORK_PER_STATE=-1):
         return by_small_table(Problem(program, values, digits=DIGITS)).game
+
+
+def _rounded_arrays(program, values):
+    with patch.multiple("symbolic.algebra.rationals", LEAST_WORK=-1, WORK_PER_STATE=-1):
+        return by_arrays(Problem(program, values, digits=DIGITS)).game
 
 
 def _simplified(program, values):
@@ -88,6 +98,7 @@ SOLVERS = {
     **_giving("law", _solved),
     "value by a formula for large sizes": _through_formula,
     "value by a rounded table": _rounded,
+    "value by rounded arrays": _rounded_arrays,
     "value by a change of variables": _simplified,
     "value by bounds on the tail": _tail_bounds,
 }

@@ -157,6 +157,8 @@ def options_told(strategy, choice):
 
 def mistakes(strategy, oracle):
     """Play every option that the strategy names, and tell of each that is not a best one."""
+    if any("stands for" in rule or "listed once for all" in rule for rule in strategy.rules):
+        raise Unreadable("the states are those of a smaller game")
     is_partial = any("that the bounds decide" in rule for rule in strategy.rules)
     queue, seen = [0], {0}
     for node in queue:

@@ -9,8 +9,10 @@ from symbolic.core import ir
 from symbolic.core.errors import Declined
 from symbolic.core.ir import Value
 from symbolic.engine.solved import Strategy
-from symbolic.methods.finite.solver import FiniteSolved, solve_finite
+from symbolic.methods.finite.solver import FiniteSolved, doubt, solve_finite
 from symbolic.methods.labels.orbits import Orbits, is_unordered, renamed
+from symbolic.methods.situations import choice_titles
+from symbolic.methods.strategy_rules import list_decisions
 from symbolic.methods.transform.change_of_variables import Rewriting, Translated
 from symbolic.methods.transform.gathered_rolls import with_rolls_gathered
 from symbolic.model.fast_machine import QuickMachine
@@ -64,9 +66,14 @@ class SymmetricSolved(Translated):
         )
 
     def strategy(self) -> Strategy | None:
-        found = self.solved.strategy()
+        """A rule that fits the listed states need not fit their renamings, so there is none."""
+        decisions = self.solved.decisions()
+        if not decisions:
+            return None
+        titles = choice_titles(self.orbits.machine.program)
+        found = list_decisions(decisions, titles, self.solved.can_stall)
         remark = f"a state is listed once for all that differ by {' or '.join(self.reasons)}"
-        return found and replace(found, rules=(*found.rules, remark))
+        return replace(found, rules=(*found.rules, remark, *doubt(len(self.solved.table.unsure))))
 
     def best(self, state: State) -> tuple[Value, ...]:
         """Where labels are nested, an orbit may have several states, not all in the table."""
