@@ -288,7 +288,8 @@ def solve(
     if wanted is not None:
         solution.options = worths(solution._problem, found.game, wanted)
     if prove:
-        solution._prove(found)
+        with without_collection():
+            solution._prove(found)
     if game.results:
         solution._add_results(solver)
     if certificate is not None:

@@ -172,13 +172,13 @@ def stored(value: Value) -> Value:
 
 def size(value: Value, depth: int = 0) -> int:
     """Roughly the machine words that a value takes, counting a shared part each time."""
-    if isinstance(value, int | Fraction):
+    if isinstance(value, int) or type(value) is Fraction:
         bits = max(value.numerator.bit_length(), value.denominator.bit_length())
         check_bits(bits)
         return 1 + bits // 64
     if not isinstance(value, tuple | frozenset | Table):
         return 1
-    if depth > limits().nesting:
+    if depth and depth > limits().nesting:
         raise exceeded("nesting", "collections are nested too deeply")
     total = 1
     for part in value.pairs if isinstance(value, Table) else value:

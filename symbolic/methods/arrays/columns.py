@@ -147,7 +147,7 @@ class Tabulated:
     """A function of columns, which is called once for each distinct row."""
 
     def __init__(self, function: Callable[..., Value], width: int) -> None:
-        self.function, self.book, self.calls = function, Book(), 0
+        self.function, self.book = function, Book()
         self.books = [Book() for _ in range(width)]
         self.tables: dict[tuple[type, ...], tuple[Numbering, Growing]] = {}
 
@@ -168,7 +168,6 @@ class Tabulated:
                 for column, kind, book in fresh
             ]
             spend("arithmetic", 8 * (len(rows) - results.size))
-            self.calls += len(rows) - results.size
             results.extend([self.book.code(result) for result in map(self.function, *lists)])
         return results.array[numbers]
 
@@ -186,7 +185,7 @@ class Evaluation:
         self.seen: dict[int, Expr] = {}
         """Each expression met so far, by its `id`, which no other can take while it is here."""
         self.meetings: dict[object, Book] = {}
-        self.calls = 0
+        self.made = 0
         self.words = WORDS_PER_STATE * limits().states
 
     def plainly(self, expr: Expr, variables: Mapping[str, Value]) -> Value:
@@ -217,9 +216,9 @@ class Evaluation:
             return table.function(*args)
         if isinstance(expr, Op) and (found := _natively(expr.op, args)) is not None:
             return found
-        known, calls = len(table.book.values), table.calls
+        known = len(table.book.values)
         codes = table.codes(args, frame.count)
-        self.calls += table.calls - calls
+        self.made += len(table.book.values) - known
         try:
             self.words -= sum(map(size, table.book.values[known:]))
         except DiceproofError:

@@ -50,8 +50,8 @@ EARNED, EDGE = "#earned", "#edge"
 MOST_EDGES = 2**17
 """In one batch."""
 FEW_EDGES = 8
-FREE_CALLS = 100_000
-"""Beyond these, an operation that is run on plain values must on average serve two edges."""
+FREE_VALUES = 40_000
+"""Beyond these, a value in a book must on average serve five edges."""
 LEAST_WIDTH = 12
 FREE_STEPS = 20_000
 """Beyond these, a step over arrays must on average serve `LEAST_WIDTH` edges."""
@@ -254,7 +254,7 @@ class Exploration(Frontier):
         due = sum((len(x) - x.expanded) * self.least.get(x.point, 0) for x in points)
         if self.kept + due > most or sum(map(len, points)) > limits().states:
             raise self.refusal()
-        if self.evaluate.calls > FREE_CALLS + self.edges / 2:
+        if self.evaluate.made > FREE_VALUES + self.edges / 5:
             raise Declined("too few values come again for arrays to help")
         if self.edges > 2 * most:
             raise Declined("the faces are too many to follow one by one")

@@ -206,10 +206,12 @@ class Throwing(Run):
         for path, value in self.ends:
             paid = self.domain.given(path.guard).operate("+", (path.earned, value))
             rewards.append((path.guard, paid))
-        states = [(path.guard, state) for path, state in self.stops]
+        states: list[tuple[Value, Value]] = [(path.guard, state) for path, state in self.stops]
         states += [(path.guard, None) for path, _ in self.ends]
         fault = self.readings.any(self.domain.faults)
-        return Throw(self.joined(rewards), self.operations.whole(self.joined(states)), fault, self.width)
+        return Throw(
+            self.joined(rewards), self.operations.whole(self.joined(states)), fault, self.width
+        )
 
     def step(self, point: int, path: Path) -> None:
         here = self.routine.code[point]

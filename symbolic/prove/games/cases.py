@@ -7,7 +7,7 @@ game whose one variable is u, and whose rounds hold polynomials in u.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -22,7 +22,7 @@ from symbolic.core.rounds import Coin, End, Go, Mix, Pick, Round, Test, Throw, n
 from symbolic.kernel.games import Play
 from symbolic.kernel.games.plays import variables_at
 from symbolic.kernel.games.rounds import count_picks, round_at
-from symbolic.kernel.terms import INTEGER, REAL, Term, add, all_of, equal, floor, variable
+from symbolic.kernel.terms import INTEGER, REAL, Term, add, all_of, equal, floor, if_else, variable
 from symbolic.prove.evaluation import evaluate
 
 FAR = 997
@@ -143,6 +143,25 @@ class Cases:
         name = self.stages[case.point].variables[case.place]
         powers = enumerate(poly((ROUND - to_flint(case.values[case.place])) / self.period).coeffs())
         return add(*(_monomial(from_flint(c), name, power) for power, c in powers if c))
+
+    def by_halves(self, cases: Sequence[TailCase], polys: Mapping[TailCase, Poly]) -> Term | None:
+        """One term that finds a case by bisection, if the cases differ only in their remainders."""
+        place = cases[0].place
+        if (
+            place is None
+            or len({(c.place, c.values[:place], c.values[place + 1 :]) for c in cases}) > 1
+        ):
+            return None
+        name = self.stages[cases[0].point].variables[place]
+        remainders = {case.values[place] % self.period: case for case in cases}
+
+        def found(among: Sequence[Fraction]) -> Term:
+            if not (half := len(among) // 2):
+                return self.formula(remainders[among[0]], polys[remainders[among[0]]])
+            is_low = name <= self.period * floor(name / self.period) + among[half - 1]
+            return if_else(is_low, found(among[:half]), found(among[half:]))
+
+        return found(sorted(remainders))
 
     def round(self, case: TailCase) -> tuple[Round[Any], list[tuple[Origin, Pick[Any]]]]:
         """What one round does from the states of this case, and the choices in it."""

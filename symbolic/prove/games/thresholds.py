@@ -46,6 +46,7 @@ from symbolic.prove.outline import explain
 MOST_MOVES_BELOW = 40_000
 MOST_MOVES_BEYOND = 600
 MOST_CASES = 60
+LONGEST_CHAIN = 6
 MOST_SWEEPS = 2_000
 MARGINS = (0, 1, 10, 100)
 """How far past the solver's point the formulas may start: a loop's head is not yet at its roll."""
@@ -146,6 +147,12 @@ class _Tail:
         for case in self.at(point):
             formula = self.cases.formula(case, polys[case])
             where.setdefault(formula, []).append(self.cases.condition(case))
+        cases = self.at(point)
+        if (
+            len(where) > LONGEST_CHAIN
+            and (halved := self.cases.by_halves(cases, polys)) is not None
+        ):
+            return halved
         *others, whole = sorted(where, key=lambda formula: len(where[formula]))
         for formula in others:
             whole = if_else(any_of(*where[formula]), formula, whole)
