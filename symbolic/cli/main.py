@@ -1,5 +1,6 @@
 """The `diceproof` command: finds the subcommand, and turns every failure into one message."""
 
+import gc
 import json
 import os
 import sys
@@ -58,6 +59,10 @@ def _about(
     """
 
 
+YOUNG_OBJECTS = 100_000
+"""Imports and terms make many objects and little garbage, so the collector can wait."""
+
+
 def application(arguments: Sequence[str], watched: bool = False) -> typer.Typer:
     """The command line. If the first argument names a command, only that one is loaded."""
     first = arguments[0] if arguments else ""
@@ -114,6 +119,7 @@ def _fail(error: DiceproofError, arguments: Sequence[str]) -> int:
 
 
 def main(watched: bool = False) -> None:
+    gc.set_threshold(YOUNG_OBJECTS)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Short vectors only lose by more.
     try:
         prepare_streams()

@@ -10,8 +10,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache, lru_cache, partial
-from itertools import combinations, groupby, repeat
-from operator import getitem, itemgetter
+from itertools import chain, combinations, groupby, repeat
+from operator import eq, getitem, itemgetter
 from typing import Any, NamedTuple
 
 from symbolic.core.ir import Value
@@ -131,7 +131,7 @@ class _Choice:
         self.names = plain_names(names)
         self.hidden = ["#" in name or name.startswith("_") or name == listing for name in names]
         self.can_stall = can_stall
-        self.plays: dict[Key, Advice] = {}
+        self.cases: list[tuple[Iterable[Key], Advice]] = []
         self.known: dict[tuple[Key, Key, Key], Advice] = {}
         self.idle: set[Value] = set()
         self.has_ties = False
@@ -140,7 +140,11 @@ class _Choice:
         case = decision.options, decision.best, decision.idle
         if (play := self.known.get(case)) is None:
             play = self.known[case] = self.play(*case)
-        self.plays.update(zip(keys, repeat(play)))
+        self.cases.append((keys, play))
+
+    def plays(self) -> dict[Key, Advice]:
+        """They may be millions, so they are held only while one choice is worded."""
+        return dict(chain.from_iterable(zip(keys, repeat(play)) for keys, play in self.cases))
 
     def play(self, options: Key, best: Key, idle: Key) -> Advice:
         if not best:
@@ -163,36 +167,41 @@ class _Choice:
             yield f"{options} can tie too, but is never played where it leaves the game as it was"
 
     def listing(self) -> Strategy:
-        keys = sorted(self.plays, key=order)
-        rows = tuple((*map(value_text, key), self.plays[key].words) for key in keys)
+        plays = self.plays()
+        rows = tuple((*map(value_text, key), plays[key].words) for key in sorted(plays, key=order))
         return Strategy((), (*self.names, "play"), rows)
 
     def strategy(self, visits: Callable[[], Mapping[Key, float]]) -> Strategy:
-        if len(set(self.plays.values())) == 1:
-            return Strategy((_always(next(iter(self.plays.values()))),))
-        rule = self.extreme_option() or _one_rule(self.names, self.plays)
-        if rule:
+        if len(set(self.known.values())) == 1:
+            return Strategy((_always(self.cases[0][1]),))
+        if rule := self.extreme_option():
             return Strategy((rule,))
-        names, plays = self.names, self.plays
+        names, plays = self.names, (every := self.plays())
+        features = dict(_features(names, plays))
+        if rule := _one_rule(features, plays):
+            return Strategy((rule,))
         for column in sorted(range(len(names)), key=lambda i: (not self.hidden[i], -i)):
             kept = [i for i, name in enumerate(names) if name != self.names[column]]
             if fewer := _regrouped(plays, _columns(kept)):
                 names, plays = tuple(names[i] for i in kept), fewer
-        return self.likeliest_first(_by_cases(*_summarised(names, plays)), visits)
+        return self.likeliest_first(_by_cases(*_summarised(names, plays)), visits, features, every)
 
     def likeliest_first(
-        self, table: Strategy, visits: Callable[[], Mapping[Key, float]]
+        self,
+        table: Strategy,
+        visits: Callable[[], Mapping[Key, float]],
+        features: Mapping[str, Any],
+        plays: Mapping[Key, Advice],
     ) -> Strategy:
         """A row is found by its cells. Only the last may be a range of numbers."""
         if not table.rows or not (met := visits()):
             return table
-        features = dict(_features(self.names, self.plays))
         *firsts, last = (features[name] for name in table.columns[:-1])
         rows: dict[tuple[str, ...], dict[str, tuple[str, ...]]] = defaultdict(dict)
         for row in table.rows:
             rows[row[:-2]][row[-2]] = row
         weights: dict[tuple[str, ...], float] = defaultdict(float)
-        for key in filter(self.plays.__contains__, met):
+        for key in filter(plays.__contains__, met):
             cells, value = rows[tuple(value_text(feature(key)) for feature in firsts)], last(key)
             if (cell := value_text(value)) not in cells and is_number(value):
                 cell = next((each for each in cells if _is_within(value, each)), cell)
@@ -222,10 +231,8 @@ def _columns(kept: Sequence[int]) -> Callable[[Key], Key]:
 def _regrouped(plays: Mapping[Key, Advice], view: Callable[[Key], Any]) -> dict[Any, Advice] | None:
     """The plays by `view` of the state, or None if that does not decide the play."""
     grouped: dict[Any, Advice] = {}
-    for key, play in plays.items():
-        if grouped.setdefault(view(key), play) != play:
-            return None
-    return grouped
+    kept = map(grouped.setdefault, map(view, plays), plays.values())
+    return grouped if all(map(eq, kept, plays.values())) else None
 
 
 def _features(names: Sequence[str], keys: Collection[Key]) -> Iterator[tuple[str, Any]]:
@@ -264,8 +271,8 @@ def _summarised(
     return names, plays
 
 
-def _one_rule(names: Sequence[str], plays: Mapping[Key, Advice]) -> str | None:
-    for name, feature in _features(names, plays):
+def _one_rule(features: Mapping[str, Any], plays: Mapping[Key, Advice]) -> str | None:
+    for name, feature in features.items():
         grouped = _regrouped(plays, feature)
         if grouped and (sentence := _sentence(name, grouped)):
             return sentence

@@ -25,6 +25,7 @@ METHODS = (
     Method("a table for a proof", "value", "methods.values:by_provable_table"),
     Method("affine variables", "value", "methods.reductions:by_affine_variables"),
     Method("symmetry", "value", "methods.reductions:by_symmetry"),
+    Method("a modest table", "value", "methods.values:by_modest_table"),
     Method("arrays", "value", "methods.values:by_arrays"),
     Method("symmetry among options", "value", "methods.reductions:by_symmetry_with_choices"),
     Method("fused rolls", "value", "methods.reductions:by_fusing"),

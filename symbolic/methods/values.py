@@ -5,22 +5,23 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from itertools import islice
 
+from symbolic.core.budget import allowing
 from symbolic.core.errors import Declined, LimitReached, NoAnswer
 from symbolic.core.ir import Program, Value, loop_heads
 from symbolic.core.limits import limits, using
-from symbolic.engine.allowances import PROVABLE_STATES
+from symbolic.engine.allowances import BEFORE_ARRAYS, PROVABLE_STATES
 from symbolic.engine.facts import Answer
 from symbolic.engine.planner import Problem, answer
 from symbolic.engine.solved import Solved
-from symbolic.methods.finite.graph import Graph, explore
-from symbolic.methods.finite.solver import FiniteSolved, solve_finite
-from symbolic.methods.pools import solver
+from symbolic.methods.finite.graph import Explorer, Graph, explore, without_collection
+from symbolic.methods.finite.solver import FiniteSolved
 from symbolic.methods.table import METHODS
 from symbolic.model.fast_machine import QuickMachine
 from symbolic.model.machine import Chance, Machine, State
 
 SMALL = 400
 """A game with no more states or faces than this is solved before heavier modules are imported."""
+MODEST = 45_000
 MOST_TRANSITIONS = 1_000_000
 _LISTING = ("a table for a proof", "symmetry", "symmetry among options", "fused rolls", "a table")
 LEAST_SIZE = 12
@@ -33,7 +34,11 @@ def solve_program(program: Program, values: Mapping[str, Value], digits: int | N
 
 
 def by_order_statistics(problem: Problem) -> Answer:
-    solved = solver.attempt(problem.program, problem.values, problem.digits)
+    if not problem.program.has_choices:
+        raise Declined("there is no choice of dice to freeze")
+    from symbolic.methods.pools.solver import attempt
+
+    solved = attempt(problem.program, problem.values, problem.digits)
     return _answer(solved, "the rounds do not each freeze some dice of one pool")
 
 
@@ -71,6 +76,16 @@ def by_provable_table(problem: Problem) -> Answer:
     return Answer.solving(FiniteSolved(graph, problem.digits))
 
 
+def by_modest_table(problem: Problem) -> Answer:
+    """Loading numpy and scipy takes as long as listing so many states, if their moves are quick."""
+    graph = None
+    with suppress(LimitReached), allowing("arithmetic", BEFORE_ARRAYS):
+        graph = _explorer(problem).graph(MODEST)
+    if graph is None:
+        raise Declined("the states are many")
+    return Answer.solving(FiniteSolved(graph, problem.digits))
+
+
 def by_arrays(problem: Problem) -> Answer:
     from symbolic.methods.arrays.exploration import explored
     from symbolic.methods.arrays.solver import ArraySolved
@@ -104,11 +119,13 @@ def listed(problem: Problem) -> Solved:
 
 def by_table(problem: Problem) -> Answer:
     """If the states turn out to be too many, a formula has the last word."""
-    machine = QuickMachine(problem.program, problem.values)
     try:
         if "too many" in problem.found:
             raise problem.found["too many"]
-        return Answer.solving(solve_finite(machine, problem.program.goal, problem.digits))
+        with without_collection():
+            graph = _explorer(problem).graph()
+        assert graph is not None, "only `most_states` makes an explorer give up"
+        return Answer.solving(FiniteSolved(graph, problem.digits))
     except LimitReached:
         if sizes := _sizes(problem, LEAST_SIZE):
             with suppress(Declined):
@@ -139,11 +156,19 @@ def _through_formula(problem: Problem, sizes: tuple[str, ...]) -> Answer:
 
 
 def provable(problem: Problem) -> Graph | None:
-    """The game as it is written, if a proof could follow it. Several methods ask in a row."""
-    if "provable" not in problem.found:
-        problem.found["provable"] = explored(QuickMachine, problem, PROVABLE_STATES)
-    graph: Graph | None = problem.found["provable"]
-    return graph
+    """The game as it is written, if a proof could follow it."""
+    with suppress(LimitReached):
+        return _explorer(problem).graph(PROVABLE_STATES)
+    return None
+
+
+def _explorer(problem: Problem) -> Explorer:
+    """One for all the methods, which ask for more and more states."""
+    if "explorer" not in problem.found:
+        machine = QuickMachine(problem.program, problem.values)
+        problem.found["explorer"] = Explorer(machine, problem.program.goal)
+    explorer: Explorer = problem.found["explorer"]
+    return explorer
 
 
 def _sizes(problem: Problem, least: int) -> tuple[str, ...]:

@@ -19,7 +19,7 @@ from symbolic.methods.tail.enclosed import enclose
 from symbolic.methods.tail.tail_domain import Stepper
 from symbolic.methods.tail.unbounded_variables import unbounded_sides
 from symbolic.methods.transform.change_of_variables import Translated, simplified
-from symbolic.methods.values import by_arrays, by_small_table, explored, solve_program
+from symbolic.methods.values import by_arrays, by_small_table, solve_program
 from symbolic.model.machine import Machine
 
 __all__ = ["DERIVERS", "EXPANDERS", "SOLVERS", "Infinite"]
@@ -36,7 +36,7 @@ def _only(method, problem):
 def _solved(method, program, values):
     """No game is too small for the method."""
     with (
-        patch("symbolic.methods.values.PROVABLE_STATES", 0),
+        patch("symbolic.methods.values.PROVABLE_STATES", 400 * ("proof" in method.name)),
         patch.multiple("symbolic.methods.reductions", MANY_ROUNDS=1, PROVABLE_STATES=0),
         patch("symbolic.methods.faces.system.FEW_WAYS", 0),
         patch("symbolic.methods.labels.solver.LEAST_GAIN", 0),
@@ -45,8 +45,6 @@ def _solved(method, program, values):
         problem = Problem(program, values)
         if method.name == "stages":
             problem.found["too many"] = LimitReached("as if")
-        if method.name == "a table for a proof":
-            problem.found["provable"] = explored(Machine, problem, 400)
         return _only(method, problem).game
 
 

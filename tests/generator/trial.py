@@ -32,6 +32,7 @@ SHARES = {
     "value by independent rounds": 0.01,
     "value by a table": 0.1,
     "value by a table for a proof": 0.01,
+    "value by a modest table": 0.01,
     "value by arrays": 0.3,
     "value by rounded arrays": 0.3,
     "value by a rounded table": 0.1,

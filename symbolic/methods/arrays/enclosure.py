@@ -62,6 +62,7 @@ class ArrayBounds:
     def __init__(self, graph: Sparse, levels: Levels, digits: int) -> None:
         self.graph, self.levels = graph, levels
         self.picks = ending_picks(graph, levels)
+        vars(levels).pop("backwards", None)  # It is large, and is not needed again.
         self.unit, rewards = whole_rewards(graph)
         self.bits = min(
             FLOAT_BITS, 58 - max(int(x.totals.max()) for x in chunks(graph)).bit_length()

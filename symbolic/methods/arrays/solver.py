@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import chain
 
 import numpy as np
 
@@ -140,7 +141,8 @@ class ArraySolved(ValueOnly, Tabled):
                     variables = self.machine.variables(graph.states[node])
                     theirs = bool(graph.senses[node] != graph.sense)
                     decision = BestOptions(point, theirs, variables, *self._decision(node))
-                    yield decision, states.values(nodes - first)
+                    parts = np.array_split(nodes - first, 1 + len(nodes) // 2**14)
+                    yield decision, chain.from_iterable(map(states.values, parts))
 
     def strategy(self) -> Strategy | None:
         if not self.graph.senses.any():

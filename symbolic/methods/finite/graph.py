@@ -102,46 +102,58 @@ class Graph:
 
 
 def explore(system: System, goal: Goal, most_states: int | None = None) -> Graph | None:
-    """Number the reachable states, breadth first. None if there are more than `most_states`.
+    return Explorer(system, goal).graph(most_states)
 
-    Past the limit on states or on memory, the error names the variable that grows.
-    """
-    sense = MAX if goal == "max" else MIN
-    opening, start = system.start
-    states: list[State] = [()] if start is None else [(), start]
-    numbers: dict[State | None, int] = {None: END, start: len(states) - 1}
-    targets: list[tuple[int, ...]] = [()]
-    kinds = [0]
-    steps: dict[tuple[Any, ...], int] = {Step(CHANCE, ()): 0}
-    watch = Watch(system.variables, lambda state: _leads(system.expand(state)), states, most_states)
-    expand, number_of = system.expand, numbers.get
-    key: tuple[Any, ...]
-    moves = 0
-    for here in islice(states, 1, None):  # The list grows while it is walked.
-        if moves >= watch.due:
-            report("exploring states", len(states))
-            if watch.has_had_enough(len(targets), moves, len(steps)):
-                return None
-        node = expand(here)
-        rewards, leads = [], []
-        for reward, state in node.weights if isinstance(node, Chance) else node.edges:
-            number = number_of(state)
-            if number is None:
-                numbers[state] = number = len(states)
-                states.append(state)  # type: ignore[arg-type]  # None has a number already.
-            rewards.append(reward)
-            leads.append(number)
-        if isinstance(node, Chance):
-            key = (CHANCE, tuple(rewards), tuple(node.weights.values()), node.total, ())
-        else:
-            key = (-sense if node.opponent else sense, tuple(rewards), (), 1, node.options)
-        kinds.append(steps.setdefault(key, len(steps)))
-        targets.append(tuple(leads))
-        moves += len(leads)
-    if watch.has_had_enough(len(targets), moves, len(steps)):
-        return None
-    named = list(map(Step._make, steps))
-    return Graph(system, sense, numbers[start], opening, states, numbers, targets, kinds, named)
+
+class Explorer:
+    """Numbers the reachable states, breadth first. Asked again, it goes on where it stopped."""
+
+    def __init__(self, system: System, goal: Goal) -> None:
+        self.system, self.sense, start = system, MAX if goal == "max" else MIN, system.start[1]
+        self.states: list[State] = [()] if start is None else [(), start]
+        self.numbers: dict[State | None, int] = {None: END, start: len(self.states) - 1}
+        self.targets: list[tuple[int, ...]] = [()]
+        self.kinds, self.moves = [0], 0
+        self.steps: dict[tuple[Any, ...], int] = {Step(CHANCE, ()): 0}
+        self.watch = Watch(system.variables, lambda s: _leads(system.expand(s)), self.states, None)
+
+    def graph(self, most_states: int | None = None) -> Graph | None:
+        """None if there are more than `most_states`.
+
+        Past the limit on states or on memory, the error names the variable that grows.
+        """
+        states, numbers, targets, kinds = self.states, self.numbers, self.targets, self.kinds
+        steps, sense, watch, moves = self.steps, self.sense, self.watch, self.moves
+        expand, number_of = self.system.expand, numbers.get
+        watch.most_states, watch.due = most_states, 0
+        key: tuple[Any, ...]
+        for here in islice(states, len(targets), None):  # The list grows while it is walked.
+            if moves >= watch.due:
+                report("exploring states", len(states))
+                if watch.has_had_enough(len(targets), moves, len(steps)):
+                    return None
+            node = expand(here)
+            rewards, leads = [], []
+            for reward, state in node.weights if isinstance(node, Chance) else node.edges:
+                number = number_of(state)
+                if number is None:
+                    numbers[state] = number = len(states)
+                    states.append(state)  # type: ignore[arg-type]  # None has a number.
+                rewards.append(reward)
+                leads.append(number)
+            if isinstance(node, Chance):
+                key = (CHANCE, tuple(rewards), tuple(node.weights.values()), node.total, ())
+            else:
+                key = (-sense if node.opponent else sense, tuple(rewards), (), 1, node.options)
+            kinds.append(steps.setdefault(key, len(steps)))
+            targets.append(tuple(leads))
+            self.moves = moves = moves + len(leads)
+        if watch.has_had_enough(len(targets), moves, len(steps)):
+            return None
+        (opening, start), named = self.system.start, list(map(Step._make, steps))
+        return Graph(
+            self.system, sense, numbers[start], opening, states, numbers, targets, kinds, named
+        )
 
 
 def _leads(node: Chance | Choice) -> list[State | None]:
