@@ -2,10 +2,13 @@
 
 import argparse
 import compileall
+import io
 import os
 import platform
 import re
+import subprocess
 import sys
+import tarfile
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from importlib.metadata import version
@@ -23,6 +26,8 @@ FORMULAS = (
 )
 PUBLISHED_PIG = Fraction("0.5306")
 """Neller and Presser, UMAP Journal 25(1), 2004, to the four places that they give."""
+YAHTZEE = Fraction("254.589609")
+RELEASE = "44f1b9a"
 
 Row = tuple[str, ...]
 
@@ -34,6 +39,17 @@ def solve(game: str, *settings: str, flags: tuple[str, ...] = ("--no-proof",)) -
 
 def script(name: str, *arguments: object) -> Run:
     return measure(sys.executable, str(HERE / name), *map(str, arguments))
+
+
+def released(*arguments: str) -> Run:
+    """The command of the first release, which is taken from the repository's history."""
+    with TemporaryDirectory() as folder:
+        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=HERE.parent.parent)
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(folder, filter="data")
+        compileall.compile_dir(folder, quiet=2)
+        start = f"import sys; sys.path[0] = {folder!r}; from symbolic.cli.main import main; main()"
+        return measure(sys.executable, "-c", start, *arguments)
 
 
 def storm(model: str, constants: str, goal: str, method: str) -> Run:
@@ -69,19 +85,25 @@ def peers() -> Iterator[Row]:
     for game, setting, goal, method in [
         ("solitaire_pig", "target=200", "min", "TOPOLOGICAL"),
         ("red_black", "each=300", "max", "TOPOLOGICAL"),
+        ("red_black", "each=950", "max", "TOPOLOGICAL"),
     ]:
         theirs = storm(f"{game}.prism", setting, goal, method)
         yield beside(f"`{game}`, {setting}, exact", solve(game, setting), "Storm, exact", theirs)
+    ours, theirs = solve(str(HERE / "games" / "better_scores.py")), script("icepool_scores.py")
+    yield beside("`better_scores`, exact", ours, "icepool", theirs)
+    pig = ("solve", "pig", "--no-proof", "--digits", "12", "--json")
+    ours, theirs = measure(DICEPROOF, *pig), released(*pig)
+    require(round(ours.bounds[0], 4) == PUBLISHED_PIG, "pig")
+    yield beside("`pig` to 100, 12 digits enclosed", ours, f"diceproof at {RELEASE}", theirs)
     ours, theirs = (script("mlynar_mean.py", side, 10**15, 1000) for side in ("diceproof", "arb"))
     yield beside("`mlynar`, n=10^15, 1,000 digits", ours, "Arb, `gamma_upper`", theirs)
 
 
 def alone() -> Iterator[Row]:
     yield "Work", "Time", "Memory"
-    pig = solve("pig", flags=("--no-proof", "--digits", "12"))
-    lower, upper = pig.bounds
-    require(round(lower, 4) == PUBLISHED_PIG and upper - lower < Fraction(1, 10**12), "pig")
-    yield "`pig` to 100, 12 digits enclosed", *cells(pig)
+    yahtzee = solve(str(HERE / "games" / "solitaire_yahtzee.py"))
+    require({round(end, 6) for end in yahtzee.bounds} == {YAHTZEE}, "solitaire_yahtzee")
+    yield "`solitaire_yahtzee`, enclosed", *cells(yahtzee)
     yield "`diceproof --help`", *cells(measure(DICEPROOF, "--help"))
     yield "`solve push_your_luck --no-proof`", *cells(solve("push_your_luck"))
 

@@ -1,11 +1,13 @@
 """Pictures of a law and of a strategy."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import islice, pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from symbolic.algebra.bounds import Amount, Bounds
 from symbolic.core import ir
@@ -13,7 +15,9 @@ from symbolic.core.errors import NoAnswer
 from symbolic.core.values import show
 from symbolic.engine.solved import Law, Solved, Strategy
 from symbolic.model.machine import Chance, Machine, State
-from symbolic.render.document import Panel, Series
+
+if TYPE_CHECKING:
+    from symbolic.render.document import Panel
 
 _STATES = 12_000
 _COLOURS = 5
@@ -43,6 +47,8 @@ def plot(panel: Panel, axes: Any = None) -> Any:
 
 def law_panel(law: Law) -> Panel:
     """The axis says how much of the mass is not in the picture."""
+    from symbolic.render.document import Panel, Series
+
     points = [(height(x), height(chance)) for x, chance in law.chances]
     if not points:
         raise NoAnswer("no payoff has a known chance, so there is nothing to draw")
@@ -72,6 +78,8 @@ class Playbook(Strategy):
 
 def strategy_panel(program: ir.Program, values: Mapping[str, ir.Value], solved: Solved) -> Panel:
     """The choice that is met most often, against the one or two variables that vary most."""
+    from symbolic.render.document import Panel, Series
+
     decisions = _decisions(Machine(program, values), solved)
     names = list(decisions[0][0])
     spread = {name: len({state[name] for state, _ in decisions}) for name in names}
@@ -105,6 +113,8 @@ def _axis(name: str, fixed: list[str], decisions: list[Decision]) -> str:
 
 
 def _against_one(label: str, decisions: list[tuple[float, tuple[ir.Value, ...]]]) -> Panel:
+    from symbolic.render.document import Panel, Series
+
     decisions.sort(key=lambda decision: decision[0])
     last_change = max(
         (i for i, (a, b) in enumerate(pairwise(decisions)) if a[1] != b[1]), default=0

@@ -35,12 +35,10 @@ def by_faces(problem: Problem) -> Answer:
     system = FaceByFace(machine)
     with suppress(Declined), allowing("arithmetic", FIRST_THROWS):
         explore(system, problem.program.goal, SMALL)
-    if not system.width or machine.makes_text:
+    if system.width <= 2 * PROVABLE_STATES or machine.makes_text:
         raise Declined("no throw of many dice is read in a way that is understood")
     if not system.ranks and summarised(machine):
         raise Declined("the dice are only added up or counted")
-    if system.width <= 2 * PROVABLE_STATES and (graph := provable(problem)):
-        return Answer.solving(FiniteSolved(graph, problem.digits))
     with allowing(
         "arithmetic", THROWS_PER_STATE * limits().states / (1 + 2 * (system.width == inf))
     ):

@@ -7,7 +7,7 @@ import pytest
 from symbolic import Game, LimitReached, Limits, NoAnswer, solve, using
 from symbolic.model.signs import never_loses
 
-BEST_OF_TWO = "@game\ndef g():\n return {}max(roll('1d6!'), roll('1d6!')) ** 1\n"
+BEST_OF_TWO = "@game\ndef g():\n return {}sorted([roll('1d6!'), roll('1d6!')])[-1] ** 1\n"
 
 
 def test_a_lower_bound_comes_with_an_estimate():

@@ -60,7 +60,7 @@ class FaceByFace:
         except (Declined, Fault):
             return None
         ranked = [x for x in parts_of(*throw[:3]) if x.kind in ("unsorted", "min", "max")]
-        is_endless = any(pool.period for pool in pools_of(*ranked))
+        is_endless = _explodes(*ranked)
         if not is_endless and throw.width <= FEW_WAYS:
             return None
         sweep = Sweep(self.readings, throw[:3])
@@ -109,9 +109,15 @@ class FacesSolved(Translated):
         return self.listed() if self.has_ties else self.table
 
 
+def _explodes(*values: Value) -> bool:
+    return any(pool.period for pool in pools_of(*values))
+
+
 def _must_be_listed(sweep: Sweep) -> bool:
-    """Whether an operation that is not understood waits for a list of too many dice."""
+    """Whether an operation that is not understood waits for too many throws."""
     for part in parts_of(*sweep.start.values):
+        if part.kind == "opaque" and part.detail[0] == "failed" and _explodes(part):
+            return True
         if part.kind == "opaque" and part.detail[0] == "[]":
             pools = pools_of(part)
             if prod(comb(p.size + len(p.outcomes) - 1, p.size) for p in pools) > MOST_LISTED:

@@ -191,12 +191,17 @@ class Run:
 
 
 class Throwing(Run):
-    """A run of the game itself. It stops at a choice, and at a roll when no list holds dice."""
+    """A run of the game itself. It stops at a choice, and at a roll when no list gathers dice."""
 
     def __init__(self, machine: Machine, readings: Readings) -> None:
         super().__init__(machine.program, OpenFaces(machine.program, Operations(readings), []))
         self.machine, self.dice, self.width = machine, 0, 1.0
         self.stops: list[tuple[Path, State]] = []
+        self.filled = {
+            here.name
+            for here in machine.program.code
+            if isinstance(here, ir.Assign) and getattr(here.value, "op", None) == ".append"
+        }
         self.widths: dict[Value, float] = {}
 
     def throw(self, state: State) -> Throw:
@@ -225,7 +230,8 @@ class Throwing(Run):
             domain = self.domain.given(path.guard)
             args = tuple(domain.evaluate(arg, path.scope) for arg in here.args)
             is_endless = any(_is_endless(x) for x in held)
-            if is_known(args) and (has_lists or is_endless or not self.dice):
+            is_filling = not self.filled.isdisjoint(self.routine.live[point])
+            if is_known(args) and (has_lists or is_filling or is_endless or not self.dice):
                 return self.draw(point, here, path, args)
         if has_lists or any(map(_is_endless, held)):
             raise Declined("the dice are still needed at a choice, or for the size of a roll")

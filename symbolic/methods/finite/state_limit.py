@@ -61,7 +61,7 @@ class Watch:
             raise self.refusal(outgrown(count))
         if self.most_states is None and self.sample_due < count and expanded < count:
             self.sample_due *= 4
-            if self.is_surely_too_large(expanded, 12 * count):
+            if self.is_surely_too_large(expanded, 6 * count):
                 cause = f"a random sample shows that this game has more than {self.limit:,} states"
                 raise self.refusal(cause)
         return False
@@ -81,8 +81,14 @@ class Watch:
         Among m states, n independent draws all differ with a chance below exp(-n(n - 1) / 2m).
         """
         pick = Random(0)
-        seen: dict[int, set[State]] = {depth: set() for depth in range(1, LOOK_AHEAD + 1)}
-        for _ in range(isqrt(2 * CONFIDENCE * self.limit) + 2):
+        plays, some = (
+            isqrt(2 * CONFIDENCE * self.limit) + 2,
+            self.states[expanded :: 1 + len(self.states) // 16],
+        )
+        deepest = work * len(some) // (plays * sum(len(self.leads(state)) for state in some))
+        seen = {depth: set[State]() for depth in range(1, min(LOOK_AHEAD, deepest + 1) + 1)}
+        work *= 2
+        for _ in range(plays):
             state = self.states[pick.randrange(expanded, len(self.states))]
             for depth in range(1, max(seen) + 1):
                 leads = self.leads(state)
