@@ -84,9 +84,12 @@ def reachable(machine: Machine, most: int) -> list[State] | None:
     return states if len(states) <= most else None
 
 
-def visits(machine: Machine, best: Callable[[State], Sequence[ir.Value]]) -> dict[State, float]:
+def visits(
+    machine: Machine, best: Callable[[State], Sequence[ir.Value]]
+) -> dict[tuple[tuple[int, bool], State], float]:
     """About how often optimal play meets each choice. The heaviest flow is followed first."""
-    met, waiting = defaultdict[State, float](float), defaultdict[State, float](float)
+    met = defaultdict[tuple[tuple[int, bool], State], float](float)
+    waiting = defaultdict[State, float](float)
     heap: list[tuple[float, int, State]] = []
 
     def onward(state: State) -> Iterator[tuple[State | None, float]]:
@@ -96,7 +99,8 @@ def visits(machine: Machine, best: Callable[[State], Sequence[ir.Value]]) -> dic
                 (target, weight / node.total) for (_, target), weight in node.weights.items()
             )
         else:
-            met[state] += mass
+            if node.options[1:]:
+                met[(state[0], node.opponent), state] += mass
             yield node.edges[node.options.index(best(state)[0])][1], 1
 
     moves, mass, pushes = [(machine.start[1], 1.0)], 1.0, 0

@@ -6,17 +6,19 @@ free to fall on either side of a rule.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache, lru_cache, partial
 from itertools import chain, combinations, groupby, repeat
-from operator import eq, getitem, itemgetter
+from operator import getitem, itemgetter
 from typing import Any, NamedTuple
 
 from symbolic.core.ir import Value
+from symbolic.core.numbers import parse_number
 from symbolic.core.values import literal, order
 from symbolic.engine.solved import Strategy
+from symbolic.methods.plays import Advice, Key, Plays, Run, runs_of
 from symbolic.methods.situations import plain_names
 
 MOST_RUNS = 5
@@ -24,7 +26,7 @@ MOST_RULES = 6
 MOST_MEMBERS = 12
 _NEEDS_QUOTES = re.compile(r"\s*|None|True|False|-?\d+(/\d+)?")
 
-Key = tuple[Value, ...]
+Packing = Callable[[Sequence[tuple[Iterable[Key], Advice]]], Plays | None]
 
 
 class BestOptions(NamedTuple):
@@ -39,19 +41,6 @@ class BestOptions(NamedTuple):
     options: tuple[Value, ...]
     best: tuple[Value, ...]
     idle: tuple[Value, ...] = ()
-
-
-class Advice(NamedTuple):
-    """What to do, in words. `leads` marks a first option, which is usually to go on."""
-
-    words: str
-    leads: bool = False
-
-
-class Run(NamedTuple):
-    low: Value
-    high: Value
-    play: Any
 
 
 def word_strategy(
@@ -78,14 +67,17 @@ def word_cases(
     cases: Iterable[tuple[BestOptions, Iterable[Key]]],
     titles: Mapping[int, str],
     can_stall: bool,
-    visits: Callable[[], Mapping[Key, float]] = dict,
+    visits: Callable[[], Mapping[tuple[tuple[int, bool], Key], float]] = dict,
     lists: Mapping[int, str] | None = None,
     generalises: bool = True,
+    packed: Packing = lambda _: None,
 ) -> Strategy:
     """As `word_strategy`, from one decision for all the values of its variables that share it.
 
-    `visits` says how often each state is met, and is asked only for a table. `lists` names the
-    variable at each point that only holds its options.
+    `visits` says how often each state with several options is met, at each point and by each
+    player, and is asked only for a table. `lists` names the
+    variable at each point that only holds its options. `packed` may know a better way to hold
+    the keys than a dict.
     """
     choices: dict[tuple[int, bool], _Choice] = {}
     for decision, keys in cases:
@@ -100,11 +92,12 @@ def word_cases(
         return Strategy(("there is never more than one option",))
     visits = cache(visits)
 
-    def met(point: int) -> dict[Key, float]:
-        return {state[1:]: count for state, count in visits().items() if state[0] == point}
+    def met(point: int, opponent: bool) -> dict[Key, float]:
+        place = point, opponent
+        return {state[1:]: count for (at, state), count in visits().items() if at == place}
 
     parts = {
-        _heading(place, choices, titles): choice.strategy(partial(met, place[0]))
+        _heading(place, choices, titles): choice.strategy(partial(met, *place), packed)
         if generalises
         else choice.listing()
         for place, choice in sorted(choices.items())
@@ -171,27 +164,27 @@ class _Choice:
         rows = tuple((*map(value_text, key), plays[key].words) for key in sorted(plays, key=order))
         return Strategy((), (*self.names, "play"), rows)
 
-    def strategy(self, visits: Callable[[], Mapping[Key, float]]) -> Strategy:
+    def strategy(self, visits: Callable[[], Mapping[Key, float]], packed: Packing) -> Strategy:
         if len(set(self.known.values())) == 1:
             return Strategy((_always(self.cases[0][1]),))
         if rule := self.extreme_option():
             return Strategy((rule,))
-        names, plays = self.names, (every := self.plays())
-        features = dict(_features(names, plays))
+        names, plays = self.names, packed(self.cases) or Plays(self.plays())
+        values = dict(zip(names, plays.values(), strict=True))
+        features = dict(_features(names, list(values.values())))
         if rule := _one_rule(features, plays):
             return Strategy((rule,))
         for column in sorted(range(len(names)), key=lambda i: (not self.hidden[i], -i)):
             kept = [i for i, name in enumerate(names) if name != self.names[column]]
-            if fewer := _regrouped(plays, _columns(kept)):
+            if fewer := plays.keeping(kept):
                 names, plays = tuple(names[i] for i in kept), fewer
-        return self.likeliest_first(_by_cases(*_summarised(names, plays)), visits, features, every)
+        return self.likeliest_first(_by_cases(*_summarised(names, plays, values)), visits, features)
 
     def likeliest_first(
         self,
         table: Strategy,
         visits: Callable[[], Mapping[Key, float]],
         features: Mapping[str, Any],
-        plays: Mapping[Key, Advice],
     ) -> Strategy:
         """A row is found by its cells. Only the last may be a range of numbers."""
         if not table.rows or not (met := visits()):
@@ -201,7 +194,7 @@ class _Choice:
         for row in table.rows:
             rows[row[:-2]][row[-2]] = row
         weights: dict[tuple[str, ...], float] = defaultdict(float)
-        for key in filter(plays.__contains__, met):
+        for key in met:
             cells, value = rows[tuple(value_text(feature(key)) for feature in firsts)], last(key)
             if (cell := value_text(value)) not in cells and is_number(value):
                 cell = next((each for each in cells if _is_within(value, each)), cell)
@@ -221,24 +214,15 @@ class _Choice:
 
 def _is_within(value: Value, cell: str) -> bool:
     low, _, high = cell.partition(" to ")
-    return bool(high and Fraction(low) <= value <= Fraction(high))
+    return bool(high and _number(low) <= value <= _number(high))
 
 
-def _columns(kept: Sequence[int]) -> Callable[[Key], Key]:
-    return itemgetter(*kept) if len(kept) > 1 else lambda key: tuple([key[i] for i in kept])
+_number = lru_cache(maxsize=4096)(parse_number)
 
 
-def _regrouped(plays: Mapping[Key, Advice], view: Callable[[Key], Any]) -> dict[Any, Advice] | None:
-    """The plays by `view` of the state, or None if that does not decide the play."""
-    grouped: dict[Any, Advice] = {}
-    kept = map(grouped.setdefault, map(view, plays), plays.values())
-    return grouped if all(map(eq, kept, plays.values())) else None
-
-
-def _features(names: Sequence[str], keys: Collection[Key]) -> Iterator[tuple[str, Any]]:
+def _features(names: Sequence[str], values: Sequence[set[Value]]) -> Iterator[tuple[str, Any]]:
     """Quantities that a rule may speak of, simplest first, each as its name and its function."""
     yield from ((name, itemgetter(i)) for i, name in enumerate(names))
-    values = [set(map(itemgetter(i), keys)) for i in range(len(names))]
     wide = [i for i, seen in enumerate(values) if len(seen) > 4 and all(map(is_number, seen))]
     for i, j in combinations(wide, 2):
         yield f"{names[i]} + {names[j]}", lambda key, i=i, j=j: key[i] + key[j]
@@ -257,23 +241,23 @@ def _holds_numbers(value: Value) -> bool:
 
 
 def _summarised(
-    names: Sequence[str], plays: Mapping[Key, Advice]
-) -> tuple[Sequence[str], Mapping[Key, Advice]]:
+    names: Sequence[str], plays: Plays, values: Mapping[str, set[Value]]
+) -> tuple[Sequence[str], Plays]:
     """Put a collection's length and sum in its place, if they decide the play."""
     for i, name in enumerate(names):
-        if all(_holds_numbers(key[i]) for key in plays):
+        if all(map(_holds_numbers, values[name])):
 
             def summary(key: Key, i: int = i) -> Key:
                 return (*key[:i], len(key[i]), sum(key[i]), *key[i + 1 :])
 
-            if (fewer := _regrouped(plays, summary)) and len(fewer) < len(plays):
-                return (*names[:i], f"len({name})", f"sum({name})", *names[i + 1 :]), fewer
+            if (fewer := plays.by(summary)) and len(fewer) < len(plays):
+                return (*names[:i], f"len({name})", f"sum({name})", *names[i + 1 :]), Plays(fewer)
     return names, plays
 
 
-def _one_rule(features: Mapping[str, Any], plays: Mapping[Key, Advice]) -> str | None:
+def _one_rule(features: Mapping[str, Any], plays: Plays) -> str | None:
     for name, feature in features.items():
-        grouped = _regrouped(plays, feature)
+        grouped = plays.by(feature)
         if grouped and (sentence := _sentence(name, grouped)):
             return sentence
     return None
@@ -283,19 +267,11 @@ def _sentence(name: str, plays: Mapping[Value, Advice]) -> str | None:
     """A short rule in one quantity: by thresholds, or by sets of values."""
     if "%" in name or not all(map(is_number, plays)):
         return _by_members(name, plays)
-    runs = _runs(plays)
+    runs = runs_of(plays)
     if len(runs) == len({run.play for run in runs}) <= MOST_RUNS:
         return _by_thresholds(name, runs)
     members = _by_members(name, plays)
     return members or (_by_thresholds(name, runs) if len(runs) <= MOST_RUNS else None)
-
-
-def _runs(plays: Mapping[Value, Any]) -> list[Run]:
-    runs = []
-    for play, group in groupby(sorted(plays), key=plays.__getitem__):
-        values = list(group)
-        runs.append(Run(values[0], values[-1], play))
-    return runs
 
 
 def _always(play: Advice) -> str:
@@ -330,12 +306,12 @@ def _by_members(name: str, plays: Mapping[Value, Advice]) -> str | None:
     return "; ".join([*clauses, f"otherwise {commonest.words}"])
 
 
-def _by_cases(names: Sequence[str], plays: Mapping[Key, Advice]) -> Strategy:
+def _by_cases(names: Sequence[str], plays: Plays) -> Strategy:
     """Thresholds in one variable for each value of the others, if that is shorter than a list."""
-    tables = (_along(axis, names, plays) for axis in _axes(plays))
+    tables = (_along(axis, names, plays) for axis in _axes(plays.values()))
     names, rows = next(filter(None, tables), None) or (
         names,
-        _rows({key: play.words for key, play in plays.items()}),
+        _rows({key: play.words for key, play in plays.table().items()}),
     )
     if len(rows) > MOST_RULES:
         return Strategy((), (*names, "play"), rows)
@@ -343,24 +319,19 @@ def _by_cases(names: Sequence[str], plays: Mapping[Key, Advice]) -> Strategy:
     return Strategy(tuple(f"with {c}: {row[-1]}" for c, row in zip(cases, rows, strict=True)))
 
 
-def _axes(keys: Collection[Key]) -> list[int]:
+def _axes(values: Sequence[set[Value]]) -> list[int]:
     """The numeric variables to try thresholds in: the widest, and of those the last assigned."""
-    values = [set(map(itemgetter(i), keys)) for i in range(len(next(iter(keys))))]
     widths = {i: len(seen) for i, seen in enumerate(values) if all(map(is_number, seen))}
     widest = max(widths.values(), default=0)
     return sorted(widths, key=lambda i: (2 * widths[i] < widest, -i)) if len(values) > 1 else []
 
 
 def _along(
-    axis: int, names: Sequence[str], plays: Mapping[Key, Advice]
+    axis: int, names: Sequence[str], plays: Plays
 ) -> tuple[Sequence[str], tuple[tuple[str, ...], ...]] | None:
     """A table of rules in one numeric variable. None if the play changes too often for rules."""
     others = [i for i in range(len(names)) if i != axis]
-    lines: dict[Key, dict[Value, Advice]] = defaultdict(dict)
-    rest_of = _columns(others)
-    for key, play in plays.items():
-        lines[rest_of(key)][key[axis]] = play
-    runs = {key: _runs(line) for key, line in lines.items()}
+    runs = plays.runs(axis, others)
     counts = list(map(len, runs.values()))
     if 4 * sum(counts) > 3 * len(plays) or max(counts) > MOST_MEMBERS:
         return None

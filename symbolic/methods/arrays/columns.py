@@ -55,6 +55,7 @@ class Book:
         self.values: list[Value] = []
         self.codes: dict[Value, int] = {}
         self.kinds: set[type] = set()
+        self._wholes = Numbering(1), Growing()
         self._derived: dict[object, Growing] = {}
 
     def code(self, value: Value) -> int:
@@ -77,8 +78,16 @@ class Book:
             return column.codes if is_own else column.book.table(self, self.code)[column.codes]
         if not isinstance(column, np.ndarray):
             return np.full(count, self.code(column))
-        values, places = np.unique(column, return_inverse=True)
-        return np.array(list(map(self.code, values.tolist())))[places]
+        if is_truth(column):
+            return np.where(
+                column,
+                self.code(True) if column.any() else 0,
+                0 if column.all() else self.code(False),
+            )
+        known, codes = self._wholes
+        numbers = known.numbers([column], count)
+        codes.extend(list(map(self.code, known.columns(slice(codes.size, None))[0].tolist())))
+        return codes.array[numbers]
 
     def column(self, codes: Array) -> Column:
         if self.kinds == {bool}:

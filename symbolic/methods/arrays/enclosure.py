@@ -85,11 +85,13 @@ class ArrayBounds:
         by_chance = level.offsets[~level.chooses]
 
         def gathered(amounts: Array) -> Array:
+            if not len(by_chance):
+                return amounts
             kept = np.where(level.signs, amounts, 0)
             kept[by_chance] = level.sum(level.weights * amounts)[~level.chooses]
             return kept
 
-        found = gathered(found)
+        found = gathered(found) if found.any() else found
         for shift, values in self.scales:
             most = HUGE >> shift
             steps = gathered(values[level.targets] - level.spread(values[level.nodes]))
@@ -180,12 +182,12 @@ class ArrayBounds:
         return is_tight(self.bounds(self.graph.first, self.graph.machine.start[0]), digits)
 
 
-def soonest(graph: Sparse, levels: Levels, optimal: Array, picks: Array) -> Array:
+def soonest(graph: Sparse, levels: Levels, optimal: Array, picks: Array, ties: Array) -> Array:
     """The picks that end the game soonest among the optimal options, from some that end it."""
 
     def durations(level: Level) -> Array:
         return np.where(optimal[level.edges], 1.0, np.inf)
 
     picks = picks.copy()
-    sweep(graph, levels, durations, picks, MIN)
+    sweep(graph, levels, durations, picks, MIN, int(levels.heights[ties].max()))
     return picks

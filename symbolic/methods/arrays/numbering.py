@@ -24,9 +24,8 @@ def spans(starts: Array, counts: Array) -> Array:
 
 
 def compact(numbers: Array) -> Array:
-    """In the smallest type that holds them."""
-    largest = max(int(numbers.max(initial=0)), -int(numbers.min(initial=0)))
-    return numbers.astype(np.min_scalar_type(-largest - 1))
+    """In the smallest type that holds them. None is negative."""
+    return numbers.astype(np.min_scalar_type(-int(numbers.max(initial=0)) - 1))
 
 
 class Growing:

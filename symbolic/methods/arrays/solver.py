@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import chain
 
 import numpy as np
 
@@ -20,11 +19,13 @@ from symbolic.methods.arrays.exact import AmongCandidates, CommonDenominators
 from symbolic.methods.arrays.exploration import Sparse
 from symbolic.methods.arrays.levels import Levels
 from symbolic.methods.arrays.numbering import Array
+from symbolic.methods.arrays.packed_plays import Rows, packed
 from symbolic.methods.finite.graph import without_collection
 from symbolic.methods.finite.solver import doubt
 from symbolic.methods.finite.table import DEFAULT_DIGITS
+from symbolic.methods.plays import Key
 from symbolic.methods.situations import choice_titles, listed_options, visits
-from symbolic.methods.strategy_rules import BestOptions, Key, word_cases
+from symbolic.methods.strategy_rules import BestOptions, word_cases
 from symbolic.model.machine import Machine, State
 
 SHARE_FOR_DIGITS = 1 / 4
@@ -106,7 +107,9 @@ class ArraySolved(ValueOnly, Tabled):
             for level in chunks(graph):
                 picks[level.nodes] = level.first(self.optimal[level.edges])
         self.unsure = int((~self.exact.solved[rivalries]).sum()) if self.enclosure else 0
-        return soonest(graph, self.levels, self.optimal, picks) if len(rivalries) else picks
+        return (
+            soonest(graph, self.levels, self.optimal, picks, rivalries) if len(rivalries) else picks
+        )
 
     def _decision(self, node: int) -> tuple[Key, Key]:
         """The options, and the best of them."""
@@ -131,7 +134,7 @@ class ArraySolved(ValueOnly, Tabled):
         order = np.argsort(kinds, kind="stable")
         return iter(np.split(nodes[order], np.flatnonzero(np.diff(kinds[order])) + 1))
 
-    def _cases(self) -> Iterator[tuple[BestOptions, Iterator[Key]]]:
+    def _cases(self) -> Iterator[tuple[BestOptions, Iterable[Key]]]:
         graph = self.graph
         for point, first in graph.states.firsts.items():
             if graph.senses[first]:
@@ -141,8 +144,10 @@ class ArraySolved(ValueOnly, Tabled):
                     variables = self.machine.variables(graph.states[node])
                     theirs = bool(graph.senses[node] != graph.sense)
                     decision = BestOptions(point, theirs, variables, *self._decision(node))
-                    parts = np.array_split(nodes - first, 1 + len(nodes) // 2**14)
-                    yield decision, chain.from_iterable(map(states.values, parts))
+                    if states.books or not states.names:
+                        yield decision, states.values(nodes - first)
+                    else:
+                        yield decision, Rows(list(states.frame(nodes - first).columns.values()))
 
     def strategy(self) -> Strategy | None:
         if not self.graph.senses.any():
@@ -150,6 +155,11 @@ class ArraySolved(ValueOnly, Tabled):
         program, met = self.machine.program, partial(visits, self.machine, self.best)
         with without_collection():
             found = word_cases(
-                self._cases(), choice_titles(program), False, met, listed_options(program)
+                self._cases(),
+                choice_titles(program),
+                False,
+                met,
+                listed_options(program),
+                packed=packed,
             )
         return replace(found, rules=(*found.rules, *doubt(self.unsure)))

@@ -15,6 +15,8 @@ from symbolic.methods.arrays.numbering import Array
 from symbolic.model.progress import report
 
 MOST_ROUNDS = 60
+LOOK_AHEAD = 2
+"""Rounds of value iteration after each switch. They cost far less than the solving they save."""
 WIDEST_FACTORED = 3000
 """A larger strongly connected part may fill in, so an iterative solver is tried first."""
 RESTARTS, ITERATIONS = 3, 250
@@ -50,114 +52,134 @@ class Level:
         places = np.flatnonzero(np.append(marked, True))
         return places[np.searchsorted(places, self.offsets)] - self.offsets
 
-    def chances(self, picks: Array) -> Array:
-        chances = self.weights / self.spread(self.totals)
-        chances[(self.offsets + picks)[self.chooses]] = 1
-        return chances
-
 
 Gains = Callable[[Level], Array]
 """What each edge earns. An option that is barred earns an infinite loss."""
 
 
 def sweep(
-    graph: Sparse, levels: Levels, gains: Gains, picks: Array, sense: int | None = None
+    graph: Sparse,
+    levels: Levels,
+    gains: Gains,
+    picks: Array,
+    sense: int | None = None,
+    top: int | None = None,
 ) -> tuple[Array, Array]:
     """The values, and the mean number of steps to come. `picks` must end the game, and improve.
 
-    With a `sense`, both players have it.
+    With a `sense`, both players have it. Levels above `top` are left out.
     """
-    found, places = np.zeros((2, levels.count)), np.zeros(levels.count, np.int32)
-    for height, (nodes, widest) in enumerate(zip(levels.nodes, levels.widest, strict=True), 1):
+    found, places = np.zeros((2, levels.count)), np.full(levels.count, -1, np.int32)
+    for height, (nodes, widest) in enumerate(zip(levels.nodes[:top], levels.widest, strict=False)):
         report("enclosing values", height, len(levels.nodes))
-        level = Level(graph, nodes)
-        spend("arithmetic", 100 + len(level.edges) / 4)
-        signs = level.signs if sense is None else level.chooses.repeat(level.degrees) * sense
-        earned, own = gains(level), picks[nodes]
-        known = np.stack([earned + found[0][level.targets], 1 + found[1][level.targets]])
-        if widest:
-            places[nodes] = np.arange(len(nodes))
-            inside = np.where(levels.heights[level.targets] == height, places[level.targets], -1)
-            found[:, nodes] = _iterated(level, known, inside, signs, own, widest)
-        else:
-            _improve(level, known[0], signs, own)
-            found[:, nodes] = [_mean(level, level.chances(own), each) for each in known]
-        picks[nodes] = own
+        chooses = graph.senses[nodes] != 0
+        rolls, choices = Level(graph, nodes[~chooses]), Level(graph, nodes[chooses])
+        spend("arithmetic", 100 + (len(rolls.edges) + len(choices.edges)) / 4)
+        nodes = np.concatenate([rolls.nodes, choices.nodes])
+        places[nodes] = np.arange(len(nodes))
+        part = _Part(rolls, choices, places, gains, found, sense)
+        places[nodes], own = -1, picks[choices.nodes]
+        found[:, nodes] = part.iterated(own, widest) if widest else part.direct(own)
+        picks[choices.nodes] = own
     if not np.isfinite(found).all():
         raise Declined("floating point finds no values")
     return found[0], found[1]
 
 
-def _mean(level: Level, chances: Array, amounts: Array) -> Array:
-    return level.sum(chances * np.where(chances, amounts, 0))
+class _Part:
+    """A level, with its rolls before its choices. Place -1 stands for any lower level.
 
+    `means` and `options` have what is known of a roll's value and of an option's, and of the steps.
+    """
 
-def _improve(level: Level, worth: Array, signs: Array, picks: Array) -> bool:
-    """Switch where that gains more than rounding could."""
-    if not level.chooses.any():
-        return False
-    scores = np.where(signs, worth, 0) * signs
-    best, held = level.greatest(scores), scores[level.offsets + picks]
-    gaining = best - held > _NOISE * np.abs(best)
-    if gaining.any():
-        picks[gaining] = level.first(scores == level.spread(best))[gaining]
-    return bool(gaining.any())
+    def __init__(
+        self,
+        rolls: Level,
+        choices: Level,
+        places: Array,
+        gains: Gains,
+        found: Array,
+        sense: int | None,
+    ) -> None:
+        self.rolls, self.choices, self.signs = rolls, choices, sense or choices.signs
+        self.leads, self.inside = places[rolls.targets], places[choices.targets]
+        self.chances = rolls.weights / rolls.spread(rolls.totals)
+        by_chance, self.options = (
+            (gains(level) + found[0][level.targets], 1 + found[1][level.targets])
+            for level in (rolls, choices)
+        )
+        self.means = [rolls.sum(self.chances * each) for each in by_chance]
 
+    def improve(self, worth: Array, picks: Array) -> bool:
+        """Switch where that gains more than rounding could."""
+        level, scores = self.choices, worth * self.signs
+        best, held = level.greatest(scores), scores[level.offsets + picks]
+        gaining = best - held > _NOISE * np.abs(best)
+        if gaining.any():
+            picks[gaining] = level.first(scores == level.spread(best))[gaining]
+        return bool(gaining.any())
 
-def _iterated(
-    level: Level, known: Array, inside: Array, signs: Array, picks: Array, widest: int
-) -> Array:
-    """Strategy improvement, for both players at once."""
-    values = np.zeros(len(level.nodes) + 1)
-    for _ in range(MOST_ROUNDS):
-        equations, before = _Equations(level, picks, inside, widest), values[:-1].copy()
-        values[:-1] = equations.solve(known[0])
-        is_stale = np.abs(values[:-1] - before).max() < 16 * _NOISE * np.abs(before).max()
-        if is_stale or not _improve(level, known[0] + values[inside], signs, picks):
-            return np.stack([values[:-1], equations.solve(known[1])])
-    raise Declined("strategy improvement does not settle in floating point")
+    def direct(self, picks: Array) -> list[Array]:
+        self.improve(self.options[0], picks)
+        pairs = zip(self.means, self.options, strict=True)
+        return [np.append(means, options[self.choices.offsets + picks]) for means, options in pairs]
+
+    def iterated(self, picks: Array, widest: int) -> list[Array]:
+        """Strategy improvement, for both players at once."""
+        from scipy.sparse import csr_array
+
+        count, within = len(self.rolls.nodes) + len(self.choices.nodes), self.leads >= 0
+        starts = np.append(0, np.cumsum(within))[np.append(self.rolls.offsets, len(within))]
+        shape = len(self.rolls.nodes), count + 1
+        moves = csr_array(
+            (self.chances[within], self.leads[within], starts.astype(np.int32)), shape
+        )
+        values = np.zeros(count + 1)
+        for _ in range(MOST_ROUNDS):
+            picked, before = self.choices.offsets + picks, values
+            equations = _Equations(moves, self.inside[picked], widest > WIDEST_FACTORED)
+            values = equations.solve(self.means[0], self.options[0][picked])
+            is_stale = np.abs(values - before).max() < 16 * _NOISE * np.abs(before).max()
+            if is_stale or not self.improve(self.options[0] + values[self.inside], picks):
+                return [values[:-1], equations.solve(self.means[1], self.options[1][picked])[:-1]]
+            ahead = values.copy()
+            for _ in range(LOOK_AHEAD):
+                ahead[shape[0] : -1] = (self.options[0] + ahead[self.inside])[
+                    self.choices.offsets + picks
+                ]
+                ahead[: shape[0]] = self.means[0] + moves @ ahead
+                self.improve(self.options[0] + ahead[self.inside], picks)
+        raise Declined("strategy improvement does not settle in floating point")
 
 
 class _Equations:
-    """x = b + P·x on a level, under some picks. Only the nodes by chance are unknowns."""
+    """x = b + P·x on a level, where the choices lead `onward`. Only the rolls are unknowns."""
 
-    def __init__(self, level: Level, picks: Array, inside: Array, widest: int) -> None:
+    def __init__(self, moves: Any, onward: Array, is_wide: bool) -> None:
         from scipy.sparse import csr_array, eye_array
 
-        count, self.level, self.is_wide = len(level.nodes), level, widest > WIDEST_FACTORED
-        self.picked, self.inside = level.offsets + picks * level.chooses, inside
-        self.rolls = np.flatnonzero(~level.chooses)
-        onward = np.append(np.where(level.chooses, inside[self.picked], np.arange(count)), -1)
-        self.jumps = [onward]
-        """Where a run of 1, 2, 4, … choices leads. The last place stands for a lower level."""
-        while (onward := onward[onward]).tobytes() != self.jumps[-1].tobytes():
-            self.jumps.append(onward)
+        count, self.moves, self.is_wide = moves.shape[0], moves, is_wide
+        self.jumps = [np.concatenate([np.arange(count), onward, [-1]], dtype=np.int32)]
+        """Where a run of 1, 2, 4, … choices leads."""
+        while (self.jumps[-1] >= count).any():
+            self.jumps.append(self.jumps[-1][self.jumps[-1]])
             if len(self.jumps) > 32:
                 raise Declined(_ENDLESS)
-        unknowns = np.full(count + 1, -1, np.int32)
-        unknowns[self.rolls] = np.arange(len(self.rolls))
-        self.roots = unknowns[onward]
-        used = (level.signs == 0) & (self.roots[inside] >= 0)
-        self.chances = level.weights / level.spread(level.totals)
-        starts = np.append(0, level.sum(used.astype(np.int32))[self.rolls].cumsum()).astype(
-            np.int32
-        )
-        shape = (len(self.rolls),) * 2
-        moves = csr_array((self.chances[used], self.roots[inside[used]], starts), shape=shape)
-        self.system = eye_array(shape[0], format="csr") - moves
+        leads = self.jumps[-1][moves.indices]
+        starts = np.append(0, np.cumsum(within := leads >= 0))[moves.indptr].astype(np.int32)
+        folded = csr_array((moves.data[within], leads[within], starts), (count, count))
+        self.system = eye_array(count, format="csr") - folded
         self.factors: Any = None
 
-    def solve(self, known: Array) -> Array:
-        """`known` is what each edge earns, with the value of its target if that is lower."""
-        level = self.level
-        spend("arithmetic", 500 + 2 * len(level.nodes))
-        gathered = np.append(np.where(level.chooses, known[self.picked], 0), 0)
-        for onward in self.jumps:
+    def solve(self, means: Array, options: Array) -> Array:
+        spend("arithmetic", 500 + 2 * len(means))
+        gathered = np.concatenate([np.zeros(len(means)), options, [0]])
+        for onward in self.jumps[:-1]:
             gathered += gathered[onward]
-        means = _mean(level, self.chances, known + gathered[self.inside])[self.rolls]
+        means = means + self.moves @ gathered
         return (
-            gathered + np.append(self.unknowns(means) if means.any() else means, 0)[self.roots]
-        )[:-1]
+            gathered + np.append(self.unknowns(means) if means.any() else means, 0)[self.jumps[-1]]
+        )
 
     def unknowns(self, means: Array) -> Array:
         from scipy.sparse.linalg import bicgstab, splu
