@@ -31,6 +31,8 @@ FIRST_THROWS = 300_000
 """Looking for a throw of many dice among the first states of a game."""
 THROWS_PER_STATE = 4
 """Taking a game face by face, for each state that the limit allows. Exploding dice get a third."""
+ORBITS_PER_STATE = 10
+"""Listing a game up to renaming, for each state that the limit allows."""
 BEFORE_ARRAYS = 400_000
 """Listing more states one by one, once they are too many for a proof."""
 MOMENTS = 2_500_000

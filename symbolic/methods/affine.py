@@ -19,7 +19,8 @@ from symbolic.algebra.bounds import Amount
 from symbolic.core import ir
 from symbolic.core.budget import spend
 from symbolic.core.errors import Declined
-from symbolic.core.interpreter import Domain, Place, enter, plainly, resume
+from symbolic.core.exact import Exact
+from symbolic.core.interpreter import Place, enter, plainly, resume
 from symbolic.core.ir import Value
 from symbolic.core.limits import METER
 from symbolic.core.moves import LAWS, State
@@ -63,8 +64,8 @@ class _NotAffine(Exception):
         self.names = {part.detail for part in parts_of(*values) if part.kind == "unknown"}
 
 
-@dataclass(frozen=True)
-class _Linear(Domain):
+@dataclass(frozen=True, kw_only=True)
+class _Linear(Exact):
     operations: Operations
     stops: frozenset[int]
 
@@ -117,7 +118,9 @@ class _Pass:
         self.program, self.values, self.names = program, {**program.defaults, **values}, names
         self.readings = Readings()
         self.loops = dict(_counted_loops(program, names))
-        self.domain = _Linear(program, Operations(self.readings), frozenset(self.loops))
+        self.domain = _Linear(
+            program, operations=Operations(self.readings), stops=frozenset(self.loops)
+        )
         self.states: set[State] = set()
         self.left_out: set[str] = set()
         self.has_used_wald = False

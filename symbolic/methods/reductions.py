@@ -7,10 +7,16 @@ from math import inf
 
 from symbolic.core import ir
 from symbolic.core.budget import allowing
-from symbolic.core.errors import BadInput, Declined
+from symbolic.core.errors import BadInput, Declined, LimitReached
 from symbolic.core.ir import Choose
 from symbolic.core.limits import limits
-from symbolic.engine.allowances import FIRST_THROWS, MOMENTS, PROVABLE_STATES, THROWS_PER_STATE
+from symbolic.engine.allowances import (
+    FIRST_THROWS,
+    MOMENTS,
+    ORBITS_PER_STATE,
+    PROVABLE_STATES,
+    THROWS_PER_STATE,
+)
 from symbolic.engine.facts import Answer
 from symbolic.engine.planner import Problem, answer
 from symbolic.methods.finite.graph import explore
@@ -21,6 +27,7 @@ from symbolic.model.fast_machine import QuickMachine
 from symbolic.model.machine import Machine
 
 MANY_ROUNDS = 1000
+_AS_WRITTEN = "a fault or a limit is best reported for the game as it is written"
 _GATHERING = frozenset({".append", "sorted", "min", "max", "[]"})
 
 
@@ -33,15 +40,14 @@ def by_faces(problem: Problem) -> Answer:
 
     machine = Machine(problem.program, problem.values)
     system = FaceByFace(machine)
-    with suppress(Declined), allowing("arithmetic", FIRST_THROWS):
+    with suppress(Declined, LimitReached), allowing("arithmetic", FIRST_THROWS):
         explore(system, problem.program.goal, SMALL)
     if system.width <= 2 * PROVABLE_STATES or machine.makes_text:
         raise Declined("no throw of many dice is read in a way that is understood")
     if not system.ranks and summarised(machine):
         raise Declined("the dice are only added up or counted")
-    with allowing(
-        "arithmetic", THROWS_PER_STATE * limits().states / (1 + 2 * (system.width == inf))
-    ):
+    graph, work = None, THROWS_PER_STATE * limits().states / (3 if system.width == inf else 1)
+    with suppress(LimitReached), allowing("arithmetic", work):
         graph = explore(system, problem.program.goal, limits().states)
     if graph is None:
         raise Declined("the states are too many, even face by face")
@@ -64,8 +70,8 @@ def by_capping(problem: Problem) -> Answer:
         return Answer.solving(FiniteSolved(graph, problem.digits))
     try:
         inner = solve_program(found[0].machine.program, problem.values, problem.digits)
-    except BadInput:
-        raise Declined("the game fails in a state that is best shown as it is reached") from None
+    except (BadInput, LimitReached):
+        raise Declined(_AS_WRITTEN) from None
     return Answer.solving(CappedSolved(inner, *found))
 
 
@@ -79,8 +85,8 @@ def by_affine_variables(problem: Problem) -> Answer:
             return Answer.solving(
                 AffineSolved(problem.program, problem.values, partial(listed, problem))
             )
-    except BadInput:
-        raise Declined("the game fails on some path") from None
+    except (BadInput, LimitReached):
+        raise Declined(_AS_WRITTEN) from None
 
 
 def by_symmetry(problem: Problem) -> Answer:
@@ -100,9 +106,13 @@ def _on_orbits(problem: Problem) -> Answer:
 
     try:
         orbits = orbits_of(QuickMachine(problem.program, problem.values))
-        return Answer.solving(SymmetricSolved(orbits, problem.digits))
-    except BadInput:
-        raise Declined("the game fails in a state that is best shown as it is reached") from None
+        with allowing("arithmetic", ORBITS_PER_STATE * limits().states):
+            graph = explore(orbits, problem.program.goal, limits().states)
+    except (BadInput, LimitReached):
+        raise Declined(_AS_WRITTEN) from None
+    if graph is None:
+        raise Declined("the states are too many, even up to renaming")
+    return Answer.solving(SymmetricSolved(orbits, graph, problem.digits))
 
 
 def by_summaries(problem: Problem) -> Answer:

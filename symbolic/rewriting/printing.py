@@ -190,7 +190,10 @@ def pay_what_is_printed(simulation: Simulation) -> None:
             if simulation.played not in simulation.functions and simulation.played == TOP
             else "this game"
         )
-        cure = "Put one play in a function that returns its result, or print one number at the end."
+        cure = (
+            "Put one play in a function that returns its result, or print one number at the end. "
+            "Several results go in a tuple: a list is taken for the results of many trials."
+        )
         raise NoResult(
             f"{who} returns nothing, and it is unclear which printed value is its result", cure
         )

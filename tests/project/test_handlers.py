@@ -49,6 +49,7 @@ AT_THE_CALL = {
     "frontend/syntax.py": {"LookupError", "RecursionError", "ValueError"},  # decode and parse
     "kernel/certificate.py": {"RecursionError"},
     "kernel/documents.py": {"RecursionError"},  # json
+    "methods/arrays/sweeps.py": {"RuntimeError"},  # scipy, of a singular matrix
     "methods/finite/enclosure.py": {"ArithmeticError"},  # floating point, which only proposes
     "methods/pools/order_statistics.py": {"RecursionError"},
     "methods/reference.py": {"TypeError", "ZeroDivisionError"},  # sympy, at a pole
@@ -96,10 +97,11 @@ def test_nothing_else_waits_with_a_timeout():
     assert waiting <= MAY_READ_A_CLOCK
 
 
-def test_no_thread_is_started():
+def test_no_thread_is_started_but_to_sweep_arrays():
     starting = ("Thread", "Timer", "ThreadPoolExecutor")
     calls = [(f, n) for f, tree in TREES.items() for n in ast.walk(tree) if isinstance(n, ast.Call)]
-    assert not [file for file, call in calls if ast.unparse(call.func).endswith(starting)]
+    files = [file for file, call in calls if ast.unparse(call.func).endswith(starting)]
+    assert files == ["methods/arrays/staged_solver.py"]
 
 
 def test_no_handler_can_hide_a_bug():

@@ -13,7 +13,8 @@ from typing import Any, NamedTuple, Self
 
 from symbolic.core import ir
 from symbolic.core.errors import Declined
-from symbolic.core.interpreter import Domain, Place, Scope, Undecided, plainly, resume
+from symbolic.core.exact import Exact
+from symbolic.core.interpreter import Place, Scope, Undecided, plainly, resume
 from symbolic.core.ir import Const, Expr, Op, Value, Var
 from symbolic.core.limits import METER
 from symbolic.core.moves import LAWS
@@ -53,7 +54,7 @@ class Earned(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Partly(Domain):
+class _Partly(Exact):
     known: Mapping[Open, bool] = field(default_factory=dict)
     assigned: list[Open] = field(default_factory=list)
 
@@ -92,7 +93,7 @@ class _Partly(Domain):
     def keep(self, value: Value) -> Value:
         if type(value) is Open and not isinstance(value.expr, Var):
             self.assigned.append(value)
-        return value
+        return super().keep(value)
 
     def earn(self, earned: Value, reward: Value) -> Value:
         paid = reward if type(reward) is Open else plainly(number, reward, "the payoff")

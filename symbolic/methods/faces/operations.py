@@ -8,6 +8,7 @@ from fractions import Fraction
 from itertools import pairwise
 from math import inf
 
+from symbolic.core.budget import spend
 from symbolic.core.errors import Declined
 from symbolic.core.interpreter import plainly
 from symbolic.core.ir import Value
@@ -59,7 +60,9 @@ def entries(collection: Value) -> Sequence[Entry]:
         return collection.entries
     if type(collection) is Reading:
         raise Declined("a collection depends on the dice in a way that is not followed")
-    return [(1, item) for item in plainly(items, collection)]
+    found = plainly(items, collection)
+    spend("arithmetic", 20 * len(found))
+    return [(1, item) for item in found]
 
 
 def listed(found: Sequence[Entry]) -> Value:

@@ -14,6 +14,7 @@ from symbolic.core import ir
 from symbolic.core.budget import spend
 from symbolic.core.dice import Die, Outcomes, pool_size
 from symbolic.core.errors import Declined
+from symbolic.core.exact import Exact
 from symbolic.core.interpreter import Domain, Scope, plainly
 from symbolic.core.ir import Value
 from symbolic.core.limits import METER
@@ -33,6 +34,7 @@ from symbolic.model.machine import Machine
 
 MOST_DICE = 400
 MOST_FACES = 2000
+MOST_CALLS = 8
 MOST_OPEN_ROUNDS = 40
 """The rounds of a loop whose end depends on the dice."""
 _STEP_WORK = 30
@@ -61,6 +63,7 @@ class OpenFaces(Domain):
     operations: Operations
     faults: list[Value]
     guard: Value = 1
+    depth: int = 0
 
     def operate(self, op: str, args: Sequence[Value]) -> Value:
         found, new = self.operations(op, args), self.operations.readings
@@ -101,9 +104,11 @@ class OpenFaces(Domain):
 
     def call(self, name: str, args: Sequence[Value]) -> Value:
         if all(map(is_known, args)):
-            return Domain(self.program).call(name, args)
+            return Exact(self.program).call(name, args)
+        if self.depth == MOST_CALLS:
+            raise Declined("the dice decide how deep the calls go")
         helper = self.program.helpers[name]
-        run = Run(helper, self)
+        run = Run(helper, replace(self, depth=self.depth + 1))
         run.finish(0, Path(1, dict(zip(helper.parameters, args, strict=True))))
         return run.joined([(path.guard, value) for path, value in run.ends])
 

@@ -9,6 +9,7 @@ from symbolic.core import ir
 from symbolic.core.errors import Declined
 from symbolic.core.ir import Value
 from symbolic.engine.solved import Strategy
+from symbolic.methods.finite.graph import Graph
 from symbolic.methods.finite.solver import FiniteSolved, doubt, solve_finite
 from symbolic.methods.labels.orbits import Orbits, is_unordered, renamed
 from symbolic.methods.situations import choice_titles
@@ -50,9 +51,9 @@ class SymmetricSolved(Translated):
     solved: FiniteSolved
     is_reduced = True
 
-    def __init__(self, orbits: Orbits, digits: int | None) -> None:
+    def __init__(self, orbits: Orbits, graph: Graph, digits: int | None) -> None:
         machine = orbits.machine
-        solved = solve_finite(orbits, machine.program.goal, digits)
+        solved = FiniteSolved(graph, digits)
         super().__init__(solved, Rewriting(machine, machine, {}))
         self.orbits, self.digits, self.reasons = orbits, digits, []
         groups = [group for each in orbits.groups.values() for group in each]
