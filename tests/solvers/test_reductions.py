@@ -70,6 +70,14 @@ def test_labels_that_are_only_told_apart_are_renamed():
     assert "a renaming of 40 labels" in solution.method
 
 
+def test_a_hand_that_is_kept_sorted_still_has_labels():
+    body = (
+        "deck = list(range(13)) * 4\nrandom.shuffle(deck)\nhand = [deck.pop() for _ in range(5)]\n"
+    )
+    solution = solved(body + "return max(hand.count(x) for x in hand) == 4")
+    assert (solution.value, "renaming" in solution.method) == (Fraction(624, comb(52, 5)), True)
+
+
 def test_a_deck_that_is_only_drawn_from_has_no_order():
     body = "urn = list(range(6)) * 4\nreturn len(set(random.sample(urn, 9)))"
     assert solved(body).value == 6 * (1 - Fraction(comb(20, 9), comb(24, 9)))

@@ -11,7 +11,7 @@ from symbolic.core.errors import Declined
 from symbolic.core.interpreter import Fault
 from symbolic.core.ir import Draw, Value
 from symbolic.engine.solved import Solved
-from symbolic.methods.faces.readings import Readings, constant_of, is_truth, parts_of, pools_of
+from symbolic.methods.faces.readings import Readings, constant_of, parts_of, pools_of
 from symbolic.methods.faces.sweep import Position, Sweep
 from symbolic.methods.faces.throws import Throwing
 from symbolic.methods.finite.graph import Graph
@@ -29,7 +29,7 @@ MOST_LISTED = 100_000
 class FaceByFace:
     """`width` is that of the widest throw so far. It is infinite if exploding dice are compared.
 
-    `ranks` says whether the dice of some throw are compared with each other.
+    `ranks` says whether some throw is read in more ways than by adding up.
     """
 
     def __init__(self, machine: Machine) -> None:
@@ -67,7 +67,7 @@ class FaceByFace:
         if _must_be_listed(sweep):
             return None
         self.width = max(self.width, inf if is_endless else throw.width)
-        self.ranks |= any(not is_truth(part) for part in ranked)
+        self.ranks |= bool(ranked)
         return sweep
 
     def _edge(self, sweep: Sweep, position: Position) -> Edge:

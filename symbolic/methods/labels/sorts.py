@@ -188,6 +188,8 @@ class Inference:
             case Op("if", (test, then, otherwise)):
                 self.test(test, owner)
                 return unify(of(then), of(otherwise))
+            case Op("+", (Const(0), same)):  # It fails for all labels of a type, or for none.
+                return of(same)
             case Op("not" | "bool"):
                 self.test(expr, owner)
                 return fixed()
