@@ -6,7 +6,7 @@ operation is reached through the namespace, so nothing that a user wrote is ever
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from traceback import walk_tb
 from typing import Any
@@ -90,6 +90,7 @@ class Evaluator:
         self._runners: dict[str, Runner] = {}
         self._expressions: dict[tuple[int, tuple[str, ...]], tuple[Expr, Step]] = {}
         self._results: dict[tuple[Value, ...], Value] = {}
+        self._sites: dict[tuple[str, ...], int] = {}
         self._held = 0
         self._depth = 0
 
@@ -108,6 +109,10 @@ class Evaluator:
     def call(self, name: str, *args: Value) -> Value:
         """A helper is pure, so its results are remembered, up to a total size."""
         return self.recall(name, partial(self._run, name), *args)
+
+    def site(self, expr: Expr, names: Sequence[str]) -> int:
+        """One number for an expression, wherever its code is written."""
+        return self._sites.setdefault((repr(expr), *names), len(self._sites))
 
     def recall(self, name: object, work: Step, *args: Value) -> Value:
         key, weight = (name, args, spelling(args)), sum(map(size, args))
@@ -303,7 +308,9 @@ class Writer:
                     return code
                 read = list(map(self._name, names))
                 work = f"lambda {', '.join(read)}: {code}"
-                return self._call(self.evaluator.recall, self._held(object()), work, *read)
+                return self._call(
+                    self.evaluator.recall, self._held(self.evaluator.site(expr, names)), work, *read
+                )
             case ir.Apply(name):
                 return self._call(self.evaluator.call, self._held(name), *parts)
         return self._operation(expr, parts)

@@ -70,10 +70,13 @@ def _choices(arguments: Step, resume: Step, rate: int) -> _Expander:
 class Machine:
     """Gives the edges out of any state. Rolls that lead along the same edge are merged."""
 
-    def __init__(self, program: ir.Program, values: Mapping[str, Value]) -> None:
+    def __init__(
+        self, program: ir.Program, values: Mapping[str, Value], like: "Machine | None" = None
+    ) -> None:
+        """It shares what has been worked out with a machine `like` it in helpers and values."""
         self.program = program
         self.values = {**program.defaults, **values}
-        self._evaluator = Evaluator(program.helpers)
+        self._evaluator: Evaluator = like._evaluator if like else Evaluator(program.helpers)
         self._runner = Runner(self._evaluator, program, self.values)
         self._steps: dict[int, tuple[_Expander, Step]] = {}
         self._expanded = 0

@@ -166,16 +166,14 @@ def test_what_would_be_misread_is_refused(body, words):
 def test_the_advice_on_keeping_exploding_dice_works():
     with pytest.raises(BadInput, match="sorted") as error:
         dice("2d2!kh1")
-    assert "a limit on the explosions" in str(error.value)
+    advised = 'sum(sorted(roll("1d10!") for _ in range(6))[-3:])'
+    assert advised in str(error.value)
     among_all = (
         "@game\ndef g():\n best, left = [], 2\n while left:\n  x = roll(d(2))\n"
         "  best, left = sorted(best + [x])[-1:], left - (x < 2)\n return sum(best)\n"
     )
-    among_totals = (
-        "@game\ndef g():\n best = []\n for _ in range(2):\n  x = roll(d(2))\n"
-        "  if x == 2: x += roll(d(2))\n  best = sorted(best + [x])[-1:]\n return sum(best)\n"
-    )
-    assert (solve(among_all).value * 4, solve(among_totals).value * 16) == (7, 47)
+    among_totals = solve(f"@game\ndef g():\n return {advised}\n")
+    assert (solve(among_all).value * 4, among_totals.value * 2615873841) == (7, 69430057745)
 
 
 def test_the_player_does_not_see_the_cards_still_to_be_dealt():

@@ -70,12 +70,16 @@ def test_labels_that_are_only_told_apart_are_renamed():
     assert "a renaming of 40 labels" in solution.method
 
 
-def test_a_hand_that_is_kept_sorted_still_has_labels():
+def test_a_hand_that_is_kept_sorted_still_has_labels(monkeypatch):
+    monkeypatch.setattr("symbolic.methods.values.PROVABLE_STATES", 500)
     body = (
-        "deck = list(range(13)) * 4\nrandom.shuffle(deck)\nhand = [deck.pop() for _ in range(5)]\n"
+        "deck = list(range(13)) * 4\nrandom.shuffle(deck)\nhand = [deck.pop() for _ in range(6)]\n"
     )
     solution = solved(body + "return max(hand.count(x) for x in hand) == 4")
-    assert (solution.value, "renaming" in solution.method) == (Fraction(624, comb(52, 5)), True)
+    assert (solution.value, "renaming" in solution.method) == (
+        Fraction(13 * comb(48, 2), comb(52, 6)),
+        True,
+    )
 
 
 def test_a_deck_that_is_only_drawn_from_has_no_order():

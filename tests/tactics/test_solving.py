@@ -224,11 +224,13 @@ def test_beyond_the_tactics_the_value_stays_computed(game, parameters, reason):
 def test_a_solver_that_is_wrong_is_a_bug(name):
     program, right = bundled(name).compile(), solve(name, prove=False).solved
     extras = {"witness": right.witness} if hasattr(right, "witness") else {}
-    wrong_value = SimpleNamespace(value=right.value + 1, value_at=right.value_at, **extras)
+    wrong_value = SimpleNamespace(
+        is_reduced=False, value=right.value + 1, value_at=right.value_at, **extras
+    )
     with pytest.raises(InternalError, match="proved something else"):
         prove_solved(game_term(Problem(program, program.defaults)), wrong_value)
     doubled = SimpleNamespace(
-        value=2 * right.value, value_at=lambda s: 2 * right.value_at(s), **extras
+        is_reduced=False, value=2 * right.value, value_at=lambda s: 2 * right.value_at(s), **extras
     )
     with pytest.raises(InternalError):
         prove_solved(game_term(Problem(program, program.defaults)), doubled)

@@ -165,7 +165,9 @@ class FiniteSolved(Solved, Tabled):
             ), [state[1:]]
 
         fuller = with_causes(program) if len(self.table.nodes) <= REWORDED else None
-        if fuller and (states := reachable(other := Machine(fuller, machine.values), 4 * REWORDED)):
+        if fuller and (
+            states := reachable(other := Machine(fuller, machine.values, machine), 4 * REWORDED)
+        ):
             shown, choices = other, set(self.table.choices)
             cases = map(
                 case, (each for each in states if self.graph.numbers.get(own(each)) in choices)

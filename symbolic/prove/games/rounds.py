@@ -322,6 +322,7 @@ def _faces(size: Term, count: int) -> Proof:
     return rules.tautology(goal, *map(arith, (*onward, beyond)))
 
 
+@remembered
 def _by_numbers(test: Term) -> Proof | None:
     """The verdict on a comparison whose sides differ by a number."""
     polynomial = algebra.polynomial(gap(test))
@@ -337,6 +338,7 @@ def _by_numbers(test: Term) -> Proof | None:
     return rules.tautology(~test, apart, rules.cite("order", *test.args))
 
 
+@remembered
 def _rounded(whole: Term) -> Proof | None:
     """The floor of a whole number plus a constant."""
     parts = []
