@@ -287,8 +287,9 @@ def remove(collection: Value, item: Value) -> Value:
 
 def _matches(sequence: Value, item: Value) -> list[bool]:
     others = sequence if isinstance(sequence, range) else _a(tuple, sequence)
-    same = operator.eq if type(item) is int else equal
-    return list(map(same, itertools.repeat(item), items(others)))
+    found = items(others)
+    same = operator.eq if type(item) is int and Die not in map(type, found) else equal
+    return list(map(same, itertools.repeat(item), found))
 
 
 def position(sequence: Value, item: Value) -> int:

@@ -137,3 +137,8 @@ def test_a_refusal_names_the_variable_and_a_rewriting():
         with pytest.raises(LimitReached, match=r"`hand = sorted\(hand \+ \[face\]\)`"):
             solved(body.format("list"))
         assert solved(body.format("sorted")).value > Fraction(1, 2)
+
+
+def test_a_number_is_not_looked_for_among_dice_that_are_not_rolled():
+    with pytest.raises(BadInput, match="compared before it is rolled"):
+        solved("return [1, d(6)].index(roll(d(1)))")
