@@ -1,7 +1,7 @@
 """The worth of each option in one position of a game."""
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -98,13 +98,16 @@ def _matching(machine: Machine, solved: Solved, wanted: Mapping[str, ir.Value]) 
     exact = {point: names for point, names in known.items() if wanted.keys() == set(names)}
     found: list[tuple[State, dict[str, ir.Value]]] = []
     is_whole = True
-    for count, state in enumerate(_states(machine, solved)):
+    listed_states = None
+    if isinstance(solved, Tabled) and _has_table(solved, program):
+        listed_states = solved.every_state()
+    for count, state in enumerate(listed_states or (x for x, _ in machine.breadth_first())):
         variables = dict(zip(known.get(state[0], ()), state[1:], strict=False))
         if state[0] in known and all(_same(variables[name], wanted[name]) for name in wanted):
             found.append((state, variables))
         if len(exact) == 1 and found and found[-1][0][0] in exact:
             return found[-1][0]
-        if count == SEARCHED and not _has_table(solved, program):
+        if count == SEARCHED and listed_states is None:
             is_whole = False
             break
     written = ", ".join(f"{name} = {literal(value)}" for name, value in wanted.items())
@@ -138,12 +141,6 @@ def _same(held: ir.Value, given: ir.Value) -> bool:
 def _has_table(solved: Solved, program: ir.Program) -> bool:
     machine = solved.machine if isinstance(solved, Tabled) else None
     return machine is not None and machine.program == program
-
-
-def _states(machine: Machine, solved: Solved) -> Iterator[State]:
-    if isinstance(solved, Tabled) and _has_table(solved, machine.program):
-        return solved.every_state()
-    return (state for state, _ in machine.breadth_first())
 
 
 def _worth(problem: Problem, solved: Solved, edge: Edge) -> Amount:

@@ -98,7 +98,8 @@ class Tabled(ABC):
     machine: Machine | None
 
     @abstractmethod
-    def every_state(self) -> Iterator[State]: ...
+    def every_state(self) -> Iterator[State] | None:
+        """None if they are too many to list."""
 
     @abstractmethod
     def value_at(self, state: State) -> Amount:

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from symbolic.algebra.bounds import Bounds
+from symbolic.api import positions
 from symbolic.api.solve import load_game
 from symbolic.core.errors import Declined, NoAnswer
 from symbolic.engine.planner import Problem
@@ -83,6 +84,14 @@ def test_rows_keep_their_numbers_as_the_fields_widen(spread):
             assert known.setdefault(tuple(row), number) == number == rows.number(row)
     assert rows.is_hashed == (spread > 1)
     assert len(set(known.values())) == len(known) == len(rows)
+
+
+def test_the_search_for_a_position_in_a_staged_game_has_an_end(monkeypatch):
+    monkeypatch.setattr(positions, "SEARCHED", 50)
+    machine = machine_of(YAHTZEE, boxes=("6",))
+    staged = StagedSolved(machine, partial(table_of, machine))
+    with pytest.raises(NoAnswer, match="among the first 50 states"):
+        positions.worths(Problem(machine.program, machine.values), staged, {"upper": 7})
 
 
 def test_a_turn_that_is_built_once_agrees_with_the_table():

@@ -190,8 +190,8 @@ class StagedSolved(ValueOnly, Tabled):
         self.signs |= {Fraction(amount) > 0} if amount else set()
         return float(amount)
 
-    def every_state(self) -> Iterator[State]:
-        return (state for state, _ in self.machine.breadth_first())
+    def every_state(self) -> None:
+        return None
 
     def value_at(self, state: State) -> Amount:
         """Within a turn, from the values at the starts of the next."""
