@@ -8,7 +8,6 @@ from math import inf
 from symbolic.core import ir
 from symbolic.core.budget import allowing
 from symbolic.core.errors import BadInput, Declined, LimitReached
-from symbolic.core.ir import Choose
 from symbolic.core.limits import limits
 from symbolic.engine.allowances import (
     FIRST_THROWS,
@@ -139,7 +138,7 @@ def by_fusing(problem: Problem) -> Answer:
 
     program = problem.program
     machine = QuickMachine(program, problem.values, fused=True)
-    if any(isinstance(here, Choose) for here in program.code) or not machine.can_fuse():
+    if program.has_choices or not machine.can_fuse():
         raise Declined("no rolls can be made as one")
     solved = solve_finite(machine, program.goal, problem.digits)
     return Answer.solving(Translated(solved, Rewriting(machine, machine, {})))

@@ -43,8 +43,9 @@ def by_order_statistics(problem: Problem) -> Answer:
 
 
 def by_small_table(problem: Problem) -> Answer:
-    with _with_few_faces():
-        graph = explored(Machine, problem, SMALL)
+    graph = None
+    with suppress(LimitReached), _with_few_faces():
+        graph = explore(Machine(problem.program, problem.values), problem.program.goal, SMALL)
     if graph is None:
         raise Declined("the game is not small")
     return Answer.solving(FiniteSolved(graph, problem.digits))
@@ -78,9 +79,8 @@ def by_provable_table(problem: Problem) -> Answer:
 
 def by_modest_table(problem: Problem) -> Answer:
     """Loading numpy and scipy takes as long as listing so many states, if their moves are quick."""
-    graph = None
-    with suppress(LimitReached), allowing("arithmetic", BEFORE_ARRAYS):
-        graph = _explorer(problem).graph(MODEST)
+    with allowing("arithmetic", BEFORE_ARRAYS):
+        graph = _at_most(problem, MODEST)
     if graph is None:
         raise Declined("the states are many")
     return Answer.solving(FiniteSolved(graph, problem.digits))
@@ -141,7 +141,7 @@ def by_formula(problem: Problem) -> Answer:
     if not is_wide and largest < limits().states // 2:
         raise Declined("the states may be few enough to list")
     most = MOST_TRANSITIONS // largest if is_wide else PROVABLE_STATES
-    if most > 1 and (graph := explored(QuickMachine, problem, min(most, PROVABLE_STATES))):
+    if most > 1 and (graph := _at_most(problem, min(most, PROVABLE_STATES))):
         return Answer.solving(FiniteSolved(graph, problem.digits))
     return _through_formula(problem, sizes)
 
@@ -157,8 +157,12 @@ def _through_formula(problem: Problem, sizes: tuple[str, ...]) -> Answer:
 
 def provable(problem: Problem) -> Graph | None:
     """The game as it is written, if a proof could follow it."""
+    return _at_most(problem, PROVABLE_STATES)
+
+
+def _at_most(problem: Problem, states: int) -> Graph | None:
     with suppress(LimitReached):
-        return _explorer(problem).graph(PROVABLE_STATES)
+        return _explorer(problem).graph(states)
     return None
 
 
@@ -196,12 +200,6 @@ def _answer(solved: Solved | None, otherwise: str) -> Answer:
     if solved is None:
         raise Declined(otherwise)
     return Answer.solving(solved)
-
-
-def explored(kind: type[Machine], problem: Problem, most: int) -> Graph | None:
-    with suppress(LimitReached):
-        return explore(kind(problem.program, problem.values), problem.program.goal, most)
-    return None
 
 
 def _fans_out(machine: Machine) -> bool:
