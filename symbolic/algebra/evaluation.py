@@ -17,8 +17,9 @@ from symbolic.algebra.ball_arithmetic import (
 )
 from symbolic.algebra.balls import Number
 from symbolic.algebra.conversion import as_rational, as_sympy
+from symbolic.algebra.renewal import Visits
 from symbolic.algebra.root_sums import MOST_EXACT_POWER, Summand, at_root, period_of
-from symbolic.algebra.visits import Visits, as_visits, enclosed_visits
+from symbolic.algebra.visits import as_visits, enclosed_visits
 from symbolic.core.errors import Declined
 
 Point = Mapping[sympy.Basic, Number]
@@ -89,7 +90,7 @@ def _applied(function: type, args: list[Number]) -> Number:
             return acb(arb(x)).polygamma(arb(order)).real
         case "risingfactorial", [first, count]:
             return arb(first).rising(arb(count))
-        case "visits", [order, total, fmpq() as chance, low, high] if function is Visits:
+        case "visits", [order, total, fmpq() as chance, low, high, 1] if function is Visits:
             return enclosed_visits(_count(order), _count(total), chance, _count(low), _count(high))
         case _, [_, *_] if name in FUNCTIONS:
             return charged(FUNCTIONS[name](*args))

@@ -8,13 +8,13 @@ from functools import cache
 import sympy
 from sympy import Expr, Symbol
 from sympy.concrete.gosper import gosper_normal
-from sympy.core.function import AppliedUndef
 
 from symbolic.algebra.exponentials import by_growth, coefficients, ratio_of
 from symbolic.algebra.gosper import reduced, running_sum
 from symbolic.algebra.polyhedra import Region
 from symbolic.algebra.polynomials import RationalFunction, from_flint
 from symbolic.algebra.rational_functions import Base, Field, tidy
+from symbolic.algebra.renewal import Visits, summed_visits
 from symbolic.algebra.sizes import cancel, charge, expand
 from symbolic.algebra.univariate import ROUND
 from symbolic.core.errors import Declined
@@ -87,8 +87,11 @@ def closed_sum(term: Expr, k: Symbol, low: Expr, high: Expr, region: Region) -> 
         return term * (high - low + 1)
     if term.is_polynomial(k):
         return _polynomial_sum(term, k, low, high)
-    if any(each.has(k) for each in term.atoms(AppliedUndef)):
-        return sympy.Sum(term, (k, low, high))
+    if any(each.has(k) for each in term.atoms(Visits)):
+        plain = term.replace(lambda x: isinstance(x, Visits) and x.has(k), lambda _: sympy.S.Zero)
+        if (found := summed_visits(tidy(term - plain), k, low, high)) is None:
+            return sympy.Sum(term, (k, low, high))
+        return found + closed_sum(plain, k, low, high, region)
     if any(isinstance(each.base, Base) and each.exp.has(k) for each in term.atoms(sympy.Pow)):
         return _formal_sum(term, k, low, high, region)
     if any(each.has(k) for each in term.atoms(sympy.harmonic)):

@@ -1,7 +1,7 @@
 """Renewal sums read back as coefficients of their generating function, and enclosed as such.
 
-With P(w) = c·(w^low + … + w^high), `Visits(j, m, c, low, high)` is the coefficient of w^m in
-1/((1 − w)^j·(1 − P(w))). For j = 1 it is `Steps.visits`, and each further j sums that once more.
+Only those of the first power are. With P(w) = c·(w^low + … + w^high), the visits of order j are the
+coefficients of 1/((1 − w)^j·(1 − P(w))).
 """
 
 from collections import defaultdict, deque
@@ -13,11 +13,10 @@ from sympy import Expr, Symbol, binomial
 
 from symbolic.algebra.balls import Number, around_zero
 from symbolic.algebra.conversion import as_rational, as_sympy
-from symbolic.algebra.exponentials import coefficients
 from symbolic.algebra.polyhedra import signed_factors
 from symbolic.algebra.power_series import PowerSeries
 from symbolic.algebra.rational_functions import tidy
-from symbolic.algebra.renewal import Steps
+from symbolic.algebra.renewal import Steps, Visits, summed_visits
 from symbolic.core.budget import spend
 from symbolic.core.errors import Declined
 
@@ -26,10 +25,6 @@ Limit = tuple[Symbol, Expr, Expr]
 MOST_EXACT_WORK = 1 << 33
 """The totals, times the bits of an exact count."""
 MOST_TOTALS = 20_000_000
-
-
-class Visits(sympy.Function):  # type: ignore[misc]
-    nargs = 5
 
 
 def as_visits(expr: Expr, outer: Sequence[Limit] = ()) -> Expr:
@@ -46,21 +41,18 @@ def as_visits(expr: Expr, outer: Sequence[Limit] = ()) -> Expr:
     if not found.has(Visits):
         found, limits = _renewal_sum(found, limits, outer) or (expr, [])
     for index, first, last in limits:
-        atoms = coefficients(found, lambda atom: isinstance(atom, Visits)) or {found: found}
-        parts = [_summed(weight, atom, index, first, last) for atom, weight in atoms.items()]
-        if any(part is None for part in parts):
+        if (found := summed_visits(found, index, first, last)) is None:
             return expr
-        found = sympy.Add(*parts)
     return found
 
 
 def _renewal_sum(
     term: Expr, limits: list[Limit], outer: Sequence[Limit]
 ) -> tuple[Expr, list[Limit]] | None:
-    """Steps are proposed from the term's shape, and kept if `Steps.visits` gives the same sum."""
+    """Steps are proposed from the term's shape, and kept if `Steps.as_sum` gives the same sum."""
     k = limits[0][0]
     for steps, total, r in _proposals(term, k, [limit[0] for limit in limits[1:2]]):
-        own = steps.visits(total, total, k, r)
+        own = steps.as_sum(total, total, k, r)
         (written,) = (part for part in sympy.Mul.make_args(own) if isinstance(part, sympy.Sum))
         ratio = _normal(_normal(term) / _normal(written.function))
         used, rest = limits[: len(written.limits)], limits[len(written.limits) :]
@@ -71,8 +63,7 @@ def _renewal_sum(
         ]
         is_whole = all(end[1] == 0 for end in used) and all(x.is_nonnegative for x in spare)
         if is_whole and not ratio.has(k, r):
-            count = Visits(1, total, steps.chance, steps.low, steps.high)
-            return ratio * written / own * count, rest
+            return ratio * written / own * steps.visits(total), rest
     return None
 
 
@@ -100,8 +91,8 @@ def _proposals(term: Expr, k: Symbol, outer: list[Symbol]) -> Iterator[tuple[Ste
             ratio, total = _bases(term, k), rest.subs(k, 0)
             yield Steps(-ratio, 1, fall - 1), total, sympy.Dummy()
             yield Steps(tidy(ratio / (ratio - 1)), 0, fall - 1), total, sympy.Dummy()
-        elif top - rest in outer and (low := -rest.diff(r := top - rest)).is_Integer and low > 1:
-            yield Steps(_bases(term, r), int(low), fall + low - 1), rest.subs({k: 0, r: 0}), r
+        elif (r := top - rest - k) in outer and (low := -rest.diff(r)).is_Integer and low > 1:
+            yield Steps(_bases(term, r), int(low), fall - 1), rest.subs({k: 0, r: 0}), r
 
 
 def _bases(term: Expr, index: Symbol) -> Expr:
@@ -109,26 +100,6 @@ def _bases(term: Expr, index: Symbol) -> Expr:
     powers = (part.as_base_exp() for part in sympy.Mul.make_args(term))
     slopes = ((base, sympy.expand(x).diff(index)) for base, x in powers)
     return tidy(sympy.Mul(*(base**slope for base, slope in slopes if slope in (1, -1))))
-
-
-def _summed(weight: Expr, atom: Expr, index: Symbol, first: Expr, last: Expr) -> Expr | None:
-    """Σ g(i)·H_j(M − i) from i = a on is Σ_t Δ^t g(a)·H_(j+t+1)(M − a − t)."""
-    if not isinstance(atom, Visits):
-        return None
-    order, total, *steps = atom.args
-    if not weight.is_polynomial(index) or sympy.expand(total + index).has(index):
-        return None
-
-    def from_on(start: Expr) -> Expr:
-        found, difference = sympy.S.Zero, weight
-        for t in range(sympy.degree(weight, index) + 1):
-            left = sympy.expand(total.subs(index, start + t))
-            if not left.is_negative:
-                found += difference.subs(index, start) * Visits(order + t + 1, left, *steps)
-            difference = tidy(difference.subs(index, index + 1) - difference)
-        return found
-
-    return from_on(first) - from_on(last + 1)
 
 
 def part_at_one(order: int, total: Expr, steps: Steps) -> Expr:

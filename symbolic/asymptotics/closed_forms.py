@@ -12,8 +12,9 @@ from sympy import Basic, Expr, Rational, Symbol
 from symbolic.algebra.balls import Number, precision
 from symbolic.algebra.conversion import as_rational
 from symbolic.algebra.rational_functions import tidy
+from symbolic.algebra.renewal import Visits
 from symbolic.algebra.taylor_models import model
-from symbolic.algebra.visits import Visits, as_visits
+from symbolic.algebra.visits import as_visits
 from symbolic.asymptotics.checking import checked_against
 from symbolic.asymptotics.conditions import holds_from
 from symbolic.asymptotics.error_bounds import rounded_up, with_constant

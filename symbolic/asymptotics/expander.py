@@ -14,8 +14,9 @@ import sympy
 from sympy import Expr, Symbol
 
 from symbolic.algebra.polyhedra import Region
+from symbolic.algebra.renewal import Visits
 from symbolic.algebra.summation import closed_sum
-from symbolic.algebra.visits import Visits, as_visits
+from symbolic.algebra.visits import as_visits
 from symbolic.asymptotics import poles, special_functions
 from symbolic.asymptotics.signs import Signs, normal
 from symbolic.asymptotics.transseries import ONE, UNIT, ZERO, Scale, Shallow, Term, Transseries

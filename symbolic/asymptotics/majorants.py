@@ -10,7 +10,8 @@ from sympy import Expr, Symbol
 
 from symbolic.algebra.balls import rational
 from symbolic.algebra.evaluation import enclose
-from symbolic.algebra.visits import Visits, as_visits
+from symbolic.algebra.renewal import Visits
+from symbolic.algebra.visits import as_visits
 from symbolic.asymptotics.poles import Majorant, dominance, over_roots
 from symbolic.asymptotics.signs import normal
 from symbolic.core.errors import Declined

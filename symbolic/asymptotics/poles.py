@@ -13,9 +13,9 @@ from sympy import Expr, Rational, Symbol
 from symbolic.algebra.balls import fraction, precision
 from symbolic.algebra.conversion import as_rational, as_sympy
 from symbolic.algebra.rational_functions import tidy
-from symbolic.algebra.renewal import Steps
+from symbolic.algebra.renewal import Steps, Visits
 from symbolic.algebra.root_sums import Summand, X, at_root, period_of, sequence_formula
-from symbolic.algebra.visits import Visits, enclosed_visits, part_at_one
+from symbolic.algebra.visits import enclosed_visits, part_at_one
 from symbolic.asymptotics.transseries import NEGLIGIBLE, ONE, UNIT, ZERO, Scale, Transseries
 from symbolic.core.errors import Declined
 
@@ -90,13 +90,13 @@ def of_visits(series: Expander, count: Visits) -> Transseries:
 
     The rest falls geometrically in that quotient, as `algebra.visits` shows.
     """
-    order, total, chance, low, high = count.args
-    steps, order = Steps(chance, int(low), high), int(order)
+    order, total, steps = count.order, count.total, count.steps
+    chance, low, high = count.args[2:5]
     if series(total).sign() < 0:
         return series.zero
     if chance.is_Rational and high.is_Integer and series(total).error is None:
         plain = sympy.Add(*map(series.written, series(total).terms))
-        return series(over_roots(Visits(order, plain, chance, low, high)))
+        return series(over_roots(steps.visits(plain, order)))
     lead = series(total / high).lead()
     if not lead or series.compare(lead[0], UNIT) <= 0:
         return series(_by_wraps(series, order, total, steps))
@@ -116,7 +116,7 @@ def of_visits(series: Expander, count: Visits) -> Transseries:
 
 def over_roots(count: Visits) -> Expr:
     """For steps that are numbers."""
-    order, total, chance, low, high = count.args
+    order, total, chance, low, high, _ = count.args
     c, order, low, high = as_rational(chance), int(order), int(low), int(high)
     poly = (X**high - c * fmpq_poly([1] * (high - low + 1))) * (X - 1) ** order
     values = [enclosed_visits(order, at, c, low, high) for at in range(poly.degree())]

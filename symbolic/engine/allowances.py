@@ -18,7 +18,12 @@ COMPARISON = 6_000_000
 """Holding one formula against the solver at one size."""
 PROOFS = (3_000_000, 6_000_000)
 """The search for the proof of one formula, and for those of all the formulas of a game."""
-PROOFS_BY_RULE = {"stopping_law": (1_200_000, 3_500_000), "linear_chance": (2_000_000, 3_000_000)}
+PROOFS_BY_RULE = {
+    "stopping_law": (1_200_000, 3_500_000),
+    "linear_chance": (2_000_000, 3_000_000),
+    "renewal": (6_000_000, 9_000_000),
+    "surplus": (8_000_000, 11_000_000),
+}
 """The same, for proofs that are short if they are found at all, or that follow a fixed plan."""
 PROOF_ALGEBRA = 15_000_000
 """The algebra that guides the search for one proof."""

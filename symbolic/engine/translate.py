@@ -11,7 +11,9 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from symbolic.algebra.rational_functions import tidy
+from symbolic.algebra.wholeness import is_whole
 from symbolic.core.errors import NoAnswer
+from symbolic.engine.binomials import as_binomial, binomial, factors
 from symbolic.engine.term_text import game_names
 from symbolic.kernel import terms
 from symbolic.kernel.games.plays import Play, expectation
@@ -114,6 +116,8 @@ class _Translation:
                 return Integrable(self.game(expectation(whole, whole.args[-1])))
             case "game":
                 return self.game(whole)
+            case "if" if (chosen := as_binomial(whole)) is not None:
+                return sympy.binomial(*map(self, chosen))
             case "if" if whole is abs(whole.args[2]):
                 return sympy.Abs(self(whole.args[2]))
             case "sum" | "product" | "forall" | "tends_to" | "fun":
@@ -170,11 +174,6 @@ def _harmonic(last: Term, power: Term = terms.ONE) -> Term:
     return terms.sum_over(j, 1, last, 1 / (j if power is terms.ONE else j**power))
 
 
-def _factors(start: Term, count: Term, step: int) -> Term:
-    j = terms.fresh("j", INTEGER, start, count)
-    return terms.product_over(j, 0, count - 1, start + j if step > 0 else start - j)
-
-
 _FROM_SYMPY: Mapping[Any, Callable[..., Term]] = {
     sympy.floor: terms.floor,
     sympy.ceiling: lambda x: -terms.floor(-x),
@@ -185,9 +184,8 @@ _FROM_SYMPY: Mapping[Any, Callable[..., Term]] = {
     sympy.Max: _greatest,
     sympy.factorial: terms.factorial,
     sympy.gamma: lambda x: terms.factorial(x - 1),
-    sympy.RisingFactorial: lambda start, count: _factors(start, count, 1),
-    sympy.FallingFactorial: lambda start, count: _factors(start, count, -1),
-    sympy.binomial: lambda n, k: _factors(n, k, -1) / terms.factorial(k),
+    sympy.RisingFactorial: lambda start, count: factors(start, count, 1),
+    sympy.FallingFactorial: lambda start, count: factors(start, count, -1),
     sympy.harmonic: _harmonic,
     sympy.exp: terms.exp,
     sympy.uppergamma: terms.upper_gamma,
@@ -239,6 +237,10 @@ def from_sympy(expr: sympy.Basic, names: Names | None = None) -> Term:
         return reduce(lambda rest, case: if_else(case[1], case[0], rest), cases[::-1], last[0])
     if isinstance(expr, sympy.Sum | sympy.Product):
         return _binder_from_sympy(expr, known)
+    if isinstance(expr, sympy.binomial):
+        top, chosen = expr.args
+        convert = whole_from_sympy if is_whole(top) else from_sympy
+        return binomial(convert(top, known), whole_from_sympy(chosen, known))
     build = _FROM_SYMPY.get(expr.func) or known.get(expr.func.__name__)
     if build is None:
         raise NoAnswer(f"the kernel has no term for {expr}")
@@ -273,10 +275,22 @@ def _power(base: sympy.Basic, power: sympy.Basic, names: Names) -> Term:
         return root if power.p == 1 else root ** int(power.p)
     if power == 1:
         return from_sympy(base, names)
-    exponent = from_sympy(power, names)
-    if exponent.sort is not INTEGER:
-        raise NoAnswer(f"the kernel has no term for the power {power}, which may not be whole")
-    return from_sympy(base, names) ** exponent
+    return from_sympy(base, names) ** whole_from_sympy(power, names)
+
+
+def whole_from_sympy(expr: sympy.Basic, names: Names) -> Term:
+    """A count, such as n·(n − 1)/2, may be whole though its sort does not show it.
+
+    That part of it is then rounded down, which changes nothing.
+    """
+    if (found := from_sympy(expr, names)).sort is INTEGER:
+        return found
+    parts = sympy.Add.make_args(expr)
+    rest = sympy.Add(*(part for part in parts if from_sympy(part, names).sort is not INTEGER))
+    if not is_whole(rest):
+        raise NoAnswer(f"the kernel has no term with the count {expr}, which may not be whole")
+    rounded = terms.floor(from_sympy(rest, names))
+    return rounded if rest == expr else rounded + from_sympy(expr - rest, names)
 
 
 def _binder_from_sympy(expr: sympy.Basic, names: Names) -> Term:
@@ -286,7 +300,7 @@ def _binder_from_sympy(expr: sympy.Basic, names: Names) -> Term:
     index = terms.fresh("j", INTEGER, *around)
     inside = from_sympy(body, {**names, symbol.name: index})
     build = terms.sum_over if isinstance(expr, sympy.Sum) else terms.product_over
-    return build(index, from_sympy(low, names), from_sympy(high, names), inside)
+    return build(index, whole_from_sympy(low, names), whole_from_sympy(high, names), inside)
 
 
 def partial_sum(expr: sympy.Basic, end: Term) -> Term | None:

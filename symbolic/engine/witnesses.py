@@ -9,6 +9,8 @@ from functools import cached_property
 from sympy import Eq, Expr, Min, Piecewise, Symbol
 
 from symbolic.algebra.rational_functions import tidy
+from symbolic.algebra.renewal import Steps, Visits
+from symbolic.engine.facts import Decision
 from symbolic.equations.assumptions import Setting
 from symbolic.equations.flow import Flow
 from symbolic.equations.hypergeometric import HypergeometricTerm
@@ -89,7 +91,30 @@ class Martingale:
     """The witness for each exception of the fact."""
     sample: Mapping[Expr, Expr] = field(default_factory=dict)
     """Values of the parameters at which the table's best options are the strategy."""
-    rule = "martingale"
+
+    @property
+    def rule(self) -> str:
+        amounts = (x for each in self.table.values() for p in each for x in p.amounts.values())
+        return "renewal" if any(x.has(Visits) for x in amounts) else "martingale"
+
+
+@dataclass(frozen=True)
+class Record:
+    """For the same rules, where the payoff is `paid` at the level that a `value` has risen to.
+
+    The table of `within` has the chance that it ends at or below `level`, which runs from the first
+    of the `ends` to just short of the second. `ranked` has the same flow without the level. `sums`
+    are those over the levels in the formula, by the order of the moment.
+    """
+
+    ranked: Martingale
+    within: Martingale
+    value: Expr
+    level: Symbol
+    ends: tuple[Expr, Expr]
+    paid: Expr
+    sums: Mapping[int, Expr]
+    rule = "record"
 
 
 @dataclass(frozen=True)
@@ -106,3 +131,21 @@ class LookAhead:
     survival: Expr
     rising: bool
     rule = "value_bounds"
+
+
+@dataclass(frozen=True)
+class Surplus:
+    """For `value_bounds` from the start of play, where the total is `first` and rises by `steps`.
+
+    `surplus` is what rolling on up to a `limit` earns beyond stopping at once, as a function of the
+    total. The best limit is `threshold`.
+    """
+
+    look: LookAhead
+    at: Decision
+    steps: Steps
+    first: Expr
+    limit: Symbol
+    threshold: Expr
+    surplus: Expr
+    rule = "surplus"

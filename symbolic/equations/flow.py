@@ -9,7 +9,7 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, Symbol
 
-from symbolic.algebra.polyhedra import Region
+from symbolic.algebra.polyhedra import Inequality, Region
 from symbolic.algebra.scc import components
 from symbolic.equations.assumptions import Setting
 from symbolic.equations.system import START
@@ -27,6 +27,12 @@ class Edge(NamedTuple):
     def change(self, form: Expr) -> Expr:
         """By how much the move changes a function of symbols that its source has too."""
         return sympy.expand(form.xreplace(self.move.update) - form)
+
+    def ensured(self) -> list[Inequality]:
+        """What each guard says of the next state, if it can be read as a test after the move."""
+        after = self.move.region.guards
+        found = (Inequality.of(g.expr - self.change(g.expr), g.strict) for g in after)
+        return [guard for guard in found if self.move.is_settled(guard.expr)]
 
 
 @dataclass(frozen=True)

@@ -27,9 +27,12 @@ def invariants_of(edges: Sequence[Edge], setting: Setting) -> dict[State, Region
             own = [edge for edge in inner if edge.source == location]
             needed = [g for g in _tests(own) if all(g in e.move.region.guards for e in own)]
             hoped[location] = [each for guard in needed for each in _loosened(guard, inner)]
+            if not needed and all(edge.target == location for edge in own):
+                after = (guard for edge in own[:1] for guard in edge.ensured())
+                hoped[location] = [g for g in after if all(g in e.ensured() for e in own)]
             failing = [edge for edge in edges if edge.source == location and edge.move.fails]
             hoped[location] += [guard.negated for guard in _tests(failing)]
-    shared = [each for guards in hoped.values() for each in guards]
+    shared = [each for guards in hoped.values() for each in guards if _is_of_state(each.expr)]
     shared += [each for guard in _tests(edges) for each in _loosened(guard, edges)]
     shared += [each for guard in _needs(edges) for each in _loosened(guard, edges)]
     shared += _bounds(edges)

@@ -12,18 +12,16 @@ from collections.abc import Sequence
 import sympy
 from sympy import Expr, Symbol
 
-from symbolic.algebra.exponentials import formal
+from symbolic.algebra.exponentials import coefficients, formal
 from symbolic.algebra.linear_recurrences import of_first_order
 from symbolic.algebra.polyhedra import Inequality, Region
 from symbolic.algebra.rational_functions import tidy
-from symbolic.algebra.renewal import Steps
+from symbolic.algebra.renewal import Steps, Visits, at_one_total
 from symbolic.core.errors import Declined
 from symbolic.equations.assumptions import Setting
 from symbolic.equations.flow import extremes
-from symbolic.equations.piecewise import Piece, cells, joined, sum_out
+from symbolic.equations.piecewise import Piece, cells, joined, sum_out, vanishes
 from symbolic.equations.transitions import Transition
-
-_VISITS = sympy.Function("visits#")
 
 
 def steps_of(moves: Sequence[Transition], counter: Expr, known: Region, setting: Setting) -> Steps:
@@ -97,21 +95,55 @@ def renewed(
     forcing: Sequence[Piece], m: Symbol, steps: Steps, known: Region, setting: Setting
 ) -> list[Piece]:
     """V for m ≥ 0, from the pieces of G. `known` bounds m from above, if anything does."""
-    i, k, r = (Symbol(setting.unused(*names), integer=True) for names in ("iu", "kj", "rl"))
-    own = [Piece(piece.region.at_least(m, sympy.S.Zero), piece.amounts) for piece in forcing]
+    i, whole = Symbol(setting.unused("u", "t"), integer=True), known.at_least(m, sympy.S.Zero)
+    own, counted = _without_visits(cells(forcing, whole), m, steps)
+    own = [Piece(p.region.pruned(whole).at_least(m, sympy.S.Zero), p.amounts) for p in own]
     earlier = (Piece(p.region, {0: -p[0]}).replace({m: i - 1}) for p in own)
-    whole = known.at_least(m, sympy.S.Zero)
     reach = whole.at_least(i, sympy.S.Zero).at_least(m, i)
     rises = joined(cells([*(p.replace({m: i}) for p in own), *earlier], reach), reach)
     early = steps.early_visits(m - i) if whole.implies(Inequality.of(steps.high - m)) else None
-    visits = _VISITS(m - i) if early is None else formal(early, setting.witness)
+    visits = steps.visits(m - i) if early is None else formal(early, setting.witness)
     summands = (Piece(reach & rise.region, {0: rise[0] * visits}) for rise in rises if rise[0] != 0)
     terms = [part for summand in summands for part in sum_out(summand, [i])]
-    found = joined(cells(terms, whole), whole)
-    return [
-        Piece(
-            p.region.at_least(m, sympy.S.Zero),
-            {0: p[0].replace(_VISITS, lambda x: steps.visits(x, m, k, r))},
-        )
-        for p in found
-    ]
+    more = (x * (count.moved(power=1) - count.moved(-1, power=1)) for count, x in counted.items())
+    parts = cells([*terms, Piece(whole, {0: sympy.Add(*more)})], whole)
+    rules = (Piece(Region(), part.amounts) for part in parts if _fits(part[0], parts))
+    found = [rule] if (rule := next(rules, None)) else joined(parts, whole)
+    return [Piece(p.region.at_least(m, sympy.S.Zero), {0: at_one_total(p[0], m)}) for p in found]
+
+
+def _fits(rule: Expr, parts: Sequence[Piece]) -> bool:
+    """Whether the rule holds in every cell, where the visits to a negative total are none."""
+    for part in parts:
+        gap = part[0] - rule
+        none = {x: sympy.S.Zero for x in gap.atoms(Visits) if part.region.shows(-1 - x.total)}
+        if not vanishes(gap.xreplace(none), part.region):
+            return False
+    return True
+
+
+def _without_visits(
+    parts: Sequence[Piece], m: Symbol, steps: Steps
+) -> tuple[list[Piece], dict[Visits, Expr]]:
+    """Cells less the visits that a lower moment has left in all of them, and each one's weight.
+
+    Those are 0 below m = 0, so their generating function is divided by 1 − P as a whole.
+    """
+    plain, counts = [], []
+    for part in parts:
+        found = coefficients(part[0], lambda atom: isinstance(atom, Visits) and atom.has(m))
+        if found is None:
+            raise Declined("a reward is divided by a renewal sum")
+        plain.append(Piece(part.region, {0: found.pop(sympy.S.One, sympy.S.Zero)}))
+        counts.append(found)
+    rest = [Piece(p.region, {0: p[0] - own[0]}) for p, own in zip(parts, plain, strict=True)]
+    for found, rule in zip(counts, rest, strict=True):
+        if _fits(rule[0], rest) and all(
+            isinstance(count, Visits)
+            and count.steps == steps
+            and not (x.has(m) or (short := m - count.total).has(m))
+            and all(part.region.shows(short) for part in parts)
+            for count, x in found.items()
+        ):
+            return plain, found
+    raise Declined("a reward is a renewal sum that varies with the state")

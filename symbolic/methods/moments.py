@@ -9,6 +9,7 @@ import sympy
 from sympy import Basic, Expr
 
 from symbolic.algebra.rational_functions import replaced
+from symbolic.algebra.renewal import with_sums
 from symbolic.engine.facts import Fact
 from symbolic.engine.orders import name_of, order_of
 from symbolic.engine.witnesses import Martingale
@@ -49,7 +50,7 @@ def fact_of(
     quantity: str,
     value: Expr,
     where: tuple[Basic, ...],
-    witness: Martingale | None = None,
+    witness: object = None,
     working: Sequence[Chain] = (),
     exceptions: Mapping[Basic, Expr] | None = None,
 ) -> Fact:
@@ -86,8 +87,9 @@ def told(witness: Martingale, order: int) -> list[Chain]:
         *others, last = witness.table[at]
         cases = [(p[order], sympy.And(*(g.relation() for g in p.region.guards))) for p in others]
         value = replaced(sympy.Piecewise(*cases, (last[order], True)), {**names, **flow.stand_ins})
+        value = with_sums(value, setting.unused)
         chains.append(chain(lead, function, (value, "which solves the equation of one round")))
-    start = replaced(witness.table[START][0][order], flow.stand_ins)
+    start = with_sums(replaced(witness.table[START][0][order], flow.stand_ins), setting.unused)
     lead = f"{_ENDINGS[witness.ending.reason]} So the solution is the one that we want, and"
     return [*chains, chain(lead, subject(name_of(order), setting), (start, "where play starts"))]
 

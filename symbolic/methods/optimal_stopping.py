@@ -8,13 +8,13 @@ Bellman's inequality, so no strategy beats stopping.
 from __future__ import annotations
 
 from contextlib import suppress
-from itertools import product
 
 import sympy
 from sympy import Expr, Symbol
 
 from symbolic.algebra.polyhedra import Region
 from symbolic.algebra.rational_functions import tidy
+from symbolic.algebra.wholeness import is_whole
 from symbolic.core.errors import Declined
 from symbolic.engine.facts import Answer, Decision, Fact
 from symbolic.engine.witnesses import LookAhead
@@ -38,7 +38,10 @@ def solve(problem: StoppingProblem) -> Answer:
             facts.append(find(found.setting.fork()))
     if found.best and found.rising and problem.setting.symbols:
         with suppress(Declined):
-            facts += [value_of(problem, *found.best), found.policy(*found.best)]
+            facts += [
+                value_of(problem, *found.best, found.witness, found.decision),
+                found.policy(*found.best),
+            ]
     return Answer.of(found.setting, METHOD, facts)
 
 
@@ -132,7 +135,7 @@ class _Formulas:
         for positive in (-slope, 1 - problem.survival, 1 - affine(problem.kept, total)[0]):
             setting.assume(positive, strict=True, within=problem.carried)
         root, known = tidy(-offset / slope), setting.facts & problem.carried
-        first = root if not total.is_integer or _is_whole(root) else sympy.ceiling(root)
+        first = root if not total.is_integer or is_whole(root) else sympy.ceiling(root)
         threshold = sympy.Max(first, *(low for low in problem.least if not known.shows(root - low)))
         argument = (
             "Below that, one more roll beats stopping. From there on the total only rises, so no "
@@ -205,12 +208,3 @@ def _assume_integrable(problem: StoppingProblem, setting: Setting, growth: Expr)
         setting.assume(2 - growth, strict=True, within=problem.carried)
     elif not setting.grant((1 + sign * x, region) for x, region in slopes for sign in (1, -1)):
         raise Declined("random play may have no mean")
-
-
-def _is_whole(expr: Expr) -> bool:
-    """A polynomial that is whole on a box of degree + 1 integers a side is whole at all."""
-    symbols = sorted(expr.free_symbols, key=str)
-    if not (all(symbol.is_integer for symbol in symbols) and expr.is_polynomial(*symbols)):
-        return False
-    box = product(*(range(sympy.degree(expr, symbol) + 1) for symbol in symbols))
-    return all(expr.subs(zip(symbols, corner, strict=True)).is_integer for corner in box)

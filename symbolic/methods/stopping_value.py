@@ -12,10 +12,11 @@ import sympy
 from sympy import Expr
 
 from symbolic.algebra.polyhedra import Region
-from symbolic.algebra.rational_functions import is_zero
-from symbolic.algebra.renewal import Steps
+from symbolic.algebra.rational_functions import gathered, is_zero
+from symbolic.algebra.renewal import Steps, with_sums
 from symbolic.core.errors import Declined
-from symbolic.engine.facts import Fact
+from symbolic.engine.facts import Decision, Fact
+from symbolic.engine.witnesses import LookAhead, Surplus
 from symbolic.engine.working import MEAN, Chain, chain
 from symbolic.equations.assumptions import Setting
 from symbolic.equations.piecewise import Piece, cells
@@ -25,16 +26,18 @@ from symbolic.equations.transitions import Transition, tabulate
 from symbolic.equations.windows import renewed, steps_of
 
 
-def value_of(problem: StoppingProblem, threshold: Expr, setting: Setting) -> Fact:
+def value_of(
+    problem: StoppingProblem, threshold: Expr, setting: Setting, look: LookAhead, at: Decision
+) -> Fact:
     """`threshold` is optimal, and the total never falls."""
     total, m = problem.total, sympy.Dummy("m", integer=True)
     entry, *others = problem.equations.transitions(START)
     if others or entry.faces or entry.target is None or not total.is_integer:
         raise Declined("the total does not start at one whole number")
-    known, limit = setting.facts & problem.carried, sympy.Dummy(integer=True)
+    known, limit = setting.facts & problem.carried, sympy.Symbol("limit#", integer=True)
     steps = steps_of(problem.onward, limit - total, _offered(problem, known), setting)
     forced, where = _forced(problem, problem.equations.transitions(entry.target), known)
-    earned = cells(tabulate(forced, lambda move: {0: move.reward}), where)
+    earned = cells(tabulate(forced, lambda move: {0: move.reward}), where) if forced else []
     onward = [move for move in forced if move.target]
     if not all(is_zero(cell[0] - problem.banked) for cell in earned) or (
         onward and steps_of(onward, limit - total, where, setting) != steps
@@ -43,15 +46,22 @@ def value_of(problem: StoppingProblem, threshold: Expr, setting: Setting) -> Fac
     gain = (problem.after(problem.payoff) - problem.payoff).xreplace({total: limit - m})
     pieces = renewed([Piece(Region(), {0: gain})], m, steps, setting.facts, setting)
     wide = max(pieces, key=lambda piece: not piece.region.at_least(m, sympy.S(2)).empty)
-    start = {limit: threshold - 1, m: threshold - 1 - total}
-    value = (entry.reward + problem.payoff + wide[0].xreplace(start)).xreplace(entry.update)
+    start, first = {limit: threshold - 1, m: threshold - 1 - total}, entry.update[total]
+    surplus = wide[0].xreplace({limit: limit - 1, m: limit - 1 - at.total})
+    value = gathered(surplus.xreplace({at.total: first})).xreplace({limit: threshold})
+    value = (entry.reward + problem.payoff + with_sums(value, setting.unused)).xreplace(
+        entry.update
+    )
+    witness = Surplus(look, at, steps, first, limit, threshold, surplus)
     gaps = [g.expr.xreplace(start).xreplace(entry.update) for g in wide.region.guards]
     working = (
         *_working(steps, setting),
         chain("So the best play earns", MEAN(setting.payoff), (value, "at the first total")),
     )
     where_all = (*setting.conditions, *(gap >= 0 for gap in gaps if not _is_sure(gap, setting)))
-    return Fact("mean", value, where_all, "the mean payoff, under best play", working)
+    return Fact(
+        "mean", value, where_all, "the mean payoff, under best play", working, witness=witness
+    )
 
 
 def _working(steps: Steps, setting: Setting) -> list[Chain]:
@@ -75,7 +85,7 @@ def _working(steps: Steps, setting: Setting) -> list[Chain]:
             (1 / (1 - z - c * z**low + c * z ** (high + 1)), "the inverse of what is left"),
         ),
         chain("and find", extra(m), (rises, "comparing coefficients")),
-        chain("Here", visits(m), (steps.visits(m, m, k, r), "by the binomial theorem")),
+        chain("Here", visits(m), (steps.as_sum(m, m, k, r), "by the binomial theorem")),
     ]
 
 

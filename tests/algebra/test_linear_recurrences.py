@@ -67,6 +67,6 @@ def test_the_visits_of_a_walk_are_those_of_its_recurrence(low, high):
         arrivals.append(
             (int(total == 0) + earlier * steps.chance) / (1 - steps.chance * int(low == 0))
         )
-        assert steps.visits(S(total), S(15), k, r).doit() == sum(arrivals)
+        assert steps.as_sum(S(total), S(15), k, r).doit() == sum(arrivals)
         if low < 2 and total <= high:
             assert steps.early_visits(S(total)) == sum(arrivals)

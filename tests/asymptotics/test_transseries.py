@@ -133,13 +133,13 @@ def test_signs_at_every_size(expr, failure):
 
 @pytest.mark.parametrize("low", [0, 1, 2, 3])
 def test_a_renewal_sum_is_read_back(low):
-    written = Steps(Rational(1, 9), low, S(7)).visits(n, n, k, r)
+    written = Steps(Rational(1, 9), low, S(7)).as_sum(n, n, k, r)
     assert visits.as_visits(written).has(visits.Visits)
     assert S(str(value_at(written, {n: fmpq(23)}))) == written.subs(n, 23).doit()
 
 
 def test_a_sum_that_stops_short_is_no_renewal_sum():
-    short = Steps(Rational(1, 9), 1, S(7)).visits(n, n - 20, k, r)
+    short = Steps(Rational(1, 9), 1, S(7)).as_sum(n, n - 20, k, r)
     assert not visits.as_visits(short).has(visits.Visits)
 
 

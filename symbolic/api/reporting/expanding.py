@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import sympy
 
-from symbolic.algebra.visits import Visits, as_visits
+from symbolic.algebra.renewal import Visits
+from symbolic.algebra.visits import as_visits
 from symbolic.asymptotics import expansion
 from symbolic.asymptotics.error_bounds import LinearModels
 from symbolic.asymptotics.series import Series

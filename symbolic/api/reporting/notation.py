@@ -12,8 +12,8 @@ import sympy
 
 from symbolic.algebra.conditions import needed
 from symbolic.api.reporting.blocks import in_brief
-from symbolic.api.reporting.matching import is_same, values_for
 from symbolic.core import ir
+from symbolic.engine.binomials import as_binomial
 from symbolic.engine.translate import with_notation
 from symbolic.kernel import games, rules
 from symbolic.kernel.games import Play
@@ -30,6 +30,7 @@ from symbolic.kernel.terms import (
 from symbolic.prove.arithmetic.arith import attempt
 from symbolic.prove.arithmetic.definitions import is_plain
 from symbolic.prove.logic.steps import guards
+from symbolic.prove.matching import is_same, values_for
 from symbolic.prove.outline import Abbreviation, Grid
 from symbolic.render import document as doc
 from symbolic.render.formula import (
@@ -283,7 +284,7 @@ class Notation:
         match part.op, part.args:
             case "game", _:
                 return _Set(self._quantity(part))
-            case "if", (_, _, inside) if part is not abs(inside):
+            case "if", (_, _, inside) if part is not abs(inside) and not as_binomial(part):
                 return _Set(self._choice(part))
             case "gauss", (end,):
                 return _Set(rf"\int_0^{{{self.formula(end)}}} e^{{-u^2/2}} \, du")

@@ -119,7 +119,10 @@ class Elimination:
         below = [Piece(piece.region.where(going.negated), piece.amounts) for piece in given[at]]
         there = {counter.pivot: counter.value}
         forcing = [piece.replace(there) for piece in self.plus(given, edges, {at: below})[at]]
-        moves, inside = [edge.move for edge in edges], known.where(going).replace(there)
+        moves, inside = (
+            [_whole_range(e.move, going) for e in edges],
+            known.where(going).replace(there),
+        )
         if (law := earlier_chance(moves, counter.form, known)) and law[0].has(counter.pivot):
             rule, *others = joined(cells(forcing, inside), inside)
             if others:
@@ -133,15 +136,24 @@ class Elimination:
 
 
 def _one_test(edges: Sequence[Edge], name: Symbol) -> Counter | None:
-    """The one test that every edge has, whatever the faces."""
+    """The one test that every edge has before its roll, or else after it."""
     guards = (g for e in edges for g in e.move.region.guards if e.move.is_settled(g.expr))
     tests = {guard for guard in guards if name in guard.expr.free_symbols}
-    if len(tests) != 1 or not all(tests <= set(edge.move.region.guards) for edge in edges):
+    if not (tests and all(tests <= set(edge.move.region.guards) for edge in edges)):
+        after = set.intersection(*(set(edge.ensured()) for edge in edges))
+        tests = {guard for guard in after if name in guard.expr.free_symbols}
+    if len(tests) != 1:
         return None
     (test,) = tests
     if abs(dict(test.terms).get(name, 0)) != 1 or not test.expr.is_integer:
         return None
     return Counter(sympy.Dummy("m#", integer=True), test.expr, name)
+
+
+def _whole_range(move: Transition, going: Inequality) -> Transition:
+    """Also with the faces that take it past the edge. The value there counts as 0."""
+    onward = going.replace(move.update)
+    return replace(move, region=Region(tuple(g for g in move.region.guards if g != onward)))
 
 
 def _counters(edges: Sequence[Edge], names: set[Symbol]) -> Iterator[Counter]:

@@ -6,6 +6,7 @@ the lower orders in what is given. No solution is kept until substitution has bo
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from functools import partial
 from math import comb
 from typing import Any
@@ -15,12 +16,13 @@ from sympy import Expr
 
 from symbolic.algebra.exponentials import rationalised, written
 from symbolic.algebra.polyhedra import Region
+from symbolic.algebra.renewal import Visits
 from symbolic.algebra.summation import aligned
 from symbolic.core.errors import Declined
 from symbolic.equations.flow import Flow
 from symbolic.equations.piecewise import Piece, cells, pinned, settle, vanishes
 from symbolic.equations.system import START
-from symbolic.equations.transitions import Transition
+from symbolic.equations.transitions import State, Transition
 from symbolic.methods.moments import from_lower_cumulants
 from symbolic.methods.templates.elimination import Elimination, Table
 
@@ -66,7 +68,7 @@ class Moments:
             rest = self.residuals(given, known)
         found = self.solver.solve(self.table, self.onward, rest)
         found = {at: self.solver.cells(at, found[at] + known[at]) for at in self.table}
-        if has_sums(found):
+        if has_sums(found) or has_sums(found, Visits):
             return found
         for cell in (cell for each in self.residuals(given, found).values() for cell in each):
             forms = (form(cell[0], cell.region) for form in (lambda x, _: x, written))
@@ -103,11 +105,9 @@ def shown(value: Expr, known: Region) -> Expr:
     return pinned(Piece(Region(), {0: written(value, known)}), known)[0]
 
 
-def has_sums(table: Table) -> bool:
-    """Such a solution holds by how it was made, and substitution cannot confirm it."""
-    return any(
-        x.has(sympy.Sum) for each in table.values() for p in each for x in p.amounts.values()
-    )
+def has_sums(table: Mapping[State, Sequence[Piece]], kind: type = sympy.Sum) -> bool:
+    """Such a solution holds by how it was made, and sympy cannot confirm it by substitution."""
+    return any(x.has(kind) for each in table.values() for p in each for x in p.amounts.values())
 
 
 def _from_lower_orders(order: int, move: Transition, later: Piece) -> Expr:

@@ -6,22 +6,26 @@ solves equations in which the record has no part, and the moments are sums over 
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import sympy
 from sympy import Expr, Symbol
 
 from symbolic.algebra.exponentials import written
+from symbolic.algebra.polyhedra import Region
 from symbolic.algebra.rational_functions import replaced, tidy
+from symbolic.algebra.renewal import Visits, with_sums
 from symbolic.core.errors import Declined
 from symbolic.engine.facts import Answer, Fact
+from symbolic.engine.witnesses import Martingale, Record
 from symbolic.engine.working import chain
 from symbolic.equations.flow import Edge, Flow, variables_of
+from symbolic.equations.piecewise import Piece
 from symbolic.equations.ranks import ceilings_of, termination
 from symbolic.equations.system import START
 from symbolic.methods.moments import fact_of, quantities, subject
-from symbolic.methods.templates.moments import Moments
+from symbolic.methods.templates.moments import Moments, has_sums
 from symbolic.methods.templates.validity import vanishing
 
 METHOD = "The payoff is a record. The chance that it stays within each level was found, and summed."
@@ -66,8 +70,8 @@ class _Record:
         self.sign, self.low = signs[0], signs[0] * first
         self.high = self._highest(flow)
         self.ending = termination(flow)
-        self.within = self._chance_within(flow)
-        self.setting = flow.plain_setting()
+        self.within, self.by_levels = self._chance_within(flow)
+        self.flow, self.setting = flow, flow.plain_setting()
 
     def _highest(self, flow: Flow) -> Expr:
         """The first value, or else what some move can raise it to."""
@@ -83,7 +87,7 @@ class _Record:
                 return top
         raise Declined("the record has no bound")
 
-    def _chance_within(self, flow: Flow) -> Expr:
+    def _chance_within(self, flow: Flow) -> tuple[Expr, Martingale]:
         """For every level from `low` to below `high`, so nothing may be assumed of the level."""
         killed, level, value = flow.fork(), self.level, self.sign * self.name
         setting = killed.setting
@@ -110,20 +114,45 @@ class _Record:
         if any(guard.expr.has(level) for guard in added):
             raise Declined("the chance of a level has special cases")
         flow.setting.facts = flow.setting.facts.where(*added)
-        return replaced(written(moments.start[1], setting.facts), flow.stand_ins)
+        chance = replaced(written(moments.start[1], setting.facts), flow.stand_ins)
+        within = with_sums(chance, setting.unused)
+        below, table = Region().at_least(level, value), moments.written()
+        for at in table.keys() - {START}:
+            pieces = [Piece(piece.region & below, piece.amounts) for piece in table[at]]
+            table[at] = [*pieces, Piece(Region().at_least(value, level + 1), {})]
+        return within, Martingale(self._bounded(killed), table, self.ending)
+
+    def _bounded(self, flow: Flow) -> Flow:
+        value = self.sign * self.name
+        bounds = Region().at_least(value, self.low).at_least(self.high, value)
+        invariants = {at: x if at == START else x & bounds for at, x in flow.invariants.items()}
+        return replace(flow, invariants=invariants)
+
+    def _witness(self, paid: Expr, sums: Mapping[int, Expr]) -> Record | None:
+        if has_sums(self.by_levels.table) or has_sums(self.by_levels.table, Visits):
+            return None
+        table = {at: [Piece(Region(), {})] for at in self.by_levels.table}
+        ranked, ends = (
+            Martingale(self._bounded(self.flow), table, self.ending),
+            (self.low, self.high),
+        )
+        return Record(ranked, self.by_levels, self.sign * self.name, self.level, ends, paid, sums)
 
     def facts(self, paid: Expr) -> Iterator[Fact]:
         level, setting, moments = self.level, self.setting, dict[int, Expr]()
         side = "above" if self.sign == 1 else "below"
+        paid, sums = paid.xreplace({self.name: self.sign * level}), dict[int, Expr]()
+        low, high = (replaced(end, self.flow.stand_ins) for end in (self.low, self.high))
+        witness = self._witness(paid, sums)
         for order in range(1, setting.wanted.moments + 1):
-            power = paid.xreplace({self.name: self.sign * level}) ** order
+            power = replaced(paid, self.flow.stand_ins) ** order
             rise = tidy(power.xreplace({level: level + 1}) - power)
-            below = sympy.Sum(rise * self.within, (level, self.low, self.high - 1))
-            moments[order] = power.xreplace({level: self.high}) - below
+            sums[order] = sympy.Sum(rise * self.within, (level, low, high - 1))
+            moments[order] = power.xreplace({level: high}) - sums[order]
             lead = (
                 f"No round takes the record {side} {self.sign * level} with chance {self.within}."
                 " Summing by parts over the levels gives"
             )
             for name, value in quantities(moments, order).items():
                 working = chain(lead, subject(name, setting), (value, "by the levels"))
-                yield fact_of(name, value, setting.conditions, None, [working])
+                yield fact_of(name, value, setting.conditions, witness, [working])

@@ -9,6 +9,7 @@ from sympy import Expr
 
 from symbolic.algebra.exponentials import power, rationalised
 from symbolic.algebra.rational_functions import replaced
+from symbolic.algebra.renewal import with_sums
 from symbolic.algebra.summation import aligned
 from symbolic.core.errors import Declined
 from symbolic.engine.facts import Answer, Fact
@@ -102,7 +103,8 @@ class _Solution:
         facts, numbers = self.flow.setting.facts, self.flow.stand_ins
         found = {name: aligned(x) for name, x in quantities(self.moments.start, order).items()}
         plain = {name: replaced(shown(x, facts), numbers) for name, x in found.items()}
-        return {name: rationalised(x) if _hides_a_fraction(x) else x for name, x in plain.items()}
+        plain = {name: rationalised(x) if _hides_a_fraction(x) else x for name, x in plain.items()}
+        return {name: with_sums(x, self.flow.setting.unused) for name, x in plain.items()}
 
     def witness(self) -> Martingale:
         return Martingale(self.flow.fork(), self.moments.written(), self.ending)

@@ -9,6 +9,7 @@ from sympy import Expr
 
 from symbolic.algebra.exponentials import plain
 from symbolic.algebra.polyhedra import Region, floors_hidden, signed_factors
+from symbolic.algebra.renewal import Visits
 from symbolic.core.errors import Declined
 from symbolic.equations.assumptions import Setting
 from symbolic.equations.ranks import Termination
@@ -61,7 +62,7 @@ def _assume_slow(formula: Expr, region: Region, setting: Setting) -> None:
 
     A renewal sum is the only solution of its equations, so its growth does not matter.
     """
-    formula = formula.xreplace({each: sympy.Dummy() for each in formula.atoms(sympy.Sum)})
+    formula = formula.xreplace({each: sympy.Dummy() for each in formula.atoms(sympy.Sum, Visits)})
     powers = [p for p in formula.atoms(sympy.Pow) if not setting.is_constant(p.exp)]
     for base, exponent in (each.args for each in powers):
         least = sympy.Dummy(integer=True)

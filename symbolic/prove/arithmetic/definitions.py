@@ -8,13 +8,14 @@ from itertools import combinations, pairwise
 from symbolic.algebra.laurent import Number, Poly
 from symbolic.kernel import algebra, rules
 from symbolic.kernel.propositions import CONNECTIVES
-from symbolic.kernel.terms import REAL, ZERO, Term, equal, fits
+from symbolic.kernel.terms import REAL, ZERO, Term, equal, fits, integer, subterms
 from symbolic.prove.logic.steps import Proof, congruence
 
 MOST_STEPS = 12
 """How far apart the indices of two factorials, powers, sums or products may be, to be related."""
 
 _INDEX = {"factorial": 0, "^": 1, "sum": 2, "product": 2}
+_AT = integer("total#at")
 Family = tuple[str, tuple[Term, ...]]
 
 
@@ -39,6 +40,21 @@ def _atoms(whole: Term) -> tuple[Term, ...]:
 def is_plain(whole: Term) -> bool:
     """Whether it is made of variables alone, by arithmetic, floors, roots and tests."""
     return all(atom.op in ("variable", "floor", "sqrt", "if", "pi") for atom in atoms(whole))
+
+
+def is_total(whole: Term) -> bool:
+    """Whether it is a running total of sums of binomial terms. No search unfolds one.
+
+    Both it and each of those run from 0, and those end at its index.
+    """
+    return whole.op == "sum" and whole.args[1] is ZERO and _is_summand(whole.args[0])
+
+
+@lru_cache(maxsize=1 << 10)
+def _is_summand(function: Term) -> bool:
+    if function.loose or (inner := function(_AT)).op != "sum" or inner.args[1:] != (ZERO, _AT):
+        return False
+    return any(part.op == "factorial" for part in subterms(inner))
 
 
 def defining_facts(atom: Term) -> Iterator[Proof]:
@@ -76,7 +92,7 @@ def _neighbours(
 ) -> Iterator[tuple[Family, dict[Number, list[Term]]]]:
     """Indices that differ by constants, by that constant. Each family has its first index too."""
     groups: dict[tuple[Family, object], dict[Number, list[Term]]] = defaultdict(dict)
-    members = [atom for atom in present if atom.op in _INDEX]
+    members = [atom for atom in present if atom.op in _INDEX and not is_total(atom)]
     for atom in members:
         family = atom.op, atom.args[: _INDEX[atom.op]]
         for index in (atom.args[-1], atom.args[1] - 1 if _INDEX[atom.op] == 2 else ZERO):

@@ -16,6 +16,7 @@ from symbolic.kernel import algebra, rules
 from symbolic.kernel.games.plays import Play, variables_at
 from symbolic.kernel.terms import (
     FALSE,
+    INTEGER,
     ONE,
     ZERO,
     Term,
@@ -23,20 +24,26 @@ from symbolic.kernel.terms import (
     all_of,
     equal,
     floor,
+    fun,
     implies,
     integer,
     make,
     multiply,
     real,
     substitute,
+    subterms,
     term,
 )
 from symbolic.prove.arithmetic.arith import arith, attempt, linear
+from symbolic.prove.arithmetic.definitions import is_total
+from symbolic.prove.arithmetic.polynomials import Ring
 from symbolic.prove.arithmetic.power_laws import power_add
 from symbolic.prove.arithmetic.power_lemmas import power_bounds
 from symbolic.prove.games.cases import CaseRound
 from symbolic.prove.logic.schemas import Schema
 from symbolic.prove.logic.steps import Proof, discharged, guards
+from symbolic.prove.sums.finite_ranges import bounded
+from symbolic.prove.sums.running_totals import nothing, until
 
 CAP, CLOCK = real("cap#"), real("clock#")
 TWO = term(2)
@@ -51,6 +58,16 @@ _SUM, _PRODUCT = (
 _FLOOR = Schema((_X, _A), implies(abs(_X) <= _A, abs(floor(_X)) <= _A + 1))
 _FACE = Schema((_X, _A, _Y), implies(abs(_X) <= _A, _Y >= 1, _Y <= _X, abs(_Y) <= _A))
 _SAME = Schema((_X, _A, _Z), implies(abs(_X) <= _A, equal(_Z, _X), abs(_Z) <= _A))
+_TOTAL = Schema(
+    (_X, _Y, _Z, _A),
+    implies(
+        implies(_Y >= 0, _Y <= _Z, abs(_X) <= _A),
+        _Y <= _Z,
+        implies(_Y < 0, equal(_X, 0)),
+        *(_A <= CAP, TWO <= CAP, CAP <= CLOCK),
+        abs(_X) <= CLOCK,
+    ),
+)
 
 
 def capped(bound: Term) -> Proof:
@@ -183,8 +200,23 @@ class _Sizes:
                 return self._of_power(base, power)
             case "if", _:
                 return self._of_choice(number)
+            case "sum", (_, _, end) if is_total(number):
+                return self._of_total(number, end)
             case "floor", (first,):
                 return _FLOOR.at(first, self.bound(first), given=(self.size(first),))
+        raise Declined("the solution is not plainly bounded by a polynomial")
+
+    def _of_total(self, number: Term, end: Term) -> Proof:
+        """It is 0 below its start, and the invariant keeps its end from growing."""
+        ring, moving, known = Ring(), {*self.bounds, *self.dice}, [*map(rules.assume, self.known)]
+        gaps = (algebra.gap(x) for x in subterms(*self.known) if x.op in ("<=", "<"))
+        for top in (ring.write(ring.read(end + gap)) for gap in gaps if gap.sort is INTEGER):
+            if top.free.isdisjoint(moving) and (below := attempt(end <= top, *known)):
+                law = bounded(fun(_K, until(number, _K)), end, ZERO, top)
+                cap, early = guards(law.conclusion)[1].args[1], rules.assume(end < 0)
+                none = rules.discharge(end < 0, nothing(number, early))
+                given = (law, below, none, capped(cap), capped(TWO), rules.assume(CAP <= CLOCK))
+                return _TOTAL.at(number, end, top, cap, given=given)
         raise Declined("the solution is not plainly bounded by a polynomial")
 
     def _of_two(self, law: Schema, first: Term, second: Term, number: Term) -> Proof:

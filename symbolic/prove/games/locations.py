@@ -14,6 +14,7 @@ import sympy
 from sympy import Expr
 
 from symbolic.algebra.polyhedra import Inequality, Region
+from symbolic.algebra.renewal import Visits
 from symbolic.core.errors import Declined
 from symbolic.engine.translate import from_sympy
 from symbolic.equations.flow import Flow, variables_of
@@ -36,6 +37,7 @@ from symbolic.kernel.terms import (
 )
 from symbolic.prove.arithmetic.arith import arith
 from symbolic.prove.logic.steps import Proof, discharged, guards
+from symbolic.prove.sums.renewal_sums import with_totals
 
 Tactic = Callable[[Term, Sequence[Proof]], Proof]
 Table = Mapping[State, Sequence[Piece]]
@@ -104,7 +106,7 @@ class Location:
             return term(Fraction(value))
         if not isinstance(value, sympy.Basic):
             raise Declined("the game rules take loops whose variables are all numbers")
-        return from_sympy(value, self.names)
+        return with_totals(value, self.names)
 
     def guards(self, region: Region) -> list[Term]:
         return [self.term(guard.relation()) for guard in region.guards]
@@ -125,9 +127,11 @@ class Location:
         return prove
 
     def _knives(self, table: Table) -> Iterator[Inequality]:
+        """Renewal sums are summed over all the faces at once, which needs no cell for each."""
         yield from (guard for piece in self.pieces for guard in piece.region.guards)
         known = self.flow.known(self.at)
-        for move in self.flow.out_of(self.at):
+        renews = any(x.has(Visits) for piece in self.pieces for x in piece.amounts.values())
+        for move in () if renews else self.flow.out_of(self.at):
             yield from (guard for each in instances(move) for guard in each.region.guards)
             for piece in table[move.target] if move.target else [Piece(Region(), {})]:
                 there = known & move.region & piece.region.replace(move.update)

@@ -31,14 +31,14 @@ from symbolic.prove.failure import Unproved
 from symbolic.prove.games.best_values import best_value
 from symbolic.prove.games.growth import CAP, CLOCK, TWO, capped
 from symbolic.prove.games.locations import Location
-from symbolic.prove.games.obligations import Game, Obligations, by_arithmetic, for_all
+from symbolic.prove.games.obligations import Game, Group, Obligations, by_arithmetic, for_all
 from symbolic.prove.games.rounds import holds, refuted, settle
 from symbolic.prove.games.written import written
 from symbolic.prove.logic.schemas import Schema
 from symbolic.prove.logic.steps import Proof, discharged, rewritten, symmetry
 from symbolic.prove.outline import Break, Part, explain, outline_of, say
 
-_X, _C, _TALLY = real("x"), real("c"), real("tally#")
+_X, _C, TALLY = real("x"), real("c"), real("tally#")
 _SINKS = Schema((_X, _C), implies(_X < 0, -1 / _X <= _C, _C * _X <= -1))
 
 
@@ -60,7 +60,7 @@ def _by_cases(game: Game, fact: Fact) -> Proof:
         if game.play.program.has_choices:
             found = best_value(Obligations(game, table, known), value)
         else:
-            found = _Moments(game, table, known).of(fact.quantity, value)
+            found = Moments(game, table, known).of(fact.quantity, value)
         if supposed:
             outline.extend([Break(), say("Suppose that {}.", all_of(*supposed))])
         outline.extend(outline_of(found) or ())
@@ -80,7 +80,7 @@ def _by_cases(game: Game, fact: Fact) -> Proof:
     return explain(rules.tautology(goal, *cases, usual) if cases else usual, *outline)
 
 
-class _Moments(Obligations):
+class Moments(Obligations):
     def of(self, quantity: str, formula: Term) -> Proof:
         """That the quantity equals the formula."""
         order, game = order_of(quantity), self.game.term
@@ -105,9 +105,10 @@ class _Moments(Obligations):
             {at: comb(order, j) * x if j else x for at, x in self.moments(order - j).items()}
             for j in range(order)
         ]
-        claims = self.claims([*lower, dict.fromkeys(self.locations, ONE)])
+        coefficients = [*lower, dict.fromkeys(self.locations, ONE)]
+        claims = self.claims(coefficients)
         game, power = self.game.term, term(order)
-        groups = [self.everywhere(by_arithmetic), for_all(_TALLY, self.everywhere(self.solves))]
+        groups = [self.everywhere(by_arithmetic), for_all(TALLY, self.solution(coefficients))]
         match self.witness.ending.reason:
             case "descent":
                 law = games.moment_by_descent(game, claims, power)
@@ -126,6 +127,9 @@ class _Moments(Obligations):
                     for_all(CLOCK, self.each(growth.prove)),
                 ]
         return self.concluded(law, *([group] for group in groups))
+
+    def solution(self, coefficients: Sequence[Mapping[int, Term]]) -> Group:
+        return self.everywhere(self.solves)
 
     def listed(self) -> tuple[Term, ...]:
         """The values of the variables that are not whole."""

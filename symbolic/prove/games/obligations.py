@@ -10,6 +10,8 @@ from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
+from symbolic.algebra.rational_functions import replaced
+from symbolic.algebra.renewal import Visits
 from symbolic.core.errors import Declined
 from symbolic.engine.translate import from_sympy
 from symbolic.engine.witnesses import Martingale
@@ -27,6 +29,7 @@ from symbolic.kernel.terms import (
     subterms,
 )
 from symbolic.prove.arithmetic.arith import arith, attempt, linear
+from symbolic.prove.arithmetic.definitions import atoms, is_total
 from symbolic.prove.arithmetic.power_identities import identity
 from symbolic.prove.arithmetic.power_lemmas import power_at_most
 from symbolic.prove.games.cases import stages
@@ -36,6 +39,7 @@ from symbolic.prove.games.rounds import holds, settle
 from symbolic.prove.logic.schemas import Schema
 from symbolic.prove.logic.steps import Proof, discharged, guards, instance
 from symbolic.prove.sums.partial_sums import with_partial_sums
+from symbolic.prove.sums.renewal_sums import as_totals, by_renewal
 
 Group = Callable[[int, Term], Proof]
 """Proves one kind of obligation, for the round at a point."""
@@ -103,10 +107,17 @@ class Obligations:
     def restated(self, proof: Proof, formula: Term) -> Proof:
         """An equation, with the formula for its right side, which is the table's at the start."""
         (left, value), (start,) = proof.conclusion.args, self.locations[START.point]
-        same = self.suppose(
-            implies(*start.conditions, equal(value, formula)), start.tactic(self.solves)
-        )
-        return linear(equal(left, formula), proof, self.under(start, same))
+        plain = self.in_totals(formula, start)
+        goal = implies(*start.conditions, equal(value, plain.conclusion.args[1]))
+        same = self.suppose(goal, start.tactic(self.solves))
+        return linear(equal(left, formula), proof, self.under(start, same), plain)
+
+    def in_totals(self, formula: Term, start: Location) -> Proof:
+        """The formula with each renewal sum as the table has it."""
+        flow, known = self.witness.flow, list(map(rules.assume, self.given))
+        amounts = (x for piece in start.pieces for x in piece.amounts.values())
+        counts = {replaced(c, flow.stand_ins) for x in amounts for c in x.atoms(Visits)}
+        return as_totals(formula, counts, known)
 
     def under(self, location: Location, proof: Proof) -> Proof:
         met = [self.suppose(each, by_arithmetic) for each in location.conditions]
@@ -125,7 +136,7 @@ class Obligations:
             met.append(
                 rules.tautology(goal, capped(TWO)) if large else self.suppose(goal, by_arithmetic)
             )
-        return _with_cap_chosen(rules.modus_ponens(law, *met))
+        return with_cap_chosen(rules.modus_ponens(law, *met))
 
     def each(self, group: Group) -> Group:
         """For all values of a round's variables."""
@@ -163,13 +174,17 @@ class Obligations:
     def solves(self, goal: Term, facts: Sequence[Proof]) -> Proof:
         """The sums over faces are closed. Those in the table stay, and are only stepped along."""
         faces = {part.args[0] for part in subterms(goal) if part.op == "sum"}
-        return with_partial_sums(goal, faces & self.summands, facts, _balances)
+        return with_partial_sums(goal, faces & self.summands, facts, balances)
 
     @cached_property
     def summands(self) -> set[Term]:
         here = [at for locations in self.locations.values() for at in locations]
         formulas = (at.term(x) for at in here for p in at.pieces for x in p.amounts.values())
-        return {part.args[0] for part in subterms(*formulas) if part.op == "sum"}
+        return {
+            part.args[0]
+            for part in subterms(*formulas, enter=lambda x: not is_total(x))
+            if part.op == "sum" and not is_total(part)
+        }
 
 
 def for_all(name: Term, group: Group) -> Group:
@@ -192,14 +207,25 @@ def _falling_powers(goal: Term, facts: Sequence[Proof]) -> Iterator[Proof]:
                 yield power_at_most(base, exponent, span[count - 1], *facts)
 
 
-def _balances(goal: Term, facts: Sequence[Proof]) -> Proof:
+def balances(goal: Term, facts: Sequence[Proof]) -> Proof:
     facts = [*facts, *_falling_powers(goal, facts)]
     sides = [settle(side, *facts) for side in goal.args]
-    plain = identity(equal(*(side.conclusion.args[1] for side in sides)), *facts)
-    return linear(goal, plain, *sides)
+    plain = equal(*(side.conclusion.args[1] for side in sides))
+    renews = any(map(is_total, subterms(plain)))
+    return linear(goal, _renews(plain, facts) if renews else identity(plain, *facts), *sides)
 
 
-def _with_cap_chosen(proof: Proof) -> Proof:
+def _renews(goal: Term, facts: Sequence[Proof]) -> Proof:
+    """The division must see every total, so none may stay under a test."""
+    choices = (x for x in atoms(goal) if x.op == "if" and any(map(is_total, subterms(x))))
+    if (choice := next(choices, None)) is None:
+        return by_renewal(goal, facts)
+    cases = (choice.args[0], ~choice.args[0])
+    proofs = (rules.discharge(x, balances(goal, [*facts, rules.assume(x)])) for x in cases)
+    return rules.tautology(goal, *proofs)
+
+
+def with_cap_chosen(proof: Proof) -> Proof:
     bounds = [each.args[0] for each in proof.hypotheses if CAP in each.free]
     general = discharged(proof, [bound <= CAP for bound in bounds])
     cap = add(*map(abs, bounds))

@@ -125,3 +125,18 @@ CAP = Principle(
     mean of at most $B(x)$. So monotone convergence, for each sign, shows that the left side tends
     to the mean payoff.""",
 )
+
+RENEWAL = Principle(
+    "renewal-sums",
+    "Renewal sums",
+    r"""Let $D(w) = 1 - \sum_i a_i w^{e_i}$, with $e_1 = 1$ and every $e_i \ge 1$. Write
+    $h_{j,r}(m)$ for the coefficient of $w^m$ in $(1 - w)^{-j} D(w)^{-r}$, which is 0 if $m < 0$,
+    and $h_j$ for $h_{j,1}$. Then
+    $$h_{j+1,r}(m) = \sum_{i \le m} h_{j,r}(i), \qquad
+    h_{j,r}(m) = \sum_i a_i h_{j,r}(m - e_i) + h_{j,r-1}(m).$$
+    If $D$ has one term, $h_{0,r}(m) = \binom{m + r - 1}{m} a_1^m$. A further term $a w^e$ turns
+    that into $\sum_k \binom{k + r - 1}{k} a^k h_{0,r+k}(m - e k)$.""",
+    r"""The two equations compare the coefficients after a multiplication by $1/(1 - w)$ and by
+    $D$. The formulas are the binomial series of $(1 - a_1 w)^{-r}$, and of $(D - a w^e)^{-r}$ in
+    powers of $a w^e$.""",
+)

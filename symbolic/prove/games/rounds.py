@@ -29,11 +29,12 @@ from symbolic.kernel.terms import (
     make,
     multiply,
     substitute,
+    subterms,
     sum_over,
     term,
 )
 from symbolic.prove.arithmetic.arith import arith, attempt
-from symbolic.prove.arithmetic.definitions import atoms
+from symbolic.prove.arithmetic.definitions import atoms, is_total
 from symbolic.prove.failure import Unproved
 from symbolic.prove.logic.steps import (
     Fact,
@@ -229,7 +230,7 @@ class _Setting:
         if whole.op == "if":
             return self.settle_if(whole)
         if whole.op == "sum":
-            return self.settle_sum(whole)
+            return None if is_total(whole) else self.settle_sum(whole)
         if not whole.args or not (algebra.is_arithmetic(whole) or whole.op == "floor"):
             return None
         simple, equations = self.settled(whole)
@@ -261,7 +262,7 @@ class _Setting:
         return rules.tautology(equal(whole, simple), *proofs)
 
     def settle_sum(self, whole: Term) -> Proof:
-        if _small(whole.args[2] - whole.args[1] + 1):
+        if _small(whole.args[2] - whole.args[1] + 1) and not _has_totals(whole):
             return self.further(expand_sum(whole))
         try:
             return _closed(whole, self.facts)
@@ -303,6 +304,11 @@ def _closed_supposing(whole: Term, suppositions: tuple[Term, ...]) -> Proof:
 
 
 _FACE = integer("face#any")
+
+
+def _has_totals(whole: Term) -> bool:
+    """Those are summed by parts, however few the faces are."""
+    return any(map(is_total, subterms(whole.args[0](_FACE))))
 
 
 def _small(size: Term) -> int | None:

@@ -10,7 +10,7 @@ import sympy
 
 from symbolic.core.errors import NoAnswer
 from symbolic.core.rounds import Go, Round, Stuck, Test, Throw, nodes
-from symbolic.engine.translate import with_notation
+from symbolic.engine.translate import Special, with_notation
 from symbolic.kernel import rules
 from symbolic.kernel.terms import Term
 from symbolic.prove.arithmetic.arith import attempt
@@ -37,15 +37,19 @@ def collected(whole: Formula, *names: Formula) -> Formula:
     return sympy.collect(sympy.expand(whole), symbols, sympy.factor)
 
 
-def as_formula(whole: Term) -> Formula:
+def as_formula(whole: Term, named: Special = lambda _: None) -> Formula:
     def special(part: Term) -> Formula:
+        if (letter := named(part)) is not None:
+            return letter
         if part.op == "variable":
             return sympy.Symbol(part.data[0])
         if part.op != "if":
             return None
         test, then, otherwise = part.args
         if test.op in ("<", "<=") and set(test.args) == {then, otherwise}:
-            return (sympy.Min if then is test.args[0] else sympy.Max)(*map(as_formula, test.args))
+            return (sympy.Min if then is test.args[0] else sympy.Max)(
+                *(as_formula(side, named) for side in test.args)
+            )
         return None
 
     return with_notation(whole, special)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import sympy
 
+from symbolic.engine.witnesses import Record
 from symbolic.kernel import games
 from symbolic.kernel.terms import ZERO, Term
 from symbolic.prove.games import principles
@@ -41,7 +42,7 @@ def by_ranks(
     means = [
         games.Attained(c.point, c.variables, c.invariant, c.coefficients[0], ZERO) for c in claims
     ]
-    rounds = Rounds(game, means, given)
+    rounds = Rounds(game, means, given, (x for each in moments for x in each.values()))
     if rounds.points:
         yield from (*rounds.states(), *rounds.means(optimal=rounds.has_choices))
         yield from _higher(rounds, moments)
@@ -55,6 +56,15 @@ def by_ranks(
         yield say("The variance is the second less the square of the first.")
     else:
         yield say("The formula is that of order {} at the start of play.", len(moments))
+
+
+def by_levels(record: Record) -> Iterator[Part]:
+    yield say(
+        "The payoff depends only on a record, which never goes back. For each level {}, the chance"
+        " that the record ends within it solves the equations of a round. So does any sum of those"
+        " chances over the levels, and this is how the solution below is checked, term by term.",
+        record.level,
+    )
 
 
 def _higher(rounds: Rounds, moments: Sequence[Mapping[int, Term]]) -> Iterator[Part]:

@@ -29,6 +29,7 @@ from symbolic.prove.games.written_formulas import (
     settled,
     substituted,
 )
+from symbolic.prove.games.written_renewal import Sums
 from symbolic.prove.logic.steps import Proof
 from symbolic.prove.outline import Lines, Part, say
 
@@ -36,12 +37,19 @@ from symbolic.prove.outline import Lines, Part, say
 class Rounds:
     """The claims of a rule, in variables that a reader can tell from those of the statement."""
 
-    def __init__(self, game: Term, claims: Sequence[games.Attained], given: Iterable[Term]) -> None:
+    def __init__(
+        self,
+        game: Term,
+        claims: Sequence[games.Attained],
+        given: Iterable[Term],
+        higher: Iterable[Term] = (),
+    ) -> None:
         self.play, self.given = games.Play.of(game), list(map(rules.assume, given))
         around = (game, *(fact.conclusion for fact in self.given))
         self.taken = {each.data[0] for part in around for each in part.free}
         self.renamed: dict[str, str] = {}
         self.claims = {claim.point: claim for claim in claims}
+        self.sums = Sums([*(claim.mean for claim in claims), *higher])
         self.variables = {claim.point: self._variables(claim) for claim in claims}
         self.trees = {point: pruned(self._round(point), self.facts(point)) for point in self.claims}
         targets = {leaf.point for tree in self.trees.values() for leaf in onward(tree)}
@@ -97,7 +105,8 @@ class Rounds:
 
     def expression(self, part: Term) -> Formula:
         faces = (each for each in part.free if each.data[0].startswith(FACE))
-        return as_formula(substitute(part, {k: integer(self.index(k).name) for k in faces}))
+        plain = substitute(part, {k: integer(self.index(k).name) for k in faces})
+        return self.sums.shortened(as_formula(plain, self.sums.special))
 
     def index(self, face: Term) -> Formula:
         earlier: list[str] = []
@@ -202,6 +211,7 @@ class Rounds:
     def means(self, optimal: bool = False) -> Iterator[Part]:
         """V, with Bellman's equation for the strategy or, if it is `optimal`, for the best."""
         formulas = self.definitions("V", {at: self.claims[at].mean for at in self.points})
+        yield from self.sums.introduced()
         if self.ends_at_once and not optimal:
             yield say("Such a round ends the game, with the mean payoff")
             yield from (Lines(formulas), say("."))

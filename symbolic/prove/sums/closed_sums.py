@@ -22,7 +22,8 @@ from symbolic.kernel.terms import (
     term,
 )
 from symbolic.prove.arithmetic.arith import arith, attempt, linear
-from symbolic.prove.arithmetic.definitions import atoms
+from symbolic.prove.arithmetic.combinations import added_up
+from symbolic.prove.arithmetic.definitions import atoms, is_total
 from symbolic.prove.arithmetic.polynomials import Ring
 from symbolic.prove.logic.steps import (
     Fact,
@@ -36,7 +37,8 @@ from symbolic.prove.logic.steps import (
     replaced,
 )
 from symbolic.prove.outline import explain, say
-from symbolic.prove.sums.finite_sums import over, parts_of, split, sum_arith
+from symbolic.prove.sums.finite_sums import collapsed, over, parts_of, split, sum_arith
+from symbolic.prove.sums.running_totals import Totals, by_parts
 
 Facts = Sequence[Proof]
 Solver = Callable[[Term, Facts], Proof]
@@ -96,7 +98,7 @@ def _simplified(number: Term, facts: Facts) -> Proof:
     ring = Ring()
     poly = ring.read(number)
     solvers: dict[str, Solver] = {"if": _decided, "sum": _closed}
-    present = (ring.terms[symbol] for symbol in sorted(poly.symbols()))
+    present = (ring.terms[s] for s in sorted(poly.symbols()) if not is_total(ring.terms[s]))
     equations = [solvers[atom.op](atom, facts) for atom in present if atom.op in solvers]
     return _collected(number, [e for e in equations if e.conclusion.args[0] is not right_side(e)])
 
@@ -166,6 +168,8 @@ def _closed(whole: Term, facts: Facts) -> Proof:
     varying = [each for each in varying if each is not k or k in algebra.denominators(form)]
     if not varying:
         return _polynomial(whole, k, rules.discharge(in_range.conclusion, summand), facts)
+    if all(map(is_total, varying)):
+        return _by_parts(whole, k, rules.discharge(in_range.conclusion, summand), facts)
     if all(atom.op == "^" and k not in atom.args[0].free for atom in varying):
         from symbolic.prove.sums.geometric_sums import geometric_sum  # It needs sympy.
 
@@ -244,6 +248,19 @@ def _polynomial(whole: Term, k: Term, summand: Proof, facts: Facts) -> Proof:
         why=lambda index, _: [instance(summand, {k: index})],
         antidifference=lambda index: -rising(index),
     )
+
+
+def _by_parts(whole: Term, k: Term, summand: Proof, facts: Facts) -> Proof:
+    """The same, where the term is linear in running totals."""
+    ring, form = Ring(), summand.conclusion.args[1].args[1]
+    plain, falling = by_parts(form, k, ring)
+    falling = fun(k, falling - ring.write(_antidifference(plain, ring.symbol(k, k))))
+    step = Totals([], Ring()).balanced(equal(form, falling(k) - falling(k + 1)))
+    inside = summand.conclusion.args[0]
+    plain_term = rules.modus_ponens(summand, rules.assume(inside))
+    each = added_up(equal(whole.args[0](k), right_side(step)), [(1, plain_term), (1, step)])
+    found = collapsed(whole, k, falling, rules.discharge(inside, each), facts)
+    return added_up(equal(whole, ring.write(ring.read(right_side(found)))), [(1, found)])
 
 
 def _antidifference(poly: Poly, symbol: int) -> Poly:

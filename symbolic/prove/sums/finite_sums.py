@@ -7,11 +7,26 @@ from symbolic.algebra.laurent import Number, Poly, powers
 from symbolic.core.errors import BadInput
 from symbolic.engine.term_text import shown
 from symbolic.kernel import algebra, rules
-from symbolic.kernel.terms import ONE, ZERO, Like, Term, add, equal, fun, implies, make, term
+from symbolic.kernel.terms import (
+    ONE,
+    ZERO,
+    Like,
+    Term,
+    add,
+    all_of,
+    equal,
+    fun,
+    implies,
+    integer,
+    make,
+    term,
+)
 from symbolic.prove.arithmetic.arith import arith, linear
+from symbolic.prove.arithmetic.combinations import added_up
 from symbolic.prove.arithmetic.definitions import atoms
 from symbolic.prove.arithmetic.polynomials import Ring
 from symbolic.prove.failure import Unproved
+from symbolic.prove.logic.schemas import Schema
 from symbolic.prove.logic.steps import (
     Fact,
     Proof,
@@ -32,6 +47,8 @@ MOST_SPARE = 3
 """By how many terms the ends of two sums may differ, for them to be compared term by term."""
 Why = Callable[[Term, Proof], Iterable[Fact]]
 """Given an index and the fact that it is in range, gives facts about the terms at that index."""
+_LOW, _HIGH = integer("low"), integer("high")
+_EMPTY_OR_NOT = Schema((_LOW, _HIGH), (_LOW - 1 <= _HIGH) | (_HIGH < _LOW))
 
 
 def parts_of(whole: Term) -> tuple[Term, Term, Term]:
@@ -140,7 +157,8 @@ class Termwise:
         )
         claim = make(relation, self.summand, bound(k) - bound(k + 1) if antidifference else ZERO)
         each = arith(claim, in_range, *self.facts, *reasons, **hints)
-        total = _summed(self, relation, bound, discharged(each, [in_range.conclusion]))
+        general = discharged(each, [in_range.conclusion])
+        total = _summed(self.weights, (k, self.low, self.high), relation, bound, general)
         proof = arith(self.goal, total, *self._first_terms(), *self.facts, **hints)
         if proof in self.facts:
             return proof
@@ -241,16 +259,46 @@ def _linear_parts(ring: Ring, poly: Poly, quantities: Container[Term]) -> dict[T
     return parts
 
 
-def _summed(sums: Termwise, relation: str, bound: Term, each: Proof) -> Proof:
+def cancelling(weighted: Sequence[tuple[Term, Term]], k: Term, each: Proof) -> Proof:
+    """`Σ weight·sum = 0`, for sums over one range, with no search.
+
+    `each` says the same of their terms at k, and may suppose `low ≤ k` and `k ≤ high`.
+    """
+    _, low, high = parts_of(weighted[0][1])
+    goal, bounds = equal(add(*(w * whole for w, whole in weighted)), 0), [low <= k, k <= high]
+    general = rules.tautology(implies(all_of(*bounds), each.conclusion), discharged(each, bounds))
+    weights = [(weight, whole.args[0]) for weight, whole in weighted]
+    total = _summed(weights, (k, low, high), "=", fun(k, ZERO), general)
+    some, none = rules.assume(low - 1 <= high), rules.assume(high < low)
+    usual = added_up(goal, [(1, rules.modus_ponens(total, some, linear(high <= high)))])
+    empty = ((w, rules.modus_ponens(rules.cite("sum_empty", *x.args), none)) for w, x in weighted)
+    cases = discharged(usual, [some.conclusion]), discharged(added_up(goal, empty), [high < low])
+    return rules.tautology(goal, *cases, _EMPTY_OR_NOT.at(low, high))
+
+
+def collapsed(whole: Term, k: Term, falling: Term, each: Proof, facts: Sequence[Proof]) -> Proof:
+    """`sum = H(low) − H(high + 1)`, where `each` says that a term in range is H(k) − H(k + 1)."""
+    function, low, high = parts_of(whole)
+    total = _summed([(ONE, function)], (k, low, high), "=", falling, each)
+    return rules.modus_ponens(total, arith(low - 1 <= high, *facts), linear(high <= high))
+
+
+def _summed(
+    weights: Sequence[tuple[Term, Term]],
+    limits: tuple[Term, Term, Term],
+    relation: str,
+    bound: Term,
+    each: Proof,
+) -> Proof:
     """The induction that adds up a termwise fact. It is guarded by `low − 1 ≤ high`."""
-    k, low, high = sums.k, sums.low, sums.high
+    k, low, high = limits
 
     def upto(last: Term) -> Term:
-        total = add(*(_times(weight, make("sum", f, low, last)) for weight, f in sums.weights))
+        total = add(*(_times(weight, make("sum", f, low, last)) for weight, f in weights))
         return make(relation, total, bound(low) - bound(last + 1))
 
     def unfolded(name: str, last: Term, *known: Proof) -> list[Proof]:
-        lemmas = [rules.cite(name, f, low, last) for _, f in sums.weights]
+        lemmas = [rules.cite(name, f, low, last) for _, f in weights]
         guard = linear(lemmas[0].conclusion.args[0], *known)
         return [rules.modus_ponens(lemma, guard) for lemma in lemmas]
 
