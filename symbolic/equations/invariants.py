@@ -25,11 +25,15 @@ def invariants_of(edges: Sequence[Edge], setting: Setting) -> dict[State, Region
     for members, _, inner in parts_of(locations, edges):
         for location in members:
             own = [edge for edge in inner if edge.source == location]
-            needed = [g for g in _tests(own) if all(g in e.move.region.guards for e in own)]
+            needed = [g for g in _tests(own) if all(e.move.region.implies(g) for e in own)]
             hoped[location] = [each for guard in needed for each in _loosened(guard, inner)]
             if not needed and all(edge.target == location for edge in own):
                 after = (guard for edge in own[:1] for guard in edge.ensured())
                 hoped[location] = [g for g in after if all(g in e.ensured() for e in own)]
+            if own and not needed:
+                ending = [edge for edge in edges if edge.source == location and not edge.target]
+                tests = _tests(ending)
+                hoped[location] += [g for g in tests if Inequality.of(-g.expr) in tests]
             failing = [edge for edge in edges if edge.source == location and edge.move.fails]
             hoped[location] += [guard.negated for guard in _tests(failing)]
     shared = [each for guards in hoped.values() for each in guards if _is_of_state(each.expr)]

@@ -309,5 +309,6 @@ _SYMBOLIC: dict[str, Callable[..., Value]] = {
     "dict": _table,
     "{}": lambda r, *members: Members(members),
     ".count": lambda r, values, item: sum(_equal(r, item, other) for other in _items(values)),
+    ".extend": lambda r, row, more: _concretely(".extend", written_out(row), written_out(more)),
     ".append": lambda r, row, item: _concretely(".append", written_out(row), item),
 }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass
 from itertools import permutations, product
 
@@ -20,6 +20,8 @@ from symbolic.equations.assumptions import MOST_RESIDUES, Setting
 
 MOST_CELLS = 400
 NARROW = 2
+Summing = Callable[[Expr, Symbol, Expr, Expr, Region], Expr]
+"""Takes a term, its index, the first and the last, and what is known."""
 
 
 @dataclass(frozen=True)
@@ -42,18 +44,18 @@ def substitute(expr: Expr, changes: Mapping[Expr, Expr]) -> Expr:
     return charge(replaced(expr, changes), 10).replace(sympy.floor, floor)
 
 
-def sum_out(piece: Piece, faces: Iterable[Symbol]) -> list[Piece]:
+def sum_out(piece: Piece, faces: Iterable[Symbol], summing: Summing = closed_sum) -> list[Piece]:
     """Sum over every integer value of the faces. The pieces that come back add up to the sum."""
     pieces = [piece]
     for face in faces:
-        pieces = merged(smaller for part in pieces for smaller in _sum_over(part, face))
+        pieces = merged(smaller for part in pieces for smaller in _sum_over(part, face, summing))
     return pieces
 
 
-def _sum_over(piece: Piece, face: Symbol) -> Iterator[Piece]:
+def _sum_over(piece: Piece, face: Symbol, summing: Summing) -> Iterator[Piece]:
     if (modulus := _period(piece, face)) > 1:
         for residue in range(modulus):
-            yield from _sum_over(piece.replace({face: modulus * face + residue}), face)
+            yield from _sum_over(piece.replace({face: modulus * face + residue}), face, summing)
         return
     lows, highs, others = _bounds(piece.region.pruned(), face)
     if (only := next((low for low in lows if low in highs), None)) is not None:
@@ -68,7 +70,7 @@ def _sum_over(piece: Piece, face: Symbol) -> Iterator[Piece]:
         if region.empty:
             continue
         sums = {
-            key: closed_sum(amount, face, lows[i], highs[j], region)
+            key: summing(amount, face, lows[i], highs[j], region)
             for key, amount in piece.amounts.items()
         }
         yield Piece(region, sums)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import cache
 
-from sympy import Basic, Expr, S
+from sympy import Basic, Expr, S, Symbol
 
 from symbolic.algebra.bounds import Amount
 from symbolic.algebra.exponentials import plain, written
@@ -110,9 +110,9 @@ def _reach(name: str, formula: Expr, last: int, setting: Setting, solved: Solver
     return n <= last
 
 
-def _formula(terms: dict[int, Fraction], setting: Setting) -> Expr | None:
+def formula_for(terms: dict[int, Fraction], n: Symbol) -> Expr | None:
     """One of the kinds that `guess` knows, or else the solution of a recurrence that fits."""
-    ((n, _),), first = setting.witness.items(), min(terms)
+    first = min(terms)
     if (found := guess(terms, n)) is not None or (rule := first_order(terms, n)) is None:
         return found
     known = Region().at_least(n, S(first))
@@ -131,7 +131,7 @@ def _fitted(name: str, games: dict[int, Solved], setting: Setting, solved: Solve
     terms = {size: value for size, value in values.items() if isinstance(value, Fraction)}
     for skipped in LATE_STARTS if len(terms) == len(games) else ():
         tail = dict(list(terms.items())[skipped:])
-        if len(tail) > 2 * SPARE and (found := _formula(tail, setting)) is not None:
+        if len(tail) > 2 * SPARE and (found := formula_for(tail, n)) is not None:
             reach = _reach(name, found, max(tail), setting, solved)
             where = (n >= min(tail),) if reach is S.true else (n >= min(tail), reach)
             sizes = f"{n} = {min(tail)}, …, {max(tail)}"

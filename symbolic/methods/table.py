@@ -9,6 +9,8 @@ ONE_CHOICE = "equations.stopping_problem:stopping_problems"
 DECISIONS = "equations.decisions:decisions"
 HORIZON = "equations.horizon:horizons"
 WALKS = "equations.walks:walks"
+LATTICE = "equations.lattice:lattices"
+WORK_LIST = "equations.work_list:work_lists"
 
 GUESS = "a guess"
 WALK = Method("a walk to an edge", "formulas", "methods.walks.solver:solve", WALKS, 1)
@@ -39,6 +41,9 @@ METHODS = (
     Method("a record", "formulas", "methods.templates.records:solve", LOOPS, 1),
     Method("an equal game", "formulas", "methods.rewriting:solve", symbols=1),
     Method("a first-order recurrence", "formulas", "methods.first_order:solve", ONE_INDEX, 1),
+    Method("a work list", "formulas", "methods.work_list:solve", WORK_LIST, 1),
+    Method("a guessed template", "formulas", "methods.templates.solver:by_guessing", LOOPS, 1),
+    Method("paths on a lattice", "formulas", "methods.lattice.solver:solve", LATTICE, 1),
     Method("backward induction", "formulas", "methods.backward_induction:solve", HORIZON, 1),
     Method("policy iteration", "formulas", "methods.policy_iteration:solve", DECISIONS, 1),
     Method("a finite system", "formulas", "methods.finite_system:solve", LISTED, 1),

@@ -30,8 +30,8 @@ from symbolic.methods.templates.elimination import Elimination, Table
 class Moments:
     """The pieces of `table` have an amount for each order. Order 0 is the weight of all plays."""
 
-    def __init__(self, flow: Flow) -> None:
-        self.flow, self.solver = flow, Elimination(flow)
+    def __init__(self, flow: Flow, solver: type[Elimination] = Elimination) -> None:
+        self.flow, self.solver = flow, solver(flow)
         self.onward = [edge for edge in flow.edges if edge.target]
         self.table: Table = {at: self.solver.cells(at, ()) for at in flow.invariants}
         self.start: dict[Any, Expr] = {}

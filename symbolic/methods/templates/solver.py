@@ -17,21 +17,35 @@ from symbolic.engine.witnesses import Martingale
 from symbolic.equations.flow import Edge, Flow
 from symbolic.equations.ranks import Termination, termination
 from symbolic.methods.moments import fact_of, quantities, told
+from symbolic.methods.templates.elimination import Elimination
+from symbolic.methods.templates.guessed import Guessing
 from symbolic.methods.templates.moments import Moments, has_sums, shown
 from symbolic.methods.templates.validity import vanishing
 
 METHOD = "Each loop was solved for a template in its variables, and the solution was substituted."
+GUESSED = (
+    "A formula was fitted to each loop's values, and shown by substitution to be the solution."
+)
 
 
-def solve(reading: Flow) -> Answer:
+def by_guessing(reading: Flow) -> Answer:
+    if not all(symbol.is_integer for symbol in reading.setting.witness):
+        raise Declined("a formula is only guessed in whole-numbered parameters")
+    chances = (move.chance for _, move in reading.edges)
+    if all(map(reading.setting.is_constant, chances)):
+        raise Declined("no chance varies with the state, so the templates leave nothing to guess")
+    return replace(solve(reading, Guessing), method=GUESSED)
+
+
+def solve(reading: Flow, solver: type[Elimination] = Elimination) -> Answer:
     """The order 0 stands for the generating function. A later order may fail alone."""
     flow = reading.fork()
     ending, wanted = termination(flow), flow.setting.wanted
-    facts, setting, general = list[Fact](), None, _Solution(flow.fork(), ending)
+    facts, setting, general = list[Fact](), None, _Solution(flow.fork(), ending, solver)
     for order in (*range(1, wanted.moments + 1), *[0] * wanted.pgf):
         try:
             if order == 0:
-                general = _Solution(_marked(flow, ending), ending)
+                general = _Solution(_marked(flow, ending), ending, solver)
             if order <= general.moments.order + 1:
                 facts += general.facts(order)
         except Declined:
@@ -64,8 +78,8 @@ def _marked(flow: Flow, ending: Termination) -> Flow:
 class _Solution:
     """Where a denominator vanishes inside the conditions, the flow is solved again."""
 
-    def __init__(self, flow: Flow, ending: Termination) -> None:
-        self.flow, self.ending, self.moments = flow, ending, Moments(flow)
+    def __init__(self, flow: Flow, ending: Termination, solver: type[Elimination]) -> None:
+        self.flow, self.ending, self.moments = flow, ending, Moments(flow, solver)
         self.special: dict[Expr, _Solution] = {}
 
     def facts(self, order: int) -> list[Fact]:
@@ -90,7 +104,8 @@ class _Solution:
         if facts.shows(factor) or facts.shows(-factor) or not (point := _root_of(factor)):
             return False
         if factor not in self.special:
-            self.special[factor] = _Solution(self.flow.replace(point), self.ending)
+            solver = type(self.moments.solver)
+            self.special[factor] = _Solution(self.flow.replace(point), self.ending, solver)
         there = self.special[factor]
         try:
             there.moments.reach(order)

@@ -1,0 +1,1 @@
+"""Two counters that race, as paths on a lattice."""
