@@ -21,8 +21,9 @@ from symbolic.api.probability import (
     variance_nonneg,
 )
 from symbolic.api.rayleigh import Rayleigh
-from symbolic.api.tactics import OneChoice, by_solver
+from symbolic.api.tactics import OneChoice, by_formula, by_solver
 from symbolic.api.theorem import Theorem, theorem
+from symbolic.engine.binomials import binomial
 from symbolic.kernel import games
 from symbolic.kernel.rules import assume, cite
 from symbolic.kernel.terms import (
@@ -78,6 +79,8 @@ __all__ = [
     "arith",
     "as_expectation",
     "assume",
+    "binomial",
+    "by_formula",
     "by_solver",
     "calc",
     "chebyshev",

@@ -1,4 +1,4 @@
-"""Push your luck: when to stop with any die, and what the game is worth with ten faces."""
+"""Push your luck: when to stop and what the game is worth, with any die and with ten faces."""
 
 from symbolic.proving import lazily
 
@@ -12,6 +12,7 @@ THEOREMS = (
     "value_eq_res",
     "tie_at_threshold",
     "random_value_eq",
+    "value_eq_sum",
     "value_eq",
     "threshold_optimal",
     "next_threshold_optimal",

@@ -18,9 +18,9 @@ _BATCHES = 10
 _ABSTRACT = """
 A player adds up rolls of a die, and may stop at will once the total reaches a minimum, but the top
 face loses everything. Looking one roll ahead suggests where to stop. We prove that this is optimal
-among all strategies, for any number of faces. For ten faces we give the exact value, the law of the
-payoff, and what other ways of playing are worth. As the die grows, we expand the value and find the
-limit law.
+among all strategies, for any number of faces, and give the value as a sum. For ten faces we give
+the exact value, the law of the payoff, and what other ways of playing are worth. As the die grows,
+we expand the value and find the limit law.
 """
 _INTRODUCTION = r"""
 A die with $f$ faces is rolled again and again, and the faces are added up. If the top face shows,
@@ -35,8 +35,8 @@ from which to argue backwards. [#stop-optimal-iff] closes the gap, for every $f$
 Its proof finds a function of the total that no roll raises on average, and so caps every strategy,
 whatever the strategy remembers.
 
-Below the threshold the game is finite. That gives its value as a sum for every number of faces
-([#mean]), and exactly for ten ([#value]). At the threshold, rolling and stopping tie
+Below the threshold the gains of the rolls add up to the value, a sum for every number of faces
+([#value-eq-sum]), and exactly for ten ([#value]). At the threshold, rolling and stopping tie
 ([#tie-at-threshold]), so two thresholds are optimal, with different risks.
 [#random-value-eq] gives the mean of a player who decides by a coin.
 
@@ -61,7 +61,8 @@ def article(study: doc.Study) -> doc.Article:
         doc.Section("introduction", "Introduction", passage(_INTRODUCTION)),
         *doc.sections(study, "rules", "equations"),
         _when_to_stop(study),
-        *doc.sections(study, "mean", "value"),
+        _any_die(study),
+        *doc.sections(study, "value"),
         _thresholds(study, formulas.step.subs(at), best),
         _random_play(study, random_play),
         *doc.sections(study, "law", "asymptotics"),
@@ -100,6 +101,20 @@ def _when_to_stop(study: doc.Study) -> doc.Section:
         ),
     ]
     return doc.Section("stopping", "When to stop", body)
+
+
+def _any_die(study: doc.Study) -> doc.Section:
+    lead = """
+    The game is worth the gains of all the rolls that the best player makes. A roll at a total gains
+    in proportion to its distance from the threshold, so those gains are counted by the mean number
+    of totals that play meets, summed once more.
+    """
+    body = [
+        *passage(lead),
+        *study.proofs.introduce(stopping.N, stopping.h),
+        *study.proofs.theorems({stopping.value_eq_sum: "The value with any die"}),
+    ]
+    return doc.Section("any-die", "The value with any die", body)
 
 
 def _thresholds(study: doc.Study, step: sympy.Expr, best: int) -> doc.Section:

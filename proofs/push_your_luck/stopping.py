@@ -3,7 +3,8 @@
 One more roll risks the total with the chance 1/faces, and adds (faces − 1)/2 on average. Its gain
 falls as the total grows, and the total never falls, so once one roll gains nothing no run of rolls
 does: the total, with a margin that takes it to the threshold, is an excessive function, and so it
-caps every strategy. Below that threshold the game is finite, and a table gives its value.
+caps every strategy. Below that threshold the gains of the rolls form a renewal sum, which
+gives the value with any die. A table gives it with ten faces.
 
 "Optimal" is among all strategies that end the game, whatever they remember.
 """
@@ -18,11 +19,15 @@ from symbolic.proving import (
     Theorem,
     arith,
     assume,
+    binomial,
+    by_formula,
     by_solver,
     calc,
     closed_sum,
     define,
     equal,
+    floor,
+    if_else,
     iff,
     integer,
     payoff,
@@ -138,6 +143,35 @@ def random_value_eq() -> Proof:
     """The mean payoff, from a choice on, of a player who goes on with the chance 1/2."""
     added = faces**2 * (faces - 1) / (2 * (faces + 1) ** 2)
     return play.prove(equal(play.at_random, faces / (faces + 1) * res + added))
+
+
+n = integer("n")
+target = if_else(minimum <= threshold, threshold, minimum)
+N = define("N", floor(target) - 1, meaning="the last total at which the best player rolls")
+h = define(
+    "h_0",
+    n,
+    sum_over(
+        k,
+        0,
+        floor(N() / faces),
+        binomial(n - (faces - 1) * k, n - faces * k)
+        * (-1 / faces) ** k
+        * (1 + 1 / faces) ** (n - faces * k),
+    ),
+    meaning="the mean number of totals up to $n$ that a player meets who never stops",
+)
+
+
+@theorem
+def value_eq_sum() -> Proof:
+    """The optimal mean with any die and any minimum.
+
+    The second term is 0 unless the minimum is above the threshold.
+    """
+    formula = (sum_over(n, 0, N(), h(N() - n)) - (target - threshold) * h(N())) / faces
+    whole = payoff(GAME, faces=faces, minimum=minimum).mean
+    return by_formula(equal(whole, formula), assume(faces >= 2))
 
 
 def threshold_policy(total: int) -> str:

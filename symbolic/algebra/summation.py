@@ -7,11 +7,10 @@ from functools import cache
 
 import sympy
 from sympy import Expr, Symbol
-from sympy.concrete.gosper import gosper_normal
 
 from symbolic.algebra.exponentials import by_growth, coefficients, ratio_of
 from symbolic.algebra.gosper import reduced, running_sum
-from symbolic.algebra.polyhedra import Region
+from symbolic.algebra.polyhedra import Region, signed_factors
 from symbolic.algebra.polynomials import RationalFunction, from_flint
 from symbolic.algebra.rational_functions import Base, Field, tidy
 from symbolic.algebra.renewal import Visits, summed_visits
@@ -75,10 +74,37 @@ def gosper_multiplier(factor: Expr, ratio: Expr, k: Symbol) -> Expr | None:
         certificate, remainder = reduce_sum(factor, ratio, k)
         if remainder == 0:
             return certificate
-    whole = cancel(factor.subs(k, k + 1) / factor * ratio)
-    top, bottom, poly = gosper_normal(*sympy.fraction(whole), k, polys=False)
-    certificate, remainder = reduce_sum(poly, top / bottom, k)
+    rest, poly = gosper_form(factor.subs(k, k + 1) / factor * ratio, k)
+    certificate, remainder = reduce_sum(poly, rest, k)
     return tidy(certificate * factor / poly) if remainder == 0 else None
+
+
+def gosper_form(ratio: Expr, k: Symbol) -> tuple[Expr, Expr]:
+    """r and a polynomial c with ratio = r·c(k + 1)/c(k), where no factor of r's numerator is one of
+    its denominator moved forwards. sympy finds those by resultants, which can take minutes.
+
+    >>> k = sympy.Symbol("k")
+    >>> gosper_form(2 * (k + 2) / k, k)
+    (2, k*(k + 1))
+    """
+    factors = [(x, times) for x, times in signed_factors(tidy(ratio))[1] if x.has(k)]
+    above, below = ([x for x, times in factors for _ in range(times * side)] for side in (1, -1))
+    poly = sympy.S.One
+    for top in above:
+        shifts = ((x, _shift(top, x, k)) for x in below)
+        if found := next(((x, shift) for x, shift in shifts if shift), None):
+            below.remove(found[0])
+            poly *= sympy.Mul(*(found[0].xreplace({k: k + j}) for j in range(found[1])))
+    return tidy(ratio * poly / poly.xreplace({k: k + 1})), poly
+
+
+def _shift(later: Expr, earlier: Expr, k: Symbol) -> int:
+    """The h > 0 for which the one is a multiple of the other at k + h, or else 0."""
+    first, second = (sympy.Poly(x, k).all_coeffs() for x in (later, earlier))
+    shift = tidy((first[1] / first[0] - second[1] / second[0]) / (len(first) - 1))
+    if not (len(first) == len(second) and shift.is_Integer and 0 < shift <= MOST_DEGREE):
+        return 0
+    return 0 if tidy(later / earlier.xreplace({k: k + shift})).has(k) else int(shift)
 
 
 def closed_sum(term: Expr, k: Symbol, low: Expr, high: Expr, region: Region) -> Expr:

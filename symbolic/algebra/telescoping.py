@@ -7,13 +7,11 @@ from collections.abc import Iterator
 
 import sympy
 from sympy import Expr, Symbol
-from sympy.concrete.gosper import gosper_normal
 
 from symbolic.algebra.gamma_terms import aligned, kinds, ratio
 from symbolic.algebra.polyhedra import Region, signed_factors
 from symbolic.algebra.rational_functions import tidy
-from symbolic.algebra.sizes import cancel
-from symbolic.algebra.summation import gosper_multiplier, reduce_sum
+from symbolic.algebra.summation import gosper_form, gosper_multiplier, reduce_sum
 
 MOST_APART = 2
 """Terms at each end that may be left out of the telescoping, if it has a pole there."""
@@ -77,11 +75,11 @@ def _multiple(term: Expr, k: Symbol, n: Symbol) -> Expr | None:
     """The ρ, free of k, for which t(n, k) − ρ·t(n − 1, k) has an antidifference in k."""
     if (earlier := ratio(term, n, -1)) is None:
         return None
-    above, below = sympy.fraction(cancel(earlier))
+    above, below = sympy.fraction(earlier)
     if (step := ratio(term / below, k)) is None:
         return None
-    top, bottom, poly = gosper_normal(*sympy.fraction(cancel(step)), k, polys=False)
-    own, other = (reduce_sum(part * poly, top / bottom, k)[1] for part in (below, above))
+    rest, poly = gosper_form(step, k)
+    own, other = (reduce_sum(part * poly, rest, k)[1] for part in (below, above))
     return None if other == 0 or (found := tidy(own / other)).has(k) else found
 
 

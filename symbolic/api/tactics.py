@@ -1,4 +1,4 @@
-"""Tactics that take a game as users give it: by the solver, and for one choice to stop."""
+"""Tactics that take a game as users give it: by the solver, a formula, or a choice to stop."""
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
@@ -13,8 +13,10 @@ from symbolic.kernel.games import Play, value
 from symbolic.kernel.terms import Like, Term, equal, subterms
 from symbolic.model.machine import Machine
 from symbolic.prove.arithmetic.arith import arith
-from symbolic.prove.logic.steps import Fact, Proof, proof_of, proofs_of
-from symbolic.prove.outline import explain
+from symbolic.prove.arithmetic.definitions import atoms
+from symbolic.prove.logic.steps import Fact, Proof, discharged, proof_of, proofs_of
+from symbolic.prove.logic.structure import use
+from symbolic.prove.outline import explain, outline_of
 from symbolic.reading.game import Game
 
 
@@ -42,6 +44,54 @@ def _solved(quantity: Term) -> Proof:
     proof = proof_of(solution.theorem)
     if proof.conclusion.args[0] is not quantity:
         raise BadInput("the solver's theorem names every numeric parameter", "Give each to payoff.")
+    return proof
+
+
+def by_formula(goal: Term, *facts: Fact) -> Proof:
+    """`mean = formula`, from the formula that `derive` proves. The facts must meet its conditions.
+
+    Each parameter is a number, or a variable of its own name. A sum need only have the same terms
+    as one of `derive`'s, however they are written.
+
+    >>> mean = payoff("exploding", faces=integer("faces")).mean
+    >>> faces, given = integer("faces"), assume(integer("faces") >= 2)
+    >>> print(*by_formula(equal(mean, faces * (faces + 1) / (2 * faces - 2)), given).hypotheses)
+    2 <= faces
+    """
+    from symbolic.prove.arithmetic.wholeness import needless_floors
+    from symbolic.prove.sums.spelling import alike
+
+    if goal.op != "=" or goal.args[0].op != "game":
+        raise BadInput("the goal must equate the mean of a game with a formula")
+    general, known = _derived(goal.args[0]), proofs_of(facts)
+    found = use(discharged(general, general.hypotheses), given=known)
+    sums = [[x for x in atoms(each) if x.op == "sum"] for each in (goal, found.conclusion)]
+    known += needless_floors(goal, found.conclusion) if sums[0] else ()
+    same = [next(filter(None, (alike(x, y, known) for y in sums[1])), None) for x in sums[0]]
+    proof = arith(goal, found, *filter(None, same), *known, unfold=not sums[0])
+    return explain(proof, *outline_of(general) or ())
+
+
+@lru_cache(maxsize=16)
+def _derived(quantity: Term) -> Proof:
+    from symbolic.api.derive import derive
+
+    play, about = Play.of(quantity), quantity.data
+    names = [name for name, x in play.arguments.items() if x.op == "variable" and x.data[0] == name]
+    values = {name: x.data for name, x in play.arguments.items() if x.op == "number"}
+    if about.quantity != "value" or play.start or len(names) + len(values) < len(play.arguments):
+        raise BadInput("each parameter must be a number, or a variable of its own name")
+    mean = derive(
+        Game.from_source(about.source), *names, parameters=values, policy=about.policy
+    ).get("mean")
+    if mean is None or mean.theorem is None:
+        raise NoAnswer("`derive` proves no formula for the mean", "See `derive --explain`.")
+    proof = proof_of(mean.theorem)
+    if proof.conclusion.args[0] is not quantity:
+        raise BadInput(
+            "`derive`'s theorem names every numeric parameter, each with its default's sort",
+            "Give each to payoff.",
+        )
     return proof
 
 

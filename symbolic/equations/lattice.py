@@ -71,6 +71,7 @@ def lattices(setting: Setting) -> Iterator[Lattice]:
     first, *others = (_read(_plain(found, choice, x), x, choice) for x in options)
     for other in others:
         same = other.steps.keys() == first.steps.keys() and other.inside == first.inside
+        same &= other.entry.target == first.entry.target  # It holds the variables left out.
         chances = (other.steps.get(step, 0) - chance for step, chance in first.steps.items())
         if not (same and other.playing == first.playing and all(map(is_zero, chances))):
             raise Declined("the choice changes where play goes")

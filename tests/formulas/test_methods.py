@@ -16,8 +16,8 @@ from tests.formulas.textbook import PROGRAMS
 from tests.formulas.variants import written
 
 STATUSES = {
-    "computed": "occupied_boxes faces_still_missing lowest_die range_of_a_pool ever_smaller_dice",
-    "conjectured": "returns_to_zero",
+    "computed": "occupied_boxes faces_still_missing range_of_a_pool ever_smaller_dice"
+    " returns_to_zero",
 }
 
 

@@ -7,7 +7,7 @@ import random
 from dataclasses import dataclass
 from fractions import Fraction
 
-from tests.generator import reducible
+from tests.generator import counting, reducible
 from tests.generator.expressions import STARTS, Expressions
 from tests.generator.grammar import ROLLING_HELPERS, Writer, block
 
@@ -310,9 +310,10 @@ SKELETONS = (
 
 
 def generate(seed):
-    """A negative seed gives a game that invites a reduction."""
+    """A negative seed gives a game that invites a reduction, and a large one a sum."""
     w = Writer(random.Random(seed))
-    skeleton = w.rng.choice(SKELETONS if seed >= 0 else reducible.SKELETONS)
+    usual = SKELETONS if seed < counting.FIRST_SEED else counting.SKELETONS
+    skeleton = w.rng.choice(usual if seed >= 0 else reducible.SKELETONS)
     source = w.source(skeleton(w))
     (size, *_), late = w.parameters, tuple(sorted(set(w.late)))
     chances, other = [name for name in w.parameters if name in "pq"], w.pick(*w.parameters)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from symbolic import Game
-from tests.generator import engine, reducible
+from tests.generator import counting, engine, reducible
 from tests.generator.skeletons import generate
 from tests.generator.trial import METHODS, SHARES, SUITED, Tally, Trial
 
@@ -31,11 +31,13 @@ def test_every_method_is_compared_with_plain_python_and_agrees(method):
     tally, suited = Tally(), SUITED.get(method)
     wanted = 3 if method in engine.SOLVERS else 2 if method in engine.DERIVERS else 1
     is_reduction = any(each.__name__ in (suited or ()) for each in reducible.SKELETONS)
-    for sample in map(generate, range(-1000, 0) if is_reduction else range(1000)):
+    is_sum = suited and set(suited) <= {each.__name__ for each in counting.SKELETONS}
+    first = -1000 if is_reduction else counting.FIRST_SEED if is_sum else 0
+    for sample in map(generate, range(first, first + 1000)):
         if method == "formulas by policy iteration" and "cost" in sample.values:
             sample = replace(sample, symbols=("cost",))
         if (not suited or sample.skeleton in suited) and (
-            is_reduction or len(sample.source) <= SHORT
+            is_reduction or is_sum or len(sample.source) <= SHORT
         ):
             Trial(sample, tally, only=[method]).run()
         if tally.counts[method]["compared"] == wanted:

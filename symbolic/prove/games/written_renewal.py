@@ -78,7 +78,9 @@ def by_surplus(witness: Surplus, sign: int, taken: Collection[Term]) -> Iterator
     better, worse = ("\\ge", "\\le")[::sign]
     yield from _denominator(terms)
     yield say(
-        "Write {} for the threshold, and {} for the gain of one more roll. Put", limit, gain(t)
+        "Let the player stop from {} on, and write {} for the gain of one more roll. Put",
+        limit,
+        gain(t),
     )
     yield Lines(
         [
@@ -96,7 +98,7 @@ def by_surplus(witness: Surplus, sign: int, taken: Collection[Term]) -> Iterator
     yield from (Lines([(surplus(t), "=", gain(t) + window)]), say("."))
     yield say(
         "So, if the player rolls just while {}, then {} solves the equation of the mean at a"
-        " choice. The totals below the threshold are finitely many, and a roll may end the game."
+        " choice. The totals below that limit are finitely many, and a roll may end the game."
         " Hence a large constant, added to the size of $V$ and of a round's reward,"
         " is a Lyapunov function, and by {} the strategy earns $V$.",
         t < limit,
@@ -104,9 +106,9 @@ def by_surplus(witness: Surplus, sign: int, taken: Collection[Term]) -> Iterator
         principles.MEAN,
     )
     yield say(
-        f"If the choice is offered below the threshold, then $g {better} 0$ at every total below"
+        f"If the choice is offered below the limit, then $g {better} 0$ at every total below"
         f" it. So $W {better} 0$, by induction downwards, and stopping is no better than rolling."
-        f" From the threshold on, $g {worse} 0$ and $W = 0$, so rolling is no better than stopping."
+        f" From the limit on, $g {worse} 0$ and $W = 0$, so rolling is no better than stopping."
         " Thus $V$ satisfies Bellman's equation. What the player can gain is at most the payoff and"
         " a constant, on average, so by {} no strategy does better. The formula is $V$ at {}.",
         principles.CAP,

@@ -15,9 +15,9 @@ import sympy
 from symbolic.algebra.renewal import Visits, with_sums
 from symbolic.core.budget import remembered
 from symbolic.core.errors import Declined
-from symbolic.engine.binomials import as_binomial, binomial
+from symbolic.engine.binomials import binomial
 from symbolic.engine.translate import Names, from_sympy, whole_from_sympy
-from symbolic.kernel import algebra, rules
+from symbolic.kernel import rules
 from symbolic.kernel.terms import (
     ONE,
     ZERO,
@@ -31,7 +31,6 @@ from symbolic.kernel.terms import (
     if_else,
     implies,
     integer,
-    make,
     nonzero,
     real,
     sum_over,
@@ -53,12 +52,11 @@ from symbolic.prove.logic.steps import (
     new_index,
     reflexivity,
     replaced,
-    symmetry,
 )
 from symbolic.prove.logic.structure import induct, use
 from symbolic.prove.matching import values_for
 from symbolic.prove.outline import define
-from symbolic.prove.sums.binomials import as_polynomial, ways
+from symbolic.prove.sums.binomials import ways
 from symbolic.prove.sums.closed_sums import closed_sum, right_side
 from symbolic.prove.sums.finite_sums import cancelling
 from symbolic.prove.sums.running_totals import (
@@ -69,6 +67,7 @@ from symbolic.prove.sums.running_totals import (
     sequence_of,
 )
 from symbolic.prove.sums.series import END, M, R, Series, lemmas, spike
+from symbolic.prove.sums.spelling import respelled, within
 
 MOST_DIVISIONS = 400
 MOST_SPLITS = 4
@@ -293,7 +292,7 @@ def _as_total(whole: Term, count: Visits, names: Names, facts: Sequence[Proof]) 
         return coefficient(whole, end, facts)
     i, last = new_index("i", facts, whole), whole.args[2]
     (inner,) = (atom for atom in atoms(whole.args[0](i)) if atom.op == "sum")
-    weight, known = replaced(whole.args[0](i), {inner: ONE}), _within(i, last, facts)
+    weight, known = replaced(whole.args[0](i), {inner: ONE}), within(i, ZERO, last, facts)
     each = coefficient(inner, last - i, known)
     plain = sum_over(i, 0, last, weight * right_side(each))
     each = added_up(equal(whole.args[0](i) - plain.args[0](i), 0), [(weight, each)])
@@ -309,10 +308,6 @@ def _as_total(whole: Term, count: Visits, names: Names, facts: Sequence[Proof]) 
     return added_up(equal(whole, counted(end)), [(1, found), (1, moved)])
 
 
-def _within(index: Term, last: Term, facts: Sequence[Proof]) -> list[Proof]:
-    return [*facts, rules.assume(index >= 0), rules.assume(index <= last)]
-
-
 _X, _Y, _STRIDE = real("x"), real("y"), real("stride")
 _ROUNDED = Schema(
     (_X, _Y, _STRIDE), implies(_STRIDE >= 1, _X <= _Y * _STRIDE, (floor(_Y) + 1) * _STRIDE > _X)
@@ -325,7 +320,7 @@ def _matched(
     """`whole = weight·coefficient`, for sums that have the same terms but for their spelling."""
     goal = equal(whole, weight * series.at(r, m))
     if len(series.terms) == 1:
-        return _same_product(goal, facts)
+        return respelled(goal, facts)
     (factor, stride), last = series.terms[-1], whole.args[2]
     k = new_index("k", facts, goal)
     each = _matched(
@@ -334,7 +329,7 @@ def _matched(
         series.earlier,
         r + k,
         m - stride * k,
-        _within(k, last, facts),
+        within(k, ZERO, last, facts),
     )
     each = added_up(equal(whole.args[0](k) - weight * series.summand(r, m, k), 0), [(1, each)])
     same = cancelling([(ONE, whole), (-weight, series.upto(r, m, last))], k, each)
@@ -343,57 +338,3 @@ def _matched(
     general = lemmas(len(series.terms)).cut
     cut = series.instance(general, {R: r, M: m, END: last}, [*facts, *bounds])
     return added_up(goal, [(1, same), (weight, cut)])
-
-
-def _same_product(goal: Term, facts: Sequence[Proof]) -> Proof:
-    """Each power and binomial coefficient on the right is written as on the left."""
-    theirs, equations = atoms(goal.args[0]), []
-    for atom in atoms(goal.args[1]):
-        if atom.op == "^" or as_binomial(atom):
-            found = (_alike(atom, other, facts) for other in theirs)
-            equations += [x for x in [next(filter(None, found), None) or _plain(atom, facts)] if x]
-    stated, steps = goal.args[1], []
-    for equation in equations:
-        atom, hole = equation.conclusion.args[0], hole_for(equation, goal)
-        steps.append((equation, fun(hole, equal(goal.args[0], replaced(stated, {atom: hole})))))
-        stated = replaced(stated, {atom: right_side(equation)})
-    names = {x: real(f"ways#{n}") for n, x in enumerate(filter(as_binomial, theirs))}
-    bases = frozenset().union(*(x.args[0].free for x in atoms(goal) if x.op == "^"))
-    near = (fact for fact in facts if fact.conclusion.free <= bases)
-    general = identity(replaced(equal(goal.args[0], stated), names), *near)
-    proof = instance(general, {name: x for x, name in names.items()})
-    for equation, context in reversed(steps):
-        proof = rules.rewrite(symmetry(equation), context, proof)
-    return proof
-
-
-def _alike(atom: Term, other: Term, facts: Sequence[Proof]) -> Proof | None:
-    build = partial(make, "^") if atom.op == "^" else binomial
-    first, second = (x.args if x.op == "^" else as_binomial(x) for x in (atom, other))
-    if atom.op != other.op or first is None or second is None:
-        return None
-    equations = list[Proof]()
-    for a, b in reversed(list(zip(first, second, strict=True))):
-        if (same := _equal(a, b, facts)) is None:
-            return None
-        equations.insert(0, same)
-    return equal_at(build, equations)
-
-
-def _equal(first: Term, second: Term, facts: Sequence[Proof]) -> Proof | None:
-    """As polynomials or, if they agree at a point, by the facts."""
-    goal = equal(first, second)
-    if not algebra.polynomial(algebra.gap(goal)):
-        return rules.combine(goal, ZERO)
-    point = {
-        name: Fraction(FAR**place + 7) for place, name in enumerate(sorted(goal.free, key=str), 1)
-    }
-    return attempt(goal, *facts, unfold=False) if evaluate(goal, point) else None
-
-
-def _plain(atom: Term, facts: Sequence[Proof]) -> Proof | None:
-    """A binomial coefficient with a number between its indices, as a polynomial."""
-    match as_binomial(atom):
-        case Term(op="+", args=(_, more)), chosen if more.op == "number":
-            return use(as_polynomial(chosen, int(more.data)), given=facts)
-    return None
