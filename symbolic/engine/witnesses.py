@@ -10,6 +10,7 @@ from sympy import Eq, Expr, Min, Piecewise, Symbol
 
 from symbolic.algebra.rational_functions import tidy
 from symbolic.algebra.renewal import Steps, Visits
+from symbolic.core.ir import Value
 from symbolic.engine.facts import Decision
 from symbolic.equations.assumptions import Setting
 from symbolic.equations.flow import Flow
@@ -115,6 +116,17 @@ class Record:
     paid: Expr
     sums: Mapping[int, Expr]
     rule = "record"
+
+
+@dataclass(frozen=True)
+class Policies:
+    """The option that each numbered policy takes at each location. No rule of the kernel takes it.
+
+    `reading` says what the symbols in the number's formula stand for, in those of a location.
+    """
+
+    options: Sequence[Mapping[State, Value]]
+    reading: Mapping[Expr, Expr]
 
 
 @dataclass(frozen=True)

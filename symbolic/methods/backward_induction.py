@@ -189,7 +189,8 @@ class _Induction:
         meaning = (
             f"the number of the best policy in the first round; after k rounds, read it at {n} - k"
         )
-        yield policy_fact(self.setting, [n <= end for end in ends[:0:-1]], named, where, meaning)
+        tests, reading = [n <= end for end in ends[:0:-1]], {n: self.horizon.left + before}
+        yield policy_fact(self.setting, tests, named, where, meaning, reading)
 
     def best(self, at: State, left: int, preferred: int) -> int:
         worths = [

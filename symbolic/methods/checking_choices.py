@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 import sympy
 from sympy import Expr
@@ -11,12 +12,17 @@ from symbolic.core.budget import spend
 from symbolic.core.ir import Value
 from symbolic.engine.facts import Decision, Fact
 from symbolic.engine.solved import Solved
+from symbolic.engine.witnesses import Policies
+from symbolic.equations.system import symbols_of
+from symbolic.equations.transitions import ROLL
+from symbolic.equations.transitions import State as Location
 from symbolic.equations.values import is_symbolic, lifted, lowered
-from symbolic.methods.reference import Point, evaluate, state_at, stops_at
+from symbolic.methods.reference import Point, best_at, evaluate, state_at, stops_at
 from symbolic.model.machine import Choice, Edge, Machine, State
 
 MOST_STATES = 300
 MOST_KINDS = 3
+MOST_CHOICES = 40
 
 
 def at_choices(
@@ -45,6 +51,36 @@ def at_choices(
             for total in (threshold + by for by in range(-2, 3) if threshold + by >= least):
                 stops = stops_at(solved, at, holding(kind, total))
                 yield from () if stops is None else (stops == bool(total >= threshold),)
+
+
+def by_policies(
+    fact: Fact, policies: Policies, point: Point, machine: Machine, solved: Solved
+) -> Iterator[bool]:
+    """The option that the policy names must be among the solver's best, wherever play meets it."""
+    number = fact.everywhere.xreplace(policies.reading)
+    for state in islice(_choices(machine), MOST_CHOICES):
+        for at in policies.options[0]:
+            if (
+                here := _placed(at, state, point)
+            ) is None or not number.free_symbols <= here.keys():
+                continue
+            option = policies.options[int(evaluate(number, here)) - 1].get(at, ROLL)
+            if option is not ROLL and (best := best_at(solved, state)) is not None:
+                yield option in best
+
+
+def _placed(at: Location, state: State, point: Point) -> Point | None:
+    """The values of the symbols, if the state is one of the location's."""
+    if at.point != state[0]:
+        return None
+    pairs = list(zip(at.values, state[1:], strict=True))
+    here = {**point, **{x: lifted(y) for x, y in pairs if x in symbols_of(at)}}
+    for claimed, found in pairs:
+        if isinstance(claimed, Expr):
+            claimed = lowered(claimed.xreplace(here))
+        if not is_symbolic(claimed) and claimed != found:
+            return None
+    return here
 
 
 def _covers(fact: Fact, at: Decision, state: State, point: Point) -> bool:

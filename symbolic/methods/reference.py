@@ -86,12 +86,17 @@ def state_at(decision: Decision, point: Point) -> State:
     )
 
 
-def stops_at(solved: Solved, decision: Decision, state: State) -> bool | None:
-    """Whether stopping is optimal in this state, or None if play never comes to it."""
+def best_at(solved: Solved, state: State) -> tuple[Value, ...] | None:
+    """The optimal options in this state, or None if play never comes to it."""
     try:
-        return decision.stop in solved.best(state)
+        return solved.best(state)
     except (BadInput, NoAnswer):
         return None
+
+
+def stops_at(solved: Solved, decision: Decision, state: State) -> bool | None:
+    best = best_at(solved, state)
+    return None if best is None else decision.stop in best
 
 
 def evaluate(expr: sympy.Basic, point: Point) -> sympy.Basic:

@@ -5,7 +5,7 @@ equations give. As many exact values as its order then fix the formula. With cho
 found from the edge outwards until it settles, and is then shown to be best at every distance.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from itertools import groupby
 
 import sympy
@@ -18,7 +18,6 @@ from symbolic.algebra.root_sums import X, sequence_formula
 from symbolic.asymptotics.inequalities import first_negative
 from symbolic.core.errors import Declined
 from symbolic.core.ir import Value
-from symbolic.core.values import literal
 from symbolic.engine.facts import Answer, Fact
 from symbolic.engine.orders import name_of
 from symbolic.engine.working import Chain, chain
@@ -26,6 +25,7 @@ from symbolic.equations.system import START, user_name
 from symbolic.equations.transitions import State
 from symbolic.equations.walks import Walk
 from symbolic.methods.moments import fact_of, quantities, subject
+from symbolic.methods.strategies import policy_fact
 from symbolic.methods.walks.values import Values
 
 METHOD = "Far from the edge the moments obey a linear recurrence, which was solved by its roots."
@@ -36,7 +36,8 @@ SETTLING = 8
 def solve(walk: Walk) -> Answer:
     setting, chooses = walk.setting, walk.equations.has_choices
     values = Values(walk, 1 if chooses else setting.wanted.moments)
-    told = _settle(values) if chooses else []
+    if chooses:
+        _settle(values)
     recurrence = _Recurrence(values)
     if not all(_stays_best(recurrence, at, x) for at in values.policy for x in walk.rows[at]):
         raise Declined("the choice that is best near the edge is not shown to stay best")
@@ -50,7 +51,8 @@ def solve(walk: Walk) -> Answer:
         facts += [
             fact_of(name, _gathered(x), where, None, working, {}) for name, x in found.items()
         ]
-    return Answer.of(setting, " ".join([METHOD, *told]), facts)
+    facts += [_policy(values, facts[0].where)] if values.best else []
+    return Answer.of(setting, METHOD, facts)
 
 
 def _conditions(walk: Walk, least: int) -> tuple[sympy.Basic, ...]:
@@ -149,8 +151,8 @@ def _agree(value: Expr, truth: fmpq) -> bool:
     return bool(sympy.expand(value) == as_sympy(truth))
 
 
-def _settle(values: Values) -> list[str]:
-    """Fix the options that are best at the last distances tried. The sentences tell best play."""
+def _settle(values: Values) -> None:
+    """Fix the options that are best at the last distances tried."""
     walk = values.walk
     places = [at for at, options in walk.far_rows().items() if len(options) > 1]
     last = walk.far + SETTLING * max(1, values.span)
@@ -164,21 +166,28 @@ def _settle(values: Values) -> list[str]:
             raise Declined("the best choice keeps changing with the distance from the edge")
         policy[at] = always[0]
     values.policy, values.settled = policy, last + 1
-    return list(_told(values, policy))
 
 
-def _told(values: Values, policy: Mapping[State, Value]) -> Iterator[str]:
-    walk = values.walk
-    gap = walk.meaning.xreplace({s: sympy.Symbol(user_name(s)) for s in walk.meaning.free_symbols})
-    for at in dict.fromkeys(at for at, _ in values.best):
-        chosen = {
-            m: policy[at] if at in policy and policy[at] in best else best[0]
-            for (place, m), best in values.best.items()
-            if place == at
+def _policy(values: Values, where: tuple[sympy.Basic, ...]) -> Fact:
+    """One policy for each range of the distance from the edge."""
+    walk, far = values.walk, values.policy
+    gap = walk.meaning.xreplace(
+        {s: sympy.Symbol(user_name(s)) for s in walk.meaning.free_symbols if "#" in s.name}
+    )
+    chosen: dict[State, dict[int, Value]] = {}
+    for (at, m), best in values.best.items():
+        chosen.setdefault(at, {})[m] = far[at] if at in far and far[at] in best else best[0]
+
+    def at_distance(m: int) -> dict[State, Value]:
+        """Where play never comes, the option of the next distance will do."""
+        return {
+            at: own[min((x for x in own if x >= m), default=max(own))] for at, own in chosen.items()
         }
-        *near, (usual, _) = [(x, max(run)) for x, run in groupby(sorted(chosen), key=chosen.get)]
-        rules = [f"{literal(option)} if {gap} ≤ {top}, else " for option, top in near]
-        yield f"Best play {walk.equations.describe(at)}: {''.join(rules)}{literal(usual)}."
+
+    distances = sorted({m for _, m in values.best})
+    runs = [(policy, max(run)) for policy, run in groupby(distances, key=at_distance)]
+    tests = [gap <= top for _, top in runs[:-1]]
+    return policy_fact(walk.setting, tests, [policy for policy, _ in runs], where)
 
 
 def _stays_best(recurrence: _Recurrence, at: State, other: Value) -> bool:

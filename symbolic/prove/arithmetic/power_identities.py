@@ -106,6 +106,8 @@ class _Powers:
                     laws.OF_ONE.at(-exponent),
                     *(laws.ORDER.at(*p, -exponent) for p in pairs),
                 )
+            elif attempt(exponent <= 0, *self.facts, unfold=False):
+                yield from (laws.INVERSE.at(base, exponent) for base in bases)
             facts = [laws.ORDER.at(x, y, exponent) for x, y in permutations([*bases, ONE], 2)]
             facts += [law.at(x, exponent) for x in bases for law in (laws.POSITIVE, laws.FIRST)]
             yield from (laws.OF_ONE.at(exponent), *facts)

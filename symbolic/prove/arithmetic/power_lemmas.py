@@ -67,6 +67,14 @@ ORDER = Schema(
 )
 
 
+INVERSE = Schema(
+    (_X, _A),
+    implies(_X > 0, _X <= 1, _A <= 0, _X**_A >= 1),
+    lambda claim: arith(
+        claim,
+        instance(induct(implies(_X > 0, _X <= 1, _X**-_A >= 1), _A, 0), {_A: -_A}),
+    ),
+)
 _SHRINKS = Schema(
     (_X, _A),
     implies(_A >= 0, abs(_X) <= 1, abs(_X**_A) <= 1),

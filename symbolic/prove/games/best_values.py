@@ -3,26 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 
 from symbolic.core.rounds import End, Go, Pick, nodes
 from symbolic.engine.translate import from_sympy
-from symbolic.kernel import games, rules
+from symbolic.kernel import algebra, games, rules
 from symbolic.kernel.games.rounds import mean
 from symbolic.kernel.terms import ZERO, Term, equal, substitute, subterms
-from symbolic.prove.arithmetic.arith import linear
+from symbolic.prove.arithmetic.arith import arith, linear
+from symbolic.prove.arithmetic.definitions import atoms
+from symbolic.prove.arithmetic.signs import by_factors
+from symbolic.prove.failure import Unproved
 from symbolic.prove.games.growth import CAP, capped
 from symbolic.prove.games.obligations import Obligations, by_arithmetic
 from symbolic.prove.games.rounds import holds, settle
 from symbolic.prove.games.written import written
 from symbolic.prove.logic.steps import Proof
 from symbolic.prove.outline import explain
+from symbolic.prove.sums.closed_sums import right_side
 
 
 def best_value(known: Obligations, formula: Term) -> Proof:
     """That the game's value is the formula."""
     values, game = known.moments(1), known.game.term
     claims, reason = known.claims([values]), known.witness.ending.reason
-    plain, solves = known.everywhere(by_arithmetic), known.everywhere(known.solves)
+    plain, solves = known.everywhere(by_arithmetic), known.everywhere(partial(_solves, known))
     if reason == "descent":
         proof = known.concluded(games.value_by_descent(game, claims), [plain], [solves], [plain])
     else:
@@ -43,6 +49,29 @@ def best_value(known: Obligations, formula: Term) -> Proof:
     return explain(
         proof, written("moments:by_ranks", game, claims, [values], reason, known.given, proof)
     )
+
+
+def _solves(known: Obligations, goal: Term, facts: Sequence[Proof]) -> Proof:
+    """A margin between two options that is not linear in the parameter has its sign by factors."""
+    best, signs = settle(goal.args[1], *facts), list[Proof]()
+    for test in (atom.args[0] for atom in atoms(right_side(best)) if atom.op == "if"):
+        if test.op == "<=" and len(test.free) == 1:
+            sides = [settle(side, *facts) for side in test.args]
+            signs += _ordered(*map(right_side, sides), facts, sides)
+    if not signs:
+        return linear(goal, known.solves(equal(goal.args[0], right_side(best)), facts), best)
+    own = settle(goal.args[0], *facts)
+    return linear(
+        goal, arith(equal(right_side(own), right_side(best)), *signs, degree=1), own, best
+    )
+
+
+def _ordered(a: Term, b: Term, facts: Sequence[Proof], sides: list[Proof]) -> list[Proof]:
+    if any(power > 1 for each in algebra.polynomial(a - b) for _, power in each):
+        for claim in (a <= b, b <= a):
+            with suppress(Unproved):
+                return [by_factors(claim, *facts), *sides]
+    return []
 
 
 def _choices(known: Obligations, point: int, values: Mapping[int, Term]) -> Iterator[Term]:

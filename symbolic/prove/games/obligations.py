@@ -55,7 +55,7 @@ class Game:
     def __init__(self, game: Term) -> None:
         self.term, self.play = game, games.Play.of(game)
         self.rounds = stages(self.play, "state#")
-        self.proved: dict[tuple[Term, ...], Proof] = {}
+        self.proved: dict[Term, list[Proof]] = {}
         self.growths: dict[object, Growth] = {}
 
     def growth(self, known: Mapping[int, tuple[Term, ...]]) -> Growth:
@@ -127,16 +127,19 @@ class Obligations:
         """The obligations come batch by batch, round by round. The last are those at the start."""
         obligations, met = iter(guards(law.conclusion)[0]), []
         for group, point in ((g, p) for batch in batches for p in self.locations for g in batch):
-            key = (goal := next(obligations), *self.given)
-            if key not in self.game.proved:
-                self.game.proved[key] = group(point, goal)
-            met.append(self.game.proved[key])
+            earlier = self.game.proved.setdefault(goal := next(obligations), [])
+            if (proof := next(filter(self.may_use, earlier), None)) is None:
+                earlier.append(proof := group(point, goal))
+            met.append(proof)
         for goal in obligations:
             large = CAP in goal.free
             met.append(
                 rules.tautology(goal, capped(TWO)) if large else self.suppose(goal, by_arithmetic)
             )
         return with_cap_chosen(rules.modus_ponens(law, *met))
+
+    def may_use(self, proof: Proof) -> bool:
+        return all(each in self.given or CAP in each.free for each in proof.hypotheses)
 
     def each(self, group: Group) -> Group:
         """For all values of a round's variables."""
@@ -158,11 +161,16 @@ class Obligations:
             caps = [size <= CAP for size in dict.fromkeys(sizes(location))]
             return self.suppose(implies(*location.conditions, goal), location.tactic(tactic), caps)
 
-        return self.each(
-            lambda point, goal: rules.tautology(
-                goal, *(at(location, goal.args[1]) for location in self.locations[point])
+        def in_one_of(point: int, goal: Term) -> Proof:
+            """With each location's conditions as one, no search goes through their combinations."""
+            claim = goal.args[1]
+            cases = (
+                rules.tautology(implies(all_of(*each.conditions), claim), at(each, claim))
+                for each in self.locations[point]
             )
-        )
+            return rules.tautology(goal, *cases)
+
+        return self.each(in_one_of)
 
     def suppose(self, goal: Term, tactic: Tactic, caps: Sequence[Term] = ()) -> Proof:
         """The goal, with the witness's particular values put for the parameters."""
