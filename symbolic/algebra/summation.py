@@ -136,8 +136,10 @@ def closed_sum(term: Expr, k: Symbol, low: Expr, high: Expr, region: Region) -> 
 def _harmonic_sum(term: Expr, k: Symbol, low: Expr, high: Expr, region: Region) -> Expr:
     """Polynomials times products of harmonic numbers, by parts. Each time a factor goes."""
     term, total = aligned(term), sympy.S.Zero
-    ends = {each.args[0] for each in term.atoms(sympy.harmonic) if each.has(k)}
+    ends = _ends(term, k)
     parts = coefficients(term, lambda atom: isinstance(atom, sympy.harmonic) and atom.has(k))
+    if parts and len(ends) > 1 and all(len(_ends(product, k)) < 2 for product in parts):
+        return sympy.Add(*(closed_sum(x * y, k, low, high, region) for x, y in parts.items()))
     if ends and not any((end + k).has(k) for end in ends):
         return _harmonic_sum(term.xreplace({k: -k}), k, -high, -low, region)
     if parts is None or len(ends) > 1 or any((end - k).has(k) for end in ends):
@@ -157,6 +159,10 @@ def _harmonic_sum(term: Expr, k: Symbol, low: Expr, high: Expr, region: Region) 
         total -= before.xreplace({k: low - 1}) * product.xreplace({k: low})
         total -= closed_sum(tidy(before * (product.xreplace(step) - product)), k, low, high, region)
     return total
+
+
+def _ends(term: Expr, k: Symbol) -> set[Expr]:
+    return {each.args[0] for each in term.atoms(sympy.harmonic) if each.has(k)}
 
 
 def _formal_sum(term: Expr, k: Symbol, low: Expr, high: Expr, region: Region) -> Expr:
@@ -256,6 +262,10 @@ def aligned(expr: Expr) -> Expr:
 
 
 def _harmonic_gap(start: Expr, end: Expr, order: Expr) -> Expr:
+    """A sum over the odd numbers is that over all, less that over the even ones."""
     if any(x.is_number and x > 10_000 for x in (start, end)):
         raise Declined("a harmonic number is too large to write out")
+    if all((x + sympy.S.Half).is_integer for x in (start, end)):
+        every = _harmonic_gap(2 * start + 1, 2 * end + 1, order)
+        return 2**order * every - _harmonic_gap(start + sympy.S.Half, end + sympy.S.Half, order)
     return sympy.harmonic(expand(end), order) - sympy.harmonic(expand(start), order)

@@ -201,6 +201,11 @@ _FROM_SYMPY: Mapping[Any, Callable[..., Term]] = {
     sympy.Implies: terms.implies,
     sympy.Equivalent: terms.iff,
 }
+_COUNTS = {
+    **dict.fromkeys((sympy.factorial, sympy.gamma, sympy.harmonic), 0),
+    **dict.fromkeys((sympy.RisingFactorial, sympy.FallingFactorial), 1),
+}
+"""The argument that the kernel takes only if it is whole."""
 _CONSTANTS = {
     sympy.pi: terms.PI,
     sympy.E: terms.exp(1),
@@ -241,6 +246,10 @@ def from_sympy(expr: sympy.Basic, names: Names | None = None) -> Term:
         top, chosen = expr.args
         convert = whole_from_sympy if is_whole(top) else from_sympy
         return binomial(convert(top, known), whole_from_sympy(chosen, known))
+    if (place := _COUNTS.get(expr.func)) is not None:
+        parts = [from_sympy(arg, known) for arg in expr.args]
+        parts[place] = whole_from_sympy(expr.args[place], known)
+        return _FROM_SYMPY[expr.func](*parts)
     build = _FROM_SYMPY.get(expr.func) or known.get(expr.func.__name__)
     if build is None:
         raise NoAnswer(f"the kernel has no term for {expr}")

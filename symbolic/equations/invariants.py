@@ -36,6 +36,8 @@ def invariants_of(edges: Sequence[Edge], setting: Setting) -> dict[State, Region
                 hoped[location] += [g for g in tests if Inequality.of(-g.expr) in tests]
             failing = [edge for edge in edges if edge.source == location and edge.move.fails]
             hoped[location] += [guard.negated for guard in _tests(failing)]
+            wanted = _needs(own) if failing else ()
+            hoped[location] += [each for guard in wanted for each in _loosened(guard, inner)]
     shared = [each for guards in hoped.values() for each in guards if _is_of_state(each.expr)]
     shared += [each for guard in _tests(edges) for each in _loosened(guard, edges)]
     shared += [each for guard in _needs(edges) for each in _loosened(guard, edges)]

@@ -26,7 +26,12 @@ NARROW = 12
 """So few values of a variable are better listed, which leaves no special value of a parameter."""
 
 
-def flows(setting: Setting) -> Iterator[Flow]:
+def summed_flows(setting: Setting) -> Iterator[Flow]:
+    """No die is dealt face by face only because a test reads its face later."""
+    return flows(setting, deals=False)
+
+
+def flows(setting: Setting, deals: bool = True) -> Iterator[Flow]:
     """Variables that take few values are listed, if that leaves few locations."""
     program = setting.program
     if program.has_choices:
@@ -40,7 +45,7 @@ def flows(setting: Setting) -> Iterator[Flow]:
         return flow_of(found)
 
     whole = read(free, listing=False)
-    few, listing = _narrow(whole), _faces_steer(whole)
+    few, listing = _narrow(whole), deals and _faces_steer(whole)
     open_names = {_name(symbol) for at in whole.invariants for symbol in variables_of(at)}
     if few:
         try:

@@ -272,6 +272,12 @@ def _table(region: Region, pairs: Value) -> Value:
     return _concretely("dict", pairs)
 
 
+def _set_item(region: Region, row: Value, place: Value, item: Value) -> Value:
+    if is_symbolic(place) or not isinstance(row, Row):
+        raise Declined("an item is replaced at a symbolic place")
+    return _concretely("set_item", row, place, item)
+
+
 _SYMBOLIC: dict[str, Callable[..., Value]] = {
     "+": _add,
     "-": lambda r, a, b: lifted(a) - lifted(b),
@@ -309,6 +315,7 @@ _SYMBOLIC: dict[str, Callable[..., Value]] = {
     "dict": _table,
     "{}": lambda r, *members: Members(members),
     ".count": lambda r, values, item: sum(_equal(r, item, other) for other in _items(values)),
+    "set_item": _set_item,
     ".extend": lambda r, row, more: _concretely(".extend", written_out(row), written_out(more)),
     ".append": lambda r, row, item: _concretely(".append", written_out(row), item),
 }

@@ -194,11 +194,17 @@ def joined(parts: Iterable[Piece], whole: Region) -> list[Piece]:
         shared = (g for r in regions for g in r.guards if all(each.implies(g) for each in regions))
         hull = whole.where(*shared)
         others = [part for part in parts if part is not first and part is not second]
-        if all((hull & part.region).empty for part in others) and agrees(
-            second, first.amounts, whole
-        ):
+        is_apart = all((hull & part.region).empty for part in others)
+        if is_apart and agrees(second, first.amounts, whole) and not _is_pole(first, second, whole):
             return joined([Piece(hull, first.amounts), *others], whole)
     return [Piece(part.region.pruned(whole), part.amounts) for part in parts]
+
+
+def _is_pole(rule: Piece, cell: Piece, whole: Region) -> bool:
+    """Whether the rule divides by 0 all over the cell, though its limit along a line may agree."""
+    powers = (x for amount in rule.amounts.values() for x in sympy.S(amount).atoms(sympy.Pow))
+    bases = (x.base for x in powers if x.exp.is_negative and len(x.base.free_symbols) > 1)
+    return any(x.is_polynomial() and vanishes(x, cell.region & whole) for x in bases)
 
 
 def pinned(piece: Piece, region: Region) -> Piece:

@@ -4,6 +4,7 @@ from symbolic.engine.planner import Method
 
 ONE_INDEX = "equations.recurrence:recurrences"
 LOOPS = "equations.loops:flows"
+SUMMED = "equations.loops:summed_flows"
 LISTED = "equations.listing:listings"
 ONE_CHOICE = "equations.stopping_problem:stopping_problems"
 DECISIONS = "equations.decisions:decisions"
@@ -38,7 +39,7 @@ METHODS = (
     Method("optimal stopping", "formulas", "methods.optimal_stopping:solve", ONE_CHOICE),
     Method("a hazard rate", "formulas", "methods.hazard.formulas:solve", ONE_INDEX),
     Method("templates", "formulas", "methods.templates.solver:solve", LOOPS, 1),
-    Method("a record", "formulas", "methods.templates.records:solve", LOOPS, 1),
+    Method("a record", "formulas", "methods.templates.records:solve", SUMMED, 1),
     Method("an equal game", "formulas", "methods.rewriting:solve", symbols=1),
     Method("a first-order recurrence", "formulas", "methods.first_order:solve", ONE_INDEX, 1),
     Method("a work list", "formulas", "methods.work_list:solve", WORK_LIST, 1),

@@ -162,7 +162,7 @@ def test_a_set_is_not_counted_if_its_faces_matter(line):
     source = game("n=3, k=3, p=0.5", body + "return total + len(seen) + flip(p)")
     with pytest.raises(NoAnswer) as refusal:
         derive(source, "n", "p", prove=False)
-    assert "only counted" in refusal.value.reasons["an equal game"]
+    assert "no counted set" in refusal.value.reasons["an equal game"]
 
 
 COLLECTING = """

@@ -192,25 +192,21 @@ class Editor:
         return Op(expr.op, tuple(self.cancelled(arg, name) for arg in expr.args))
 
     def spread_out(self, name: str) -> None:
-        """At each roll and choice, hold a short list of numbers as one variable for each item."""
+        """Hold a short list of numbers as one variable for each item, but while it is set."""
         size = self.fixed_size(name)
-        if not size:
+        if not size or name in self.machine.program.parameters:
             return
         parts = {f"{name}[{i}]": Op("index", (Var(name), Const(i))) for i in range(size)}
         self.meanings.update(parts)
-        whole, live = Op("[]", tuple(map(Var, parts))), liveness(self.code)
-        for point in range(len(self.code)):
-            here, end = self.code[point], len(self.code)
-            if isinstance(here, ir.Draw | ir.Choose) and name in live[point]:
-                self.code = [_redirected(old, point, end) for old in self.code]
-                here = with_operands(self.code[point], lambda e: ir.substitute(e, {name: whole}))
-                (after,) = ir.successors(here)
+        whole = {name: Op("[]", tuple(map(Var, parts)))}
+        self.code = [with_operands(x, lambda e: ir.substitute(e, whole)) for x in self.code]
+        for point, here in enumerate(self.code[:]):
+            if isinstance(here, ir.Assign) and here.name == name:
+                end = len(self.code)
                 for i, (part, value) in enumerate(parts.items(), 1):
-                    self.code.append(
-                        ir.Assign(here.line, part, value, end + i if i < size else point)
-                    )
-                self.code.append(ir.Assign(here.line, name, whole, after))
-                self.code[point] = _redirected(here, after, end + size)
+                    after = end + i if i < size else here.next
+                    self.code.append(ir.Assign(here.line, part, value, after))
+                self.code[point] = replace(here, next=end)
 
     def fixed_size(self, name: str) -> int:
         """The length of a list that starts as constant numbers and only has items replaced."""

@@ -57,7 +57,7 @@ def _solves(known: Obligations, goal: Term, facts: Sequence[Proof]) -> Proof:
     for test in (atom.args[0] for atom in atoms(right_side(best)) if atom.op == "if"):
         if test.op == "<=" and len(test.free) == 1:
             sides = [settle(side, *facts) for side in test.args]
-            signs += _ordered(*map(right_side, sides), facts, sides)
+            signs += _ordered(right_side(sides[0]), right_side(sides[1]), facts, sides)
     if not signs:
         return linear(goal, known.solves(equal(goal.args[0], right_side(best)), facts), best)
     own = settle(goal.args[0], *facts)

@@ -215,9 +215,9 @@ def _falling_powers(goal: Term, facts: Sequence[Proof]) -> Iterator[Proof]:
                 yield power_at_most(base, exponent, span[count - 1], *facts)
 
 
-def balances(goal: Term, facts: Sequence[Proof]) -> Proof:
+def balances(goal: Term, facts: Sequence[Proof], settling: Callable[..., Proof] = settle) -> Proof:
     facts = [*facts, *_falling_powers(goal, facts)]
-    sides = [settle(side, *facts) for side in goal.args]
+    sides = [settling(side, *facts) for side in goal.args]
     plain = equal(*(side.conclusion.args[1] for side in sides))
     renews = any(map(is_total, subterms(plain)))
     return linear(goal, _renews(plain, facts) if renews else identity(plain, *facts), *sides)

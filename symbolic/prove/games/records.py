@@ -38,6 +38,7 @@ from symbolic.prove.arithmetic.power_identities import identity
 from symbolic.prove.games.martingales import TALLY, Moments
 from symbolic.prove.games.means import Facts, Linearity, shares_of
 from symbolic.prove.games.obligations import Game, Group, Obligations, balances
+from symbolic.prove.games.rounds import settle_closed
 from symbolic.prove.games.written import written
 from symbolic.prove.logic.steps import Proof, by_induction, discharged, instance, replaced, symmetry
 from symbolic.prove.logic.structure import use
@@ -45,6 +46,7 @@ from symbolic.prove.outline import explain, outline_of
 from symbolic.prove.sums.finite_sums import cancelling
 
 _LAST = integer("level#last")
+_balances = partial(balances, settling=settle_closed)
 
 
 def prover(game: Term, _: Mapping[str, Fact]) -> Callable[[Fact], Proof]:
@@ -117,7 +119,7 @@ class _Levels(Moments):
         if (point, 0) not in self.solved:
             tree, below = self.game.rounds[point].tree, self.below
             claim = equal(self.chances[point], mean(tree, self.chance(point)))
-            self.solved[point, 0] = self.inside(point, claim, below.everywhere(below.solves))
+            self.solved[point, 0] = self.inside(point, claim, below.everywhere(_balances))
         return self.solved[point, 0]
 
     def summed(self, point: int, order: int) -> Proof:
@@ -176,11 +178,11 @@ class _Levels(Moments):
         def at_leaf(leaf: Go[Term] | End[Term], facts: Facts) -> list[Multiple]:
             sums = (x * self.sums(point, j, self.high - 1)(leaf) for j, x in shares.items())
             same = equal(worth(leaf) + add(*sums) - top, 0)
-            return [(1, balances(same, facts) if isinstance(leaf, End) else identity(same))]
+            return [(1, _balances(same, facts) if isinstance(leaf, End) else identity(same))]
 
         sums = [(x, self.sums(point, j, self.high - 1)) for j, x in shares.items()]
         split = Linearity(at_leaf)(shares_of(tree, (1, worth), *sums, (-top, lambda _: ONE)), known)
-        sure = self.inside(point, equal(mean(tree, lambda _: ONE), 1), self.everywhere(balances))
+        sure = self.inside(point, equal(mean(tree, lambda _: ONE), 1), self.everywhere(_balances))
         parts: list[Multiple] = [
             (-1, split),
             (-top, sure),

@@ -65,6 +65,11 @@ def settle(whole: Term, *facts: Fact) -> Proof:
     return _Setting(proofs_of(facts)).settle(whole) or reflexivity(whole)
 
 
+def settle_closed(whole: Term, *facts: Fact) -> Proof:
+    """The same, where no sum is written out: its tests would then be too many to decide."""
+    return _Closing(proofs_of(facts)).settle(whole) or reflexivity(whole)
+
+
 def holds(goal: Term, *facts: Fact, degree: int = 2) -> Proof:
     """Prove an obligation of a game rule, or raise `Unproved`."""
     return _Setting(proofs_of(facts), degree).prove(goal)
@@ -261,8 +266,13 @@ class _Setting:
         )
         return rules.tautology(equal(whole, simple), *proofs)
 
+    def writes_out(self, whole: Term) -> bool:
+        """Running totals are summed by parts, however few the faces are."""
+        few = _small(whole.args[2] - whole.args[1] + 1)
+        return bool(few) and not any(map(is_total, subterms(whole.args[0](_FACE))))
+
     def settle_sum(self, whole: Term) -> Proof:
-        if _small(whole.args[2] - whole.args[1] + 1) and not _has_totals(whole):
+        if self.writes_out(whole):
             return self.further(expand_sum(whole))
         try:
             return _closed(whole, self.facts)
@@ -281,6 +291,11 @@ class _Setting:
         general = discharged(summand, [low <= k, k <= high])
         goal = equal(whole, sum_over(k, low, high, right_side(summand)))
         return termwise(goal, *self.facts, why=lambda at, _: [instance(general, {k: at})])
+
+
+class _Closing(_Setting):
+    def writes_out(self, whole: Term) -> bool:
+        return False
 
 
 class _Untangling(_Setting):
@@ -304,11 +319,6 @@ def _closed_supposing(whole: Term, suppositions: tuple[Term, ...]) -> Proof:
 
 
 _FACE = integer("face#any")
-
-
-def _has_totals(whole: Term) -> bool:
-    """Those are summed by parts, however few the faces are."""
-    return any(map(is_total, subterms(whole.args[0](_FACE))))
 
 
 def _small(size: Term) -> int | None:
