@@ -105,7 +105,8 @@ class Record:
 
     The table of `within` has the chance that it ends at or below `level`, which runs from the first
     of the `ends` to just short of the second. `ranked` has the same flow without the level. `sums`
-    are those over the levels in the formula, by the order of the moment.
+    are those over the levels in the formula, by the order of the moment. If the variable `falls`,
+    the value is its negative, and those sums run the other way, over −1 less the level.
     """
 
     ranked: Martingale
@@ -115,6 +116,7 @@ class Record:
     ends: tuple[Expr, Expr]
     paid: Expr
     sums: Mapping[int, Expr]
+    falls: bool
     rule = "record"
 
 

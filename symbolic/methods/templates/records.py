@@ -136,21 +136,35 @@ class _Record:
             Martingale(self._bounded(self.flow), table, self.ending),
             (self.low, self.high),
         )
-        return Record(ranked, self.by_levels, self.sign * self.name, self.level, ends, paid, sums)
+        return Record(
+            ranked,
+            self.by_levels,
+            self.sign * self.name,
+            self.level,
+            ends,
+            paid,
+            sums,
+            self.sign < 0,
+        )
 
     def facts(self, paid: Expr) -> Iterator[Fact]:
         level, setting, moments = self.level, self.setting, dict[int, Expr]()
-        side = "above" if self.sign == 1 else "below"
+        side = "above" if self.sign == 1 else "down to"
+        turned = {level: level if self.sign == 1 else -1 - level}
+        within = self.within.xreplace(turned)
         paid, sums = paid.xreplace({self.name: self.sign * level}), dict[int, Expr]()
         low, high = (replaced(end, self.flow.stand_ins) for end in (self.low, self.high))
         witness = self._witness(paid, sums)
         for order in range(1, setting.wanted.moments + 1):
             power = replaced(paid, self.flow.stand_ins) ** order
             rise = tidy(power.xreplace({level: level + 1}) - power)
-            sums[order] = sympy.Sum(rise * self.within, (level, low, high - 1))
-            moments[order] = power.xreplace({level: high}) - sums[order]
+            ends = (low, high - 1) if self.sign == 1 else (-high, -1 - low)
+            sums[order] = sympy.Sum(
+                tidy(self.sign * rise.xreplace(turned)) * within, (level, *ends)
+            )
+            moments[order] = power.xreplace({level: high}) - self.sign * sums[order]
             lead = (
-                f"No round takes the record {side} {self.sign * level} with chance {self.within}."
+                f"No round takes the record {side} {level} with chance {within}."
                 " Summing by parts over the levels gives"
             )
             for name, value in quantities(moments, order).items():

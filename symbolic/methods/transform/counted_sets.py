@@ -15,15 +15,17 @@ from symbolic.core import ir
 from symbolic.core.ir import Const, Expr, Op, Var
 from symbolic.frontend.builder import with_operands
 from symbolic.frontend.liveness import Code, liveness, written
+from symbolic.methods.transform.marked_lists import with_marks_as_sets
 
 
 def with_sets_counted(program: ir.Program, code: Code, symbols: Set[str]) -> Code:
     """Only the sets of a die whose size holds a symbol are changed."""
     fixed = ir.constant_parameters(program)
-    for name, die in dict.fromkeys(_candidates(code)):
+    found = with_sets = with_marks_as_sets(program, code)
+    for name, die in dict.fromkeys(_candidates(with_sets)):
         if ir.free_names(die) <= set(fixed) and ir.free_names(die) & symbols:
-            code = _Counting(_as_set(code, name), name, die).changed() or code
-    return code
+            found = _Counting(_as_set(found, name), name, die).changed() or found
+    return code if found is with_sets else found
 
 
 def _as_set(code: Code, name: str) -> Code:

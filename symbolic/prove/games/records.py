@@ -23,11 +23,9 @@ from symbolic.kernel.terms import (
     Term,
     add,
     equal,
-    fun,
     if_else,
     implies,
     integer,
-    real,
     substitute,
     sum_over,
     term,
@@ -40,10 +38,18 @@ from symbolic.prove.games.means import Facts, Linearity, shares_of
 from symbolic.prove.games.obligations import Game, Group, Obligations, balances
 from symbolic.prove.games.rounds import settle_closed
 from symbolic.prove.games.written import written
-from symbolic.prove.logic.steps import Proof, by_induction, discharged, instance, replaced, symmetry
+from symbolic.prove.logic.steps import (
+    Proof,
+    by_induction,
+    discharged,
+    instance,
+    reflexivity,
+    rewritten_right,
+)
 from symbolic.prove.logic.structure import use
 from symbolic.prove.outline import explain, outline_of
-from symbolic.prove.sums.finite_sums import cancelling
+from symbolic.prove.sums.closed_sums import right_side
+from symbolic.prove.sums.finite_sums import cancelling, reflected
 
 _LAST = integer("level#last")
 _balances = partial(balances, settling=settle_closed)
@@ -192,18 +198,19 @@ class _Levels(Moments):
 
     def restated(self, proof: Proof, formula: Term) -> Proof:
         """The formula's sums have the same terms as those at the start."""
-        known, stated, steps = list(map(rules.assume, [*self.given, *self.range])), formula, []
+        known, plain = list(map(rules.assume, self.given)), reflexivity(formula)
         for order, shown in self.record.sums.items():
-            theirs = from_sympy(shown)
-            own = self.sum(self.chances[START.point], order, self.high - 1)
-            moved = sum_over(self.level, self.low, self.high - 1, theirs.args[0](self.level))
-            each = identity(equal(moved.args[0](self.level) - own.args[0](self.level), 0), *known)
-            same = cancelling([(ONE, moved), (-ONE, own)], self.level, each)
-            hole = real("hole#")
-            steps.append((arith(equal(theirs, own), same), replaced(stated, {theirs: hole})))
-            stated = replaced(stated, {theirs: own})
+            plain = rewritten_right(plain, self.as_at_start(from_sympy(shown), order, known))
         left, value = proof.conclusion.args
-        found = linear(equal(left, stated), proof, identity(equal(value, stated), *known[:-2]))
-        for same, context in reversed(steps):
-            found = rules.rewrite(symmetry(same), fun(real("hole#"), equal(left, context)), found)
-        return found
+        same = identity(equal(value, right_side(plain)), *known)
+        return linear(equal(left, formula), proof, same, plain)
+
+    def as_at_start(self, theirs: Term, order: int, known: Facts) -> Proof:
+        own = self.sum(self.chances[START.point], order, self.high - 1)
+        turned = [reflected(theirs, term(-1), *known)] if self.record.falls else []
+        summand = (right_side(turned[0]) if turned else theirs).args[0](self.level)
+        moved, sign = sum_over(self.level, self.low, self.high - 1, summand), (-1) ** len(turned)
+        terms = equal(summand - sign * own.args[0](self.level), 0)
+        each = identity(terms, *known, *map(rules.assume, self.range))
+        same = cancelling([(ONE, moved), (term(-sign), own)], self.level, each)
+        return arith(equal(theirs, sign * own), same, *turned)

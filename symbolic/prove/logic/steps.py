@@ -154,6 +154,13 @@ def rewritten(proof: Proof, equation: Proof) -> Proof:
     return rules.rewrite(equation, fun(hole, context), proof)
 
 
+def rewritten_right(proof: Proof, equation: Proof) -> Proof:
+    """The same for an equation, of which only the right side changes."""
+    (left, right), hole = proof.conclusion.args, hole_for(equation, proof.conclusion)
+    context = equal(left, replaced(right, {equation.conclusion.args[0]: hole}))
+    return rules.rewrite(equation, fun(hole, context), proof)
+
+
 def congruence(atom: Term, equations: Mapping[int, Proof]) -> Proof:
     """`atom = atom'`, where `equations[i]` turns argument i of the one into that of the other."""
     proof, args = reflexivity(atom), list(atom.args)

@@ -339,6 +339,35 @@ def split(whole: Term, middle: Like, *facts: Fact) -> Proof:
     return explain(proof, say("Split the range after {}.", cut))
 
 
+def reflected(whole: Term, around: Term, *facts: Fact) -> Proof:
+    """The same terms from the last to the first: the new index is `around` less the old."""
+    function, low, high = parts_of(whole)
+    proofs = proofs_of(facts)
+    n = new_index("n", proofs, whole, around)
+    mirror = fun(n, function(around - n))
+
+    def back(last: Term) -> Term:
+        return make("sum", mirror, around - last, around - low)
+
+    begun, first = rules.assume(low - 1 <= n), around - (n + 1)
+    halves = split(back(n + 1), first, begun)
+    alone, rest = halves.conclusion.args[1].args
+    known = (
+        congruence(rest, {1: linear(equal(first + 1, around - n))}),
+        arith(equal(alone, mirror(first)), *_single(alone)),
+        same_value(function, around - first, n + 1),
+    )
+    step = linear(equal(back(n + 1), back(n) + function(n + 1)), halves, *known)
+    general = induct(equal(over(whole, low, n), back(n)), n, low - 1, step)
+    return use(instance(general, {n: high}), given=proofs)
+
+
+def _single(whole: Term) -> list[Proof]:
+    function, index, _ = parts_of(whole)
+    steps = (rules.cite(name, function, index, index - 1) for name in ("sum_empty", "sum_step"))
+    return [*map(use, steps), same_value(function, index - 1 + 1, index)]
+
+
 def shift(whole: Term, by: Like, *facts: Fact) -> Proof:
     """The same terms, with their indices raised by `by`.
 

@@ -27,12 +27,12 @@ from symbolic.kernel.terms import (
     any_of,
     equal,
     floor,
-    fun,
     if_else,
     implies,
     integer,
     nonzero,
     real,
+    subterms,
     sum_over,
     term,
 )
@@ -47,11 +47,11 @@ from symbolic.prove.logic.schemas import Schema
 from symbolic.prove.logic.steps import (
     Proof,
     discharged,
-    hole_for,
     instance,
     new_index,
     reflexivity,
     replaced,
+    rewritten_right,
 )
 from symbolic.prove.logic.structure import induct, use
 from symbolic.prove.matching import values_for
@@ -272,11 +272,8 @@ def as_totals(
         if not written.has(sympy.Sum):
             continue
         (whole,) = (from_sympy(x) for x in sympy.Mul.make_args(written) if isinstance(x, sympy.Sum))
-        if replaced(rest := right_side(proof), {whole: _INDEX}) is not rest:
-            same = _as_total(whole, count, names, facts)
-            hole = hole_for(same, proof.conclusion)
-            context = equal(formula, replaced(rest, {whole: hole}))
-            proof = rules.rewrite(same, fun(hole, context), proof)
+        if whole in subterms(right_side(proof)):
+            proof = rewritten_right(proof, _as_total(whole, count, names, facts))
     return proof
 
 

@@ -8,14 +8,21 @@ from functools import partial
 
 from symbolic.engine.binomials import as_binomial, binomial
 from symbolic.kernel import algebra, rules
-from symbolic.kernel.terms import ONE, ZERO, Term, equal, fun, make, real
+from symbolic.kernel.terms import ONE, ZERO, Term, equal, make, real
 from symbolic.prove.arithmetic.arith import attempt
 from symbolic.prove.arithmetic.combinations import added_up, equal_at
 from symbolic.prove.arithmetic.definitions import atoms
 from symbolic.prove.arithmetic.power_identities import identity
 from symbolic.prove.evaluation import NoValue, evaluate
 from symbolic.prove.failure import Unproved
-from symbolic.prove.logic.steps import Proof, hole_for, instance, new_index, replaced, symmetry
+from symbolic.prove.logic.steps import (
+    Proof,
+    instance,
+    new_index,
+    reflexivity,
+    replaced,
+    rewritten_right,
+)
 from symbolic.prove.logic.structure import use
 from symbolic.prove.sums.binomials import as_polynomial
 from symbolic.prove.sums.finite_sums import cancelling, over
@@ -25,16 +32,13 @@ Facts = Sequence[Proof]
 
 def respelled(goal: Term, facts: Facts) -> Proof:
     """Prove an equation, once the sums, powers and binomials on its right are as on its left."""
-    theirs, stated, steps = atoms(goal.args[0]), goal.args[1], []
+    theirs, stated = atoms(goal.args[0]), reflexivity(goal.args[1])
     for atom in reversed(atoms(goal.args[1])):
         if (atom.op in ("^", "sum") or as_binomial(atom)) and atom not in theirs:
             found = (alike(atom, other, facts) for other in theirs)
             if equation := next(filter(None, found), None) or _as_polynomial(atom, facts):
-                hole = hole_for(equation, goal, stated)
-                context = equal(goal.args[0], replaced(stated, {atom: hole}))
-                steps.append((equation, fun(hole, context)))
-                stated = replaced(stated, {atom: equation.conclusion.args[1]})
-    whole = equal(goal.args[0], stated)
+                stated = rewritten_right(stated, equation)
+    whole = equal(goal.args[0], stated.conclusion.args[1])
     opaque = (x for x in reversed(atoms(whole)) if x.op == "sum" or as_binomial(x))
     names = {atom: real(f"part#{place}") for place, atom in enumerate(opaque)}
     plain = replaced(whole, names)
@@ -42,9 +46,7 @@ def respelled(goal: Term, facts: Facts) -> Proof:
     needed = frozenset().union(*(x.free for x in (*bases, *algebra.denominators(plain))))
     general = identity(plain, *(fact for fact in facts if fact.conclusion.free <= needed))
     proof = instance(general, {name: atom for atom, name in names.items()})
-    for equation, context in reversed(steps):
-        proof = rules.rewrite(symmetry(equation), context, proof)
-    return proof
+    return added_up(goal, [(1, proof), (-1, stated)])
 
 
 def alike(atom: Term, other: Term, facts: Facts) -> Proof | None:
