@@ -170,6 +170,13 @@ def _by_some_move(flow: Flow, rank: Rank, demand: Demand) -> Demand | bool:
         setting.assume(likely[0], strict=True)
         return True
     kept = tuple(move for move, verdict in verdicts if verdict is False)
+    for change in (change_of(rank, demand.source, move) for move in kept):
+        falls = (
+            change.free_symbols and setting.is_constant(change) and setting.at_witness(change) < 0
+        )
+        if falls and not setting.facts.shows(-change - 1) and change.is_integer:
+            setting.assume(-change - 1)  # As a die must have two faces, if one of them stays.
+            return _by_some_move(flow, rank, demand)
     return bool(kept) and demand._replace(moves=kept)
 
 

@@ -20,6 +20,10 @@ from symbolic.methods.templates.validity import vanishing
 METHOD = "Each number on the list earns on its own. Its equation was solved, and substituted."
 
 
+def _short(value: sympy.Expr) -> sympy.Expr:
+    return gathered(aligned(value))
+
+
 def solve(reading: Flow) -> Answer:
     flow = reading.fork()
     if (ending := descent(flow)) is None:
@@ -31,12 +35,12 @@ def solve(reading: Flow) -> Answer:
     table, setting = moments.written(), flow.plain_setting()
     x = setting.index("x", "y")
     ((*others, last),) = (pieces for at, pieces in table.items() if at != START)
-    cases = [(p[1], sympy.And(*(g.relation() for g in p.region.guards))) for p in others]
+    cases = [(_short(p[1]), sympy.And(*(g.relation() for g in p.region.guards))) for p in others]
     each, value = (
         with_sums(replaced(part, {ITEM: x, **flow.stand_ins}), setting.unused)
         for part in (
-            sympy.Piecewise(*cases, (last[1], True)),
-            gathered(aligned(table[START][0][1])),
+            sympy.Piecewise(*cases, (_short(last[1]), True)),
+            _short(table[START][0][1]),
         )
     )
     own = sympy.Function(setting.unused("V", "W"))(x)

@@ -48,7 +48,7 @@ CASES = (
     ("A fixed number of rounds, with choices", "last_roll", "rolls", {}),
     ("Optimal stopping of a rising total", "push_your_luck", "faces", {}),
     ("Optimal stopping of a total that can fall", "a face that sets back", "faces", {}),
-    ("No method, but a pattern in the values", "returns of a walk", "n", {}),
+    ("Paths on a lattice, with a guess that is confirmed", "returns of a walk", "n", {}),
     ("Keeping the best dice of a pool", "maximum_dice", "", {}),
     ("Any finite Markov decision process", "blackjack", "", {}),
     ("Two players", "pig", "", {"target": 6}),

@@ -61,6 +61,8 @@ class _Race:
             raise Declined("no round is played")
         self.is_inside = self.holds(lattice.inside, self.start)
         firsts = {None: sympy.S.One} if self.is_inside else dict(self.first_steps())
+        if not firsts:
+            raise Declined("the game ends in its first round")
         self.origins = [
             (step, chance, Paths(lattice, self.setting, self.after(step)))
             for step, chance in firsts.items()
@@ -163,13 +165,16 @@ class _Race:
     def visits(self) -> Chain:
         i, j = (self.setting.index(*wishes) for wishes in ("ix", "jy"))
         paths, names = self.origins[0][2], {FIRST: i, SECOND: j}
-        chance = sympy.Add(*(with_factorials(piece[0], paths.known) for piece in paths.visits))
+        every, *crossing = (with_factorials(x[0], paths.known & x.region) for x in paths.visits)
+        tests = [guard.relation() for piece in paths.visits for guard in piece.region.guards]
+        chance = sympy.Piecewise(*((every + x, *tests) for x in crossing), (every, True))
         state = ", ".join(
             f"{user_name(name)} = {value.xreplace(names)}" for name, value in paths.place.items()
         )
+        since = "" if self.is_inside else " from the state that the first round leads to"
         lead = (
-            f"After {i} steps of one kind and {j} of the other, {state}. Every path there has the"
-            " same chance, so play comes there with the chance"
+            f"After {i} steps of one kind and {j} of the other{since}, {state}. Every path there"
+            " has the same chance, so play comes there with the chance"
         )
         count = sympy.Function(self.setting.unused("h", "u"))(i, j)
         return chain(lead, count, (chance.xreplace(names), "counting the paths"))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from symbolic.core.budget import once
+from symbolic.core.budget import once, remembered
 from symbolic.core.errors import BadInput
 from symbolic.kernel import rules
 from symbolic.kernel.terms import (
@@ -58,6 +58,23 @@ def attempt(
         return _search(goal, proofs_of(facts), squares, degree, unfold)
     except tableau.OpenCase:
         return None
+
+
+def decision(test: Term, facts: Sequence[Proof], degree: int = 2) -> Proof | None:
+    """A proof of the test or of its negation. Mere suppositions give the same one every time."""
+    if all(fact.rule == "assume" for fact in facts):
+        return _decision_supposing(test, tuple(dict.fromkeys(x.conclusion for x in facts)), degree)
+    return _decision(test, facts, degree)
+
+
+@remembered
+def _decision_supposing(test: Term, suppositions: tuple[Term, ...], degree: int) -> Proof | None:
+    return _decision(test, list(map(rules.assume, suppositions)), degree)
+
+
+def _decision(test: Term, facts: Sequence[Proof], degree: int) -> Proof | None:
+    claims = ((claim, most) for most in range(1, degree + 1) for claim in (test, ~test))
+    return next(filter(None, (attempt(x, *facts, degree=most) for x, most in claims)), None)
 
 
 def linear(goal: Term, *facts: Proof) -> Proof:

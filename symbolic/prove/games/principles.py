@@ -73,7 +73,7 @@ DESCENT = Principle(
     + " With choices the same holds for $K = 1$, when the equation takes the best option.",
     _MARTINGALE
     + r"""No play goes on for ever, as the rank cannot fall for ever. A round has finitely many
-    outcomes, so by K\H{o}nig's lemma some $n$ bounds the length of every play. With choices, the
+    outcomes, so by the infinity lemma some $n$ bounds the length of every play. With choices, the
     mean of $Y_n$ cannot rise with $n$, and stays the same when the best options are taken.""",
 )
 FINITENESS = Principle(

@@ -8,7 +8,6 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from itertools import product
 
 from symbolic.core.budget import remembered
 from symbolic.core.errors import NoAnswer
@@ -33,7 +32,7 @@ from symbolic.kernel.terms import (
     sum_over,
     term,
 )
-from symbolic.prove.arithmetic.arith import arith, attempt
+from symbolic.prove.arithmetic.arith import arith, attempt, decision
 from symbolic.prove.arithmetic.definitions import atoms, is_total
 from symbolic.prove.failure import Unproved
 from symbolic.prove.logic.steps import (
@@ -214,9 +213,7 @@ class _Setting:
     def by_facts(self, test: Term) -> Proof | None:
         if self.facts and test.free:
             highest = 1 if algebra.denominators(test) else min(self.degree, 2)
-            for degree, claim in product(range(1, highest + 1), (test, ~test)):
-                if proof := attempt(claim, *self.facts, degree=degree):
-                    return proof
+            return decision(test, self.facts, highest)
         return None
 
     def settled(self, whole: Term) -> tuple[Term, dict[int, Proof]]:

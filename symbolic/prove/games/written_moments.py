@@ -65,6 +65,8 @@ def by_levels(record: Record) -> Iterator[Part]:
         " chances over the levels, and this is how the solution below is checked, term by term.",
         record.level,
     )
+    if record.falls:
+        yield say("Here the record falls, so the levels are those of its negative.")
 
 
 def _higher(rounds: Rounds, moments: Sequence[Mapping[int, Term]]) -> Iterator[Part]:

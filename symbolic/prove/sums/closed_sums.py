@@ -21,7 +21,7 @@ from symbolic.kernel.terms import (
     subterms,
     term,
 )
-from symbolic.prove.arithmetic.arith import arith, attempt, linear
+from symbolic.prove.arithmetic.arith import arith, attempt, decision, linear
 from symbolic.prove.arithmetic.combinations import added_up
 from symbolic.prove.arithmetic.definitions import atoms, is_total
 from symbolic.prove.arithmetic.polynomials import Ring
@@ -64,8 +64,9 @@ def closed_sum(whole: Term, *facts: Fact) -> Proof:
     0 <= n |- sum(2*k - 1, k = 1 .. n) = n^2
     """
     parts_of(whole)
-    proof = _closed(whole, proofs_of(facts))
-    if not any(part.op == "if" for part in subterms(whole)):
+    is_plain = not any(part.op == "if" for part in subterms(whole))
+    proof = _closed(whole, proofs_of(facts), told=is_plain)
+    if is_plain:
         return proof
     told = "Split the range where a test changes. On each part the summand is a polynomial."
     return explain(proof, say(told + " Sum these."))
@@ -117,10 +118,9 @@ def _decided(choice: Term, facts: Facts) -> Proof:
         step = rules.modus_ponens(rules.cite(name, *choice.args), why)
         return _chained(step, _simplified(branch, known))
 
-    if why := attempt(test, *facts):
-        return taken("if_true", then, why, facts)
-    if why := attempt(~test, *facts):
-        return taken("if_false", otherwise, why, facts)
+    if why := decision(test, facts):
+        name, branch = ("if_true", then) if why.conclusion is test else ("if_false", otherwise)
+        return taken(name, branch, why, facts)
     if not any(atom.op in ("if", "sum") for atom in atoms(then, otherwise)):
         return reflexivity(choice)
     yes, no = rules.assume(test), rules.assume(~test)
@@ -154,7 +154,8 @@ def _by_cases(test: Term, whole: Term, facts: Facts) -> Proof:
     return _joined(test, *(_closed(whole, [*facts, rules.assume(t)]) for t in (test, ~test)))
 
 
-def _closed(whole: Term, facts: Facts) -> Proof:
+def _closed(whole: Term, facts: Facts, told: bool = False) -> Proof:
+    """A proof that is to be `told` shows its antidifference. Any other needs no search."""
     function, low, high = parts_of(whole)
     if attempt(low - 1 <= high, *facts) is None:
         if empty := attempt(high < low, *facts):
@@ -166,7 +167,7 @@ def _closed(whole: Term, facts: Facts) -> Proof:
     form = right_side(summand)
     varying = [each for each in (*algebra.denominators(form), *atoms(form)) if k in each.free]
     varying = [each for each in varying if each is not k or k in algebra.denominators(form)]
-    if not varying:
+    if told and not varying:
         return _polynomial(whole, k, rules.discharge(in_range.conclusion, summand), facts)
     if all(map(is_total, varying)):
         return _by_parts(whole, k, rules.discharge(in_range.conclusion, summand), facts)
@@ -251,7 +252,7 @@ def _polynomial(whole: Term, k: Term, summand: Proof, facts: Facts) -> Proof:
 
 
 def _by_parts(whole: Term, k: Term, summand: Proof, facts: Facts) -> Proof:
-    """The same, where the term is linear in running totals."""
+    """The same, where the term may also be linear in running totals."""
     ring, form = Ring(), summand.conclusion.args[1].args[1]
     plain, falling = by_parts(form, k, ring)
     falling = fun(k, falling - ring.write(_antidifference(plain, ring.symbol(k, k))))

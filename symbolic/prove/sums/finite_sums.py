@@ -19,6 +19,7 @@ from symbolic.kernel.terms import (
     implies,
     integer,
     make,
+    substitute,
     term,
 )
 from symbolic.prove.arithmetic.arith import arith, linear
@@ -334,9 +335,26 @@ def split(whole: Term, middle: Like, *facts: Fact) -> Proof:
     cut = term(middle)
     k = new_index("k", proofs_of(facts), whole, cut)
     both = _joined(whole, over(whole, low, cut), over(whole, cut + 1, k))
-    general = induct(equal(over(whole, low, k), both), k, cut, arith(low - 1 <= cut, *facts))
+    claim, some = equal(over(whole, low, k), both), arith(low - 1 <= cut, *facts)
+    general = _two_sums(claim, k, some) if whole.op == "sum" else induct(claim, k, cut, some)
     proof = use(instance(general, {k: high}), given=facts)
     return explain(proof, say("Split the range after {}.", cut))
+
+
+def _two_sums(claim: Term, k: Term, some: Proof) -> Proof:
+    """The induction behind `split`, with no search."""
+    whole, (_, rest) = claim.args[0], claim.args[1].args
+    cut = some.conclusion.args[1]
+
+    def cited(name: str, part: Term, last: Term) -> Proof:
+        lemma = rules.cite(name, *part.args[:2], last)
+        known = (some, rules.assume(cut <= k)) if last is k else ()
+        return rules.modus_ponens(lemma, linear(lemma.conclusion.args[0], *known))
+
+    base = added_up(substitute(claim, {k: cut}), [(-1, cited("sum_empty", rest, cut))])
+    longer = [(1, cited("sum_step", whole, k)), (-1, cited("sum_step", rest, k))]
+    step = added_up(substitute(claim, {k: k + 1}), [(1, rules.assume(claim)), *longer])
+    return by_induction(claim, k, cut, base, step)
 
 
 def reflected(whole: Term, around: Term, *facts: Fact) -> Proof:
