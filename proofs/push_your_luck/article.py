@@ -107,11 +107,12 @@ def _any_die(study: doc.Study) -> doc.Section:
     lead = """
     The game is worth the gains of all the rolls that the best player makes. A roll at a total gains
     in proportion to its distance from the threshold, so those gains are counted by the mean number
-    of totals that play meets, summed once more.
+    of totals that play meets, summed once more. Let $N$ be the last total at which the best player
+    rolls. The term in $h_0(N)$ below is 0 unless the minimum is above the threshold.
     """
     body = [
         *passage(lead),
-        *study.proofs.introduce(stopping.N, stopping.h),
+        *study.proofs.introduce(stopping.h),
         *study.proofs.theorems({stopping.value_eq_sum: "The value with any die"}),
     ]
     return doc.Section("any-die", "The value with any die", body)

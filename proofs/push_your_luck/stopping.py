@@ -145,33 +145,29 @@ def random_value_eq() -> Proof:
     return play.prove(equal(play.at_random, faces / (faces + 1) * res + added))
 
 
-n = integer("n")
-target = if_else(minimum <= threshold, threshold, minimum)
-N = define("N", floor(target) - 1, meaning="the last total at which the best player rolls")
+n, N = integer("n"), integer("N")
 h = define(
     "h_0",
     n,
     sum_over(
         k,
         0,
-        floor(N() / faces),
+        floor(N / faces),
         binomial(n - (faces - 1) * k, n - faces * k)
         * (-1 / faces) ** k
         * (1 + 1 / faces) ** (n - faces * k),
     ),
-    meaning="the mean number of totals up to $n$ that a player meets who never stops",
+    meaning=r"the mean number of totals up to $n \le N$ that a player meets who never stops",
 )
 
 
 @theorem
 def value_eq_sum() -> Proof:
-    """The optimal mean with any die and any minimum.
-
-    The second term is 0 unless the minimum is above the threshold.
-    """
-    formula = (sum_over(n, 0, N(), h(N() - n)) - (target - threshold) * h(N())) / faces
+    """The optimal mean with any die and any minimum, where N is the last total at which to roll."""
+    last = assume(equal(N + 1, if_else(minimum <= threshold, threshold, minimum)))
+    formula = (sum_over(n, 0, N, h(N - n)) - (N + 1 - threshold) * h(N)) / faces
     whole = payoff(GAME, faces=faces, minimum=minimum).mean
-    return by_formula(equal(whole, formula), assume(faces >= 2))
+    return by_formula(equal(whole, formula), assume(faces >= 2), last)
 
 
 def threshold_policy(total: int) -> str:

@@ -20,7 +20,12 @@ def factors(start: Term, count: Term, step: int) -> Term:
 
 
 def binomial(top: Like, chosen: Like) -> Term:
-    """The binomial coefficient. The top is any number, and a negative `chosen` gives 0."""
+    """The binomial coefficient. The top is any number, and a negative `chosen` gives 0.
+
+    >>> from symbolic.proving import to_sympy
+    >>> to_sympy(binomial(n, k))
+    binomial(n, k)
+    """
     n, k = term(top), term(chosen)
     return if_else(k < 0, 0, factors(n, k, -1) / factorial(k))
 

@@ -98,11 +98,18 @@ def test_a_bug_in_any_method_surfaces_from_each_command(method, monkeypatch):
             command()
 
 
+def sized(loop):
+    return f"from symbolic import *\n@game\ndef g(n=5, s=4):\n x = 0\n {loop}\n return x\n"
+
+
 BY_RULE = {
     "linear_chance": lambda: expand("mlynar", "n"),
     "finite_game": lambda: solve("craps"),
     "finite_with_tail": lambda: solve("pig_turn"),
     "martingale": lambda: derive(TWO_HEADS, "p"),
+    "renewal": lambda: derive(sized("while x < n:\n  x += roll(d(s))"), "n", "s"),
+    "record": lambda: derive(sized("for _ in range(n):\n  x = max(x, roll(d(s)))"), "n", "s"),
+    "surplus": lambda: derive("push_your_luck", "faces"),
     "value_bounds": lambda: derive("push_your_luck", "faces"),
     "stopping_law": lambda: verify("mlynar", "n", "mean <= n"),
 }

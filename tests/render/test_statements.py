@@ -9,7 +9,7 @@ import sympy
 from sympy.core.function import AppliedUndef
 
 from symbolic import derive, report, solve
-from symbolic.kernel.terms import INTEGER, subterms
+from symbolic.kernel.terms import INTEGER, ZERO, subterms
 from symbolic.proving import Theorem, arith, assume, iff, implies, integer, real
 from symbolic.render.formula import text_latex
 from symbolic.render.html import mathml
@@ -59,8 +59,11 @@ def test_each_library_theorem_is_typeset_whole(library):
         games = [part for part in parts if part.op == "game"]
         assert all(game.data.policy in words for game in games if game.data.policy), typeset
         assert len(theorem.to_sympy().atoms(AppliedUndef)) == len(games), typeset
-        signs = re.findall(r"[<>=]|\\[lg]eq?\b", re.sub(rf"{WORDS}|_\{{\w=", "", typeset))
+        ranges = r"_\{\w=|0 \\leq \w \\leq"
+        signs = re.findall(r"[<>=]|\\[lg]eq?\b", re.sub(rf"{WORDS}|{ranges}", "", typeset))
+        binomials = {part.args[0] for part in parts if part.op == "if" and part.args[1] is ZERO}
         relations = [part for part in parts if part.op in ("=", "<", "<=", "tends_to")]
+        relations = [each for each in relations if not (each in binomials and "binom" in typeset)]
         assert len(signs) == len(relations), typeset
         has_integers = any(each.sort is INTEGER for each in theorem.statement.free)
         assert (r"\mathbb{Z}" in typeset) == has_integers, typeset

@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import combinations, pairwise
 
 from symbolic.algebra.laurent import Number, Poly
+from symbolic.core.budget import remembered
 from symbolic.kernel import algebra, rules
 from symbolic.kernel.propositions import CONNECTIVES
 from symbolic.kernel.terms import REAL, ZERO, Term, equal, fits, integer, subterms
@@ -50,7 +51,7 @@ def is_total(whole: Term) -> bool:
     return whole.op == "sum" and whole.args[1] is ZERO and _is_summand(whole.args[0])
 
 
-@lru_cache(maxsize=1 << 10)
+@remembered
 def _is_summand(function: Term) -> bool:
     if function.loose or (inner := function(_AT)).op != "sum" or inner.args[1:] != (ZERO, _AT):
         return False

@@ -137,7 +137,7 @@ class _Setting:
                 return None
             case "and", parts:
                 wrong = next(filter(None, map(self.refute, parts)), None)
-                return wrong and rules.tautology(~claim, wrong)
+                return rules.tautology(~claim, wrong) if wrong else self.refute_both(claim)
             case "implies", (guard, part):
                 verdict = self.decide(guard) or attempt(guard, *self.facts)
                 wrong = self.refute(part) if verdict and verdict.conclusion is guard else None
@@ -148,6 +148,16 @@ class _Setting:
             if verdict and verdict.conclusion is not claim
             else None
         )
+
+    def refute_both(self, claim: Term) -> Proof | None:
+        """Where the claim goes by a test that the facts leave open, and fails either way."""
+        cases = [part.args[0] for part in claim.args if part.op == "implies"]
+        if len(cases) != 2 or cases[1] is not ~cases[0] or self.decide(cases[0]):
+            return None
+        wrong = [self.supposing(case).refute(claim) for case in cases]
+        if not all(wrong):
+            return None
+        return rules.tautology(~claim, *map(rules.discharge, cases, filter(None, wrong)))
 
     def prove_for(self, name: Term, goal: Term) -> Proof:
         """A goal about each face of a small die is proved for one face after another."""

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from symbolic.core.budget import remembered
+from symbolic.core.budget import free, remembered
 from symbolic.engine.binomials import binomial
 from symbolic.kernel import rules
 from symbolic.kernel.terms import (
@@ -94,6 +94,7 @@ class Lemmas:
         self.known = [rules.assume(stride >= 1) for _, stride in series.terms[1:]]
 
     @cached_property
+    @free()
     def none(self) -> Proof:
         """No power is negative."""
         return arith(implies(M < 0, equal(self.series.at(R, M), 0)))
@@ -103,12 +104,14 @@ class Lemmas:
         raise TypeError("with one term there is no sum")
 
     @cached_property
+    @free()
     def unit(self) -> Proof:
         """For r = −1 the series is 1."""
         same = same_at(binomial, (M + -1, M), (M - 1, M))
         return arith(equal(self.series.at(-1, M), spike(M)), one_too_many(M), same)
 
     @cached_property
+    @free()
     def recurrence(self) -> Proof:
         """Times the denominator, the series is that of r − 1."""
         series, a = self.series, self.factor
@@ -130,10 +133,12 @@ class _Joined(Lemmas):
         self.stride, self.earlier = series.terms[-1][1], lemmas(len(series.terms) - 1)
 
     @cached_property
+    @free()
     def none(self) -> Proof:
         return rules.cite("sum_empty", *self.series.at(R, M).args)
 
     @cached_property
+    @free()
     def cut(self) -> Proof:
         """The sum may stop at any `END` from which on the terms have a negative power."""
         series, stride = self.series, self.stride
@@ -164,6 +169,7 @@ class _Joined(Lemmas):
         return discharged(rules.tautology(goal, cover, *cases), [short.conclusion])
 
     @cached_property
+    @free()
     def unit(self) -> Proof:
         """Only the first term is not 0."""
         series, begun, k = self.series, rules.assume(M >= 0), _LAST + 1
@@ -196,6 +202,7 @@ class _Joined(Lemmas):
         return added_up(equal(series.upto(-1, M, 0), spike(M)), parts)
 
     @cached_property
+    @free()
     def recurrence(self) -> Proof:
         series, begun = self.series, rules.assume(M >= 0)
         known = [*self.known, begun]

@@ -88,7 +88,7 @@ def _termwise(moved: Proof, other: Term, facts: Facts) -> Proof | None:
 
 
 def _equal(first: Term, second: Term, facts: Facts) -> Proof | None:
-    """As polynomials or else by the facts, which are tried only if the two agree at a point."""
+    """As polynomials, or else by the facts if an equation is supposed or they agree at a point."""
     goal = equal(first, second)
     if not algebra.polynomial(algebra.gap(goal)):
         return rules.combine(goal, ZERO)
@@ -97,7 +97,8 @@ def _equal(first: Term, second: Term, facts: Facts) -> Proof | None:
         agree = evaluate(goal, {name: Fraction(10**place + 7) for place, name in names})
     except NoValue:
         agree = True
-    return attempt(goal, *facts, unfold=False) if agree else None
+    supposed = any(fact.rule == "assume" and fact.conclusion.op == "=" for fact in facts)
+    return attempt(goal, *facts, unfold=False) if agree or supposed else None
 
 
 def _as_polynomial(atom: Term, facts: Facts) -> Proof | None:
