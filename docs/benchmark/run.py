@@ -23,6 +23,7 @@ DICEPROOF = str(Path(sys.executable).with_name("diceproof"))
 FORMULAS = (
     *("area_under_a_walk", "square_of_a_walk", "double_or_halve", "changes_of_side"),
     *("ehrenfest_urn", "two_stages", "reflected_walk", "countdown_by_a_die", "best_of_n_coins"),
+    *("lowest_die", "returns_to_zero"),
 )
 PUBLISHED_PIG = Fraction("0.5306")
 """Neller and Presser, UMAP Journal 25(1), 2004, to the four places that they give."""

@@ -44,13 +44,17 @@ def running_product(factor: Expr, k: Symbol, sample: Mapping[Expr, Expr]) -> Exp
 
 
 def aligned(expr: Expr) -> Expr:
-    """In lowest terms. Gamma functions a whole number apart are written in the lowest of them."""
-    expr = expr.replace(gamma, lambda x: gamma(sympy.expand(x)))
+    """In lowest terms. Gamma functions a whole number apart are written in the lowest of them.
+
+    Those in a sum stay, since the lowest in one range may have a pole in another.
+    """
+    sums = {whole: sympy.Dummy() for whole in expr.atoms(sympy.Sum)}
+    expr = expr.xreplace(sums).replace(gamma, lambda x: gamma(sympy.expand(x)))
     found, changes = expr.atoms(gamma), {}
     for whole in found:
         gaps = (whole.args[0] - other.args[0] for other in found)
         changes[whole] = _lowered(whole.args[0], max(gap for gap in gaps if gap.is_Integer))
-    return tidy(expr.xreplace(changes))
+    return tidy(expr.xreplace(changes)).xreplace({name: whole for whole, name in sums.items()})
 
 
 def _lowered(argument: Expr, by: int) -> Expr:

@@ -50,7 +50,9 @@ class Inequality:
         return _scaled({atom: -f for atom, f in self.terms}, -self.constant, not self.strict)
 
     def holds(self, point: Mapping[Expr, Expr]) -> bool:
-        value = replaced(self.expr, point)
+        """It does not at a pole."""
+        if (value := replaced(self.expr, point)).has(sympy.nan, sympy.zoo):
+            return False
         return bool(value > 0 if self.strict else value >= 0)
 
     def replace(self, changes: Mapping[Expr, Expr]) -> Inequality:

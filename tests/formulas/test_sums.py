@@ -163,6 +163,17 @@ def test_a_race_is_summed_along_its_edges(name):
         assert found.facts[quantity].value.subs(values).doit() == truth[key].exact
 
 
+def test_sums_over_different_ranges_keep_their_own_factorials():
+    body = "total = 0\nfor _ in range(n):\n    total += 1 + flip(1 / 2)\nreturn total % 3"
+    mean = by("paths on a lattice", game("n=7", body), "n").facts["mean"]
+    truth = solve(game("n=7", body), prove=False)["value"].exact
+    assert mean.value.subs(n, 7).doit() == truth
+
+
+def test_a_guard_does_not_hold_at_its_pole():
+    assert not Region().at_least(n / (n + k), sympy.S.Zero).holds({n: sympy.S(0), k: sympy.S(0)})
+
+
 def test_a_guess_that_obeys_the_recurrence_of_the_sum_is_computed():
     body = RACE.format("max(mine, theirs) < n", "flip(1 / 2)", "pass", "turns")
     mean = by("paths on a lattice", game("n=4", body), "n").facts["mean"]

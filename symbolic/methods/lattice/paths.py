@@ -17,7 +17,7 @@ from symbolic.algebra.exponentials import coefficients
 from symbolic.algebra.gamma_terms import aligned, kinds, ratio, running_product
 from symbolic.algebra.polyhedra import Region
 from symbolic.algebra.rational_functions import is_zero, solve_linear, tidy
-from symbolic.algebra.telescoping import telescoped
+from symbolic.algebra.telescoping import is_finite, telescoped
 from symbolic.core.errors import Declined
 from symbolic.equations.assumptions import Setting
 from symbolic.equations.lattice import Lattice
@@ -147,6 +147,9 @@ def _summed(
         return sympy.Add(*(term.xreplace({index: low + j}) for j in range(count)))
     k, found = setting.index("k", "j"), sympy.S.Zero
     for key, factor in kinds(term.xreplace({index: k + low})).items():
+        varying = (key * factor).as_independent(k, as_Add=False)[1]
+        if not is_finite(varying, region.at_least(k, sympy.S.Zero).at_least(high - low, k)):
+            raise Declined("a sum along an edge may cross a pole")
         closed = telescoped(key * factor, k, sympy.S.Zero, high - low, region)
         found += sympy.Sum(key * factor, (k, 0, high - low)) if closed is None else closed
     return found

@@ -189,6 +189,8 @@ class _Race:
             return None
         sizes = range(int(max(lows)), int(max(lows)) + SIZES)
         values = {size: evaluate(shown, {n: sympy.S(size)}) for size in sizes}
+        if not all(x.is_Rational for x in values.values()):
+            return None
         with suppress(Declined):
             guessed = formula_for({at: Fraction(x.p, x.q) for at, x in values.items()}, n)
             if guessed is not None and not guessed.has(sympy.Piecewise, sympy.harmonic):

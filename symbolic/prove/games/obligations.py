@@ -39,7 +39,8 @@ from symbolic.prove.games.rounds import holds, settle
 from symbolic.prove.logic.schemas import Schema
 from symbolic.prove.logic.steps import Proof, discharged, guards, instance
 from symbolic.prove.sums.partial_sums import with_partial_sums
-from symbolic.prove.sums.renewal_sums import as_totals, by_renewal
+from symbolic.prove.sums.renewal_formulas import as_totals
+from symbolic.prove.sums.renewal_sums import by_renewal
 
 Group = Callable[[int, Term], Proof]
 """Proves one kind of obligation, for the round at a point."""

@@ -66,7 +66,8 @@ from symbolic.prove.outline import explain
 from symbolic.prove.sums.closed_sums import right_side
 from symbolic.prove.sums.finite_ranges import bounded
 from symbolic.prove.sums.finite_sums import termwise
-from symbolic.prove.sums.renewal_sums import as_totals, with_totals
+from symbolic.prove.sums.renewal_formulas import as_totals
+from symbolic.prove.sums.renewal_sums import with_totals
 
 LIMIT, _TOTAL, _N = integer("limit#"), integer("total#any"), integer("n#")
 _A, _B, _C, _S, _V, _W = map(real, "abcsvw")

@@ -6,59 +6,46 @@ the total with the highest end first, and leaves polynomials.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
 
 import sympy
 
-from symbolic.algebra.renewal import Visits, with_sums
+from symbolic.algebra.renewal import Visits
 from symbolic.core.budget import remembered
 from symbolic.core.errors import Declined
-from symbolic.engine.binomials import binomial
 from symbolic.engine.translate import Names, from_sympy, whole_from_sympy
 from symbolic.kernel import rules
 from symbolic.kernel.terms import (
     ONE,
-    ZERO,
     Like,
     Term,
     add,
     any_of,
     equal,
-    floor,
     if_else,
     implies,
     integer,
     nonzero,
-    real,
-    subterms,
     sum_over,
     term,
 )
 from symbolic.prove.arithmetic.arith import arith, attempt, linear
-from symbolic.prove.arithmetic.combinations import Multiple, added_up, equal_at, same_at
-from symbolic.prove.arithmetic.definitions import atoms
+from symbolic.prove.arithmetic.combinations import Multiple, added_up, same_at
 from symbolic.prove.arithmetic.polynomials import MayVanish, Ring
 from symbolic.prove.arithmetic.power_identities import identity
 from symbolic.prove.evaluation import evaluate
 from symbolic.prove.failure import Unproved
-from symbolic.prove.logic.schemas import Schema
 from symbolic.prove.logic.steps import (
     Proof,
     discharged,
     instance,
-    new_index,
-    reflexivity,
-    replaced,
-    rewritten_right,
 )
 from symbolic.prove.logic.structure import induct, use
 from symbolic.prove.matching import values_for
 from symbolic.prove.outline import define
 from symbolic.prove.sums.binomials import ways
-from symbolic.prove.sums.closed_sums import closed_sum, right_side
-from symbolic.prove.sums.finite_sums import cancelling
 from symbolic.prove.sums.running_totals import (
     Totals,
     depth,
@@ -66,8 +53,7 @@ from symbolic.prove.sums.running_totals import (
     nothing,
     sequence_of,
 )
-from symbolic.prove.sums.series import END, M, R, Series, lemmas, spike
-from symbolic.prove.sums.spelling import respelled, within
+from symbolic.prove.sums.series import M, R, Series, lemmas, spike
 
 MOST_DIVISIONS = 400
 MOST_SPLITS = 4
@@ -87,27 +73,27 @@ def with_totals(expr: sympy.Basic, names: Names | None = None) -> Term:
     """`from_sympy`, with running totals for `Visits`."""
     if not expr.has(Visits):
         return from_sympy(expr, names)
-    counts = {count: sympy.Symbol(f"visits#{n}") for n, count in enumerate(_ordered(expr))}
+    counts = {count: sympy.Symbol(f"visits#{n}") for n, count in enumerate(in_order(expr))}
     terms = {name.name: _count(count, names or {}) for count, name in counts.items()}
     return from_sympy(expr.xreplace(counts), {**(names or {}), **terms})
 
 
-def _ordered(*parts: sympy.Basic) -> list[Visits]:
+def in_order(*parts: sympy.Basic) -> list[Visits]:
     return sorted({x for part in parts for x in part.atoms(Visits)}, key=sympy.default_sort_key)
 
 
-def _series(count: Visits, names: Names) -> Series:
+def series_of(count: Visits, names: Names) -> Series:
     terms = count.steps.denominator()[1]
     return Series(tuple((from_sympy(a, names), whole_from_sympy(e, names)) for a, e in terms))
 
 
 def _count(count: Visits, names: Names) -> Term:
     end, scale = whole_from_sympy(count.total, names), count.steps.denominator()[0] ** count.power
-    found = _totalled(_series(count, names), count.order - 1, count.power, end)
+    found = totalled(series_of(count, names), count.order - 1, count.power, end)
     return found if scale == 1 else from_sympy(scale, names) * found
 
 
-def _totalled(series: Series, times: int, power: int, end: Term) -> Term:
+def totalled(series: Series, times: int, power: int, end: Term) -> Term:
     if times:
         return total(series, times, power, end)
     return total(series, 1, power, end) - total(series, 1, power, end - 1)
@@ -248,90 +234,3 @@ def _priority(whole: Term) -> tuple[int, object]:
     return power, evaluate(
         whole.args[2], {x: Fraction(FAR * (x in far)) for x in whole.args[2].free}
     )
-
-
-# The sums as a formula has them.
-
-
-def as_totals(
-    formula: Term,
-    counts: Iterable[Visits],
-    facts: Sequence[Proof],
-    values: Mapping[sympy.Symbol, sympy.Expr] = {},
-) -> Proof:
-    """`formula = ` the same, with running totals for the sums that `with_sums` gave these counts.
-
-    The formula has these `values` for some of their symbols.
-    """
-    proof, names = (
-        reflexivity(formula),
-        {x.name: whole_from_sympy(y, {}) for x, y in values.items()},
-    )
-    for count in _ordered(*counts):
-        written = with_sums(count.xreplace(values), lambda *wishes: f"{wishes[0]}#")
-        if not written.has(sympy.Sum):
-            continue
-        (whole,) = (from_sympy(x) for x in sympy.Mul.make_args(written) if isinstance(x, sympy.Sum))
-        if whole in subterms(right_side(proof)):
-            proof = rewritten_right(proof, _as_total(whole, count, names, facts))
-    return proof
-
-
-def _as_total(whole: Term, count: Visits, names: Names, facts: Sequence[Proof]) -> Proof:
-    series, end = _series(count, names), whole_from_sympy(count.total, names)
-
-    def coefficient(inner: Term, m: Term, known: Sequence[Proof]) -> Proof:
-        same = _matched(inner, ONE, series, term(count.power - 1), m, known)
-        rise = last_term(total(series, 1, count.power, m))
-        return added_up(equal(inner, _totalled(series, 0, count.power, m)), [(1, same), (-1, rise)])
-
-    if count.order == 1:
-        return coefficient(whole, end, facts)
-    i, last = new_index("i", facts, whole), whole.args[2]
-    (inner,) = (atom for atom in atoms(whole.args[0](i)) if atom.op == "sum")
-    weight, known = replaced(whole.args[0](i), {inner: ONE}), within(i, ZERO, last, facts)
-    each = coefficient(inner, last - i, known)
-    plain = sum_over(i, 0, last, weight * right_side(each))
-    each = added_up(equal(whole.args[0](i) - plain.args[0](i), 0), [(weight, each)])
-    same = cancelling([(ONE, whole), (-ONE, plain)], i, each)
-    counted = partial(_totalled, series, count.order - 1, count.power)
-    goal, cases = equal(whole, counted(last)), []
-    for case in (last >= 0, last < 0):
-        closed = closed_sum(plain, *(known := [*facts, rules.assume(case)]))
-        rest = by_renewal(equal(right_side(closed), goal.args[1]), known)
-        cases.append(discharged(added_up(goal, [(1, same), (1, closed), (1, rest)]), [case]))
-    found = rules.tautology(goal, *cases, arith((last >= 0) | (last < 0), unfold=False))
-    moved = equal_at(counted, [arith(equal(last, end), *facts, unfold=False)])
-    return added_up(equal(whole, counted(end)), [(1, found), (1, moved)])
-
-
-_X, _Y, _STRIDE = real("x"), real("y"), real("stride")
-_ROUNDED = Schema(
-    (_X, _Y, _STRIDE), implies(_STRIDE >= 1, _X <= _Y * _STRIDE, (floor(_Y) + 1) * _STRIDE > _X)
-)
-
-
-def _matched(
-    whole: Term, weight: Term, series: Series, r: Term, m: Term, facts: Sequence[Proof]
-) -> Proof:
-    """`whole = weight·coefficient`, for sums that have the same terms but for their spelling."""
-    goal = equal(whole, weight * series.at(r, m))
-    if len(series.terms) == 1:
-        return respelled(goal, facts)
-    (factor, stride), last = series.terms[-1], whole.args[2]
-    k = new_index("k", facts, goal)
-    each = _matched(
-        whole.args[0](k),
-        weight * binomial(k + r, k) * factor**k,
-        series.earlier,
-        r + k,
-        m - stride * k,
-        within(k, ZERO, last, facts),
-    )
-    each = added_up(equal(whole.args[0](k) - weight * series.summand(r, m, k), 0), [(1, each)])
-    same = cancelling([(ONE, whole), (-weight, series.upto(r, m, last))], k, each)
-    rounded = (atom.args[0] for atom in atoms(last)[-1:] if atom.op == "floor")
-    bounds = [_ROUNDED.at(m - (last - floor(y)) * stride, y, stride) for y in rounded]
-    general = lemmas(len(series.terms)).cut
-    cut = series.instance(general, {R: r, M: m, END: last}, [*facts, *bounds])
-    return added_up(goal, [(1, same), (weight, cut)])
