@@ -42,15 +42,11 @@ def work_lists(setting: Setting) -> Iterator[Flow]:
     empty, place = type(lists[0])(), State(head, (ITEM,))
     state = State(taken, tuple(empty if x == name else ITEM for x in program.live[taken]))
     rounds, ends = (options_at(at, domain, setting)[ROLL] for at in (state, State(head, (empty,))))
-    if (
-        any(not (move.target or move.fails) for move in rounds)
-        or any(
-            move.target or move.fails or move.faces or move.chance != 1 for move in ends[:1] + ends
-        )
-        or len(ends) != 1
-    ):
+    last = ends[0]
+    is_sure = len(ends) == 1 and last.chance == 1 and not (last.target or last.fails or last.faces)
+    if not (is_sure and all(move.target or move.fails for move in rounds)):
         raise Declined("the game may end before the list is empty, or go on after it")
-    entries = tuple(replace(x, reward=x.reward + ends[0].reward * bool(x.target)) for x in entries)
+    entries = tuple(replace(x, reward=x.reward + last.reward * bool(x.target)) for x in entries)
     rows = {at: {ROLL: tuple(_apart(x, place))} for at, x in ((START, entries), (place, rounds))}
     yield flow_of(Equations(setting, domain.cuts, rows))
 

@@ -101,11 +101,8 @@ def _prove(game: Term, fact: Fact) -> Proof:
     found = instance(general.value(), {LIMIT: limit})
     while found.conclusion.op == "implies":
         found = rules.modus_ponens(found, arith(found.conclusion.args[0], *known, degree=DEGREE))
-    counts, names = (
-        witness.surplus.xreplace({witness.at.total: witness.first}),
-        {witness.limit: witness.threshold},
-    )
-    plain = as_totals(goal.args[1], counts.atoms(Visits), known, names)
+    counts = witness.surplus.xreplace({witness.at.total: witness.first}).atoms(Visits)
+    plain = as_totals(goal.args[1], counts, known, {witness.limit: witness.threshold})
     same = arith(equal(right_side(found), right_side(plain)), *known, unfold=False)
     proof = added_up(goal, [(1, found), (1, same), (-1, plain)])
     return explain(proof, written("renewal:by_surplus", witness, play.sign, goal.free))
@@ -125,10 +122,8 @@ class _Threshold:
         self.losing = rules.assume(self.signed(self.gain(LIMIT)) <= 0)
         self.gaining = rules.assume(implies(all_of(*(x < LIMIT for x in least)), self.gains))
         self.ahead = Positions(game, policies.total, policies.facts, lambda t: t >= self.first)
-        if (
-            len(self.ahead.trees) != 2
-            or self.ahead.now(list(self.ahead.trees)[1]).sort is not INTEGER
-        ):
+        _, *heads = self.ahead.trees
+        if [self.ahead.now(head).sort for head in heads] != [INTEGER]:
             raise Declined("play goes through more than one loop, or its total is not whole")
         self.start, self.head = self.ahead.trees
         self.now, self.tree = self.ahead.now(self.head), self.ahead.stages[self.head.point].tree
