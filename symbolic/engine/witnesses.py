@@ -95,8 +95,8 @@ class Martingale:
 
     @property
     def rule(self) -> str:
-        amounts = (x for each in self.table.values() for p in each for x in p.amounts.values())
-        return "renewal" if any(x.has(Visits) for x in amounts) else "martingale"
+        pieces = (piece for each in self.table.values() for piece in each)
+        return "renewal" if any(piece.has(Visits) for piece in pieces) else "martingale"
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ class Record:
 
 
 @dataclass(frozen=True)
-class Policies:
+class NumberedPolicies:
     """The option that each numbered policy takes at each location. No rule of the kernel takes it.
 
     `reading` says what the symbols in the number's formula stand for, in those of a location.

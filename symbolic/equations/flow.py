@@ -60,6 +60,11 @@ class Flow:
         setting.witness = {s: x for s, x in setting.witness.items() if s not in self.stand_ins}
         return setting
 
+    def with_numbers(self) -> Flow:
+        """The same flow, with the large constants put back."""
+        flow = self.replace(self.stand_ins)
+        return replace(flow, setting=self.plain_setting(), stand_ins={}, fixed={})
+
     def known(self, location: State) -> Region:
         return self.setting.facts & self.invariants[location]
 

@@ -60,9 +60,7 @@ def _tests(edges: Sequence[Edge]) -> list[Inequality]:
 def _needs(edges: Sequence[Edge]) -> Iterator[Inequality]:
     """What the state must meet for some face to take an edge."""
     for move in (edge.move for edge in edges if edge.move.faces):
-        symbols = {s for guard in move.region.guards for s in guard.expr.free_symbols}
-        guards = move.region.shadow(symbols - set(move.faces)).guards
-        yield from (guard for guard in guards if _is_of_state(guard.expr))
+        yield from (guard for guard in move.offered.guards if _is_of_state(guard.expr))
 
 
 def _is_of_state(expr: Expr) -> bool:

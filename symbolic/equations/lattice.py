@@ -97,8 +97,7 @@ def _plain(found: Equations, choice: State | None, option: ir.Value) -> Flow:
         for at, options in found.rows.items()
         if at != choice
     }
-    flow = flow_of(replace(found, rows=rows))
-    return replace(flow.replace(flow.stand_ins), setting=flow.plain_setting(), stand_ins={})
+    return flow_of(replace(found, rows=rows)).with_numbers()
 
 
 def _step(move: Transition, variables: Sequence[Symbol]) -> Step:

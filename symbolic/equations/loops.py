@@ -60,9 +60,7 @@ def flows(setting: Setting, deals: bool = True) -> Iterator[Flow]:
         raise Declined("there are few enough states to list")
     yield (flow := read(free, listing=True) if listing else whole)
     if flow.stand_ins:
-        yield replace(
-            flow.replace(flow.stand_ins), setting=flow.plain_setting(), stand_ins={}, fixed={}
-        )
+        yield flow.with_numbers()
 
 
 def flow_of(found: Equations) -> Flow:

@@ -34,6 +34,9 @@ class Piece:
     def __getitem__(self, key: Hashable) -> Expr:
         return self.amounts.get(key, sympy.S.Zero)
 
+    def has(self, *kinds: type) -> bool:
+        return any(amount.has(*kinds) for amount in self.amounts.values())
+
     def replace(self, changes: Mapping[Expr, Expr]) -> Piece:
         amounts = {key: substitute(amount, changes) for key, amount in self.amounts.items()}
         guards = (Inequality.of(substitute(g.expr, changes), g.strict) for g in self.region.guards)

@@ -64,6 +64,12 @@ class Transition:
         update = {name: substitute(value, changes) for name, value in self.update.items()}
         return replace(self, region=moved.region, chance=moved[0], reward=reward, update=update)
 
+    @property
+    def offered(self) -> Region:
+        """The states from which some faces make the move."""
+        symbols = {s for guard in self.region.guards for s in guard.expr.free_symbols}
+        return self.region.shadow(symbols - set(self.faces))
+
     def within(self, region: Region) -> Transition:
         return replace(self, region=self.region & region)
 

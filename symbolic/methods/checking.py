@@ -19,7 +19,7 @@ from symbolic.core.errors import BadInput, Declined, InternalError, NoAnswer
 from symbolic.engine import allowances
 from symbolic.engine.facts import Answer, Fact, Support
 from symbolic.engine.orders import order_of
-from symbolic.engine.witnesses import Policies, Survival
+from symbolic.engine.witnesses import NumberedPolicies, Survival
 from symbolic.equations.assumptions import Setting
 from symbolic.equations.values import lowered
 from symbolic.methods.checking_choices import at_choices, by_policies
@@ -138,7 +138,7 @@ class Trial:
         name, expr = formula.quantity, formula.everywhere
         if formula.at:
             yield from at_choices(formula, formula.at, self.point, self.machine, self.solved)
-        elif isinstance(formula.witness, Policies) and self.solved:
+        elif isinstance(formula.witness, NumberedPolicies) and self.solved:
             yield from by_policies(formula, formula.witness, self.point, self.machine, self.solved)
         elif name in ("mean", "mean_sum"):
             mean = self.solved.value if self.solved else self.moments and self.moments[0]

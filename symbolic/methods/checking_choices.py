@@ -12,7 +12,7 @@ from symbolic.core.budget import spend
 from symbolic.core.ir import Value
 from symbolic.engine.facts import Decision, Fact
 from symbolic.engine.solved import Solved
-from symbolic.engine.witnesses import Policies
+from symbolic.engine.witnesses import NumberedPolicies
 from symbolic.equations.system import symbols_of
 from symbolic.equations.transitions import ROLL
 from symbolic.equations.transitions import State as Location
@@ -54,7 +54,7 @@ def at_choices(
 
 
 def by_policies(
-    fact: Fact, policies: Policies, point: Point, machine: Machine, solved: Solved
+    fact: Fact, policies: NumberedPolicies, point: Point, machine: Machine, solved: Solved
 ) -> Iterator[bool]:
     """The option that the policy names must be among the solver's best, wherever play meets it."""
     number = fact.everywhere.xreplace(policies.reading)

@@ -9,7 +9,7 @@ from sympy import Basic, Expr
 
 from symbolic.core.ir import Value
 from symbolic.engine.facts import Fact
-from symbolic.engine.witnesses import Policies
+from symbolic.engine.witnesses import NumberedPolicies
 from symbolic.equations.assumptions import Setting
 from symbolic.equations.system import described, symbols_of, user_name
 from symbolic.equations.transitions import ROLL, State
@@ -35,6 +35,6 @@ def policy_fact(
     states = (name for policy in policies for at in policy for name in symbols_of(at))
     named = {user_name(name): name for name in states if user_name(name) not in setting.symbols}
     used = (symbol for test in tests for symbol in test.free_symbols if symbol.name in named)
-    witness = Policies(policies, {**{x: named[x.name] for x in used}, **(reading or {})})
+    witness = NumberedPolicies(policies, {**{x: named[x.name] for x in used}, **(reading or {})})
     last = sympy.S(len(listed))
     return Fact("policy", last, where, meaning, exceptions=cases, witness=witness, policies=listed)

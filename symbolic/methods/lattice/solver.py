@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
+from functools import cached_property
 
 import sympy
 from sympy import Expr
@@ -108,7 +109,11 @@ class _Race:
             pieces += [Piece(piece.region, {option: piece[0]}) for piece in earned]
         return cells(pieces, self.setting.facts & lattice.playing)
 
-    def best(self) -> Iterator[tuple[Value, Piece]]:
+    @cached_property
+    def best(self) -> list[tuple[Value, Piece]]:
+        return list(self.by_best_option())
+
+    def by_best_option(self) -> Iterator[tuple[Value, Piece]]:
         for cell in self.by_option():
             first, *others = self.lattice.onward
             parts = [(first, cell.region)]
@@ -127,7 +132,7 @@ class _Race:
             earned = tabulate(lattice.last, lambda move: {0: (_TALLY + move.reward) ** order})
             found, tally = list[Piece](), sympy.S(lattice.entry.reward)
         elif order == 1:
-            earned, rewards = [piece for _, piece in self.best()], {}
+            earned, rewards = [piece for _, piece in self.best], {}
             found, tally = [Piece(Region(), {0: lattice.entry.reward})], sympy.S.Zero
         else:
             raise Declined("what a step earns is not fixed")
@@ -204,7 +209,7 @@ class _Race:
         lattice = self.lattice
         if lattice.choice is None:
             return
-        parts = list(self.best())
+        parts = self.best
         for guard in dict.fromkeys(guard for _, part in parts for guard in part.region.guards):
             sides = [
                 {x for x, part in parts if not part.region.where(side).empty}

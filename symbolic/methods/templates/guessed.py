@@ -44,23 +44,17 @@ class Guessing(Elimination):
         for at, pieces in given.items():
             known = self.flow.known(at)
             formula = formal(grid.fitted(at, known), self.flow.setting.witness)
-            shadows = (_offered(edge.move) for edge in edges if edge.source == at)
+            shadows = (edge.move.offered for edge in edges if edge.source == at)
             parts = cells([*pieces, *(Piece(x, {1: sympy.S.One}) for x in shadows)], known)
             own = (Piece(part.region, {0: formula if part[1] else part[0]}) for part in parts)
             found[at] = self.cells(at, own)
         return found
 
 
-def _offered(move: Transition) -> Region:
-    """The states from which some faces make the move."""
-    symbols = {s for guard in move.region.guards for s in guard.expr.free_symbols}
-    return move.region.shadow(symbols - set(move.faces))
-
-
 def _distances(edges: Sequence[Edge], given: Table) -> list[Counter]:
     """A variable that counts towards a limit is better read as what is left."""
     names, found = {x for at in given for x in variables_of(at)}, dict[Symbol, Counter]()
-    for guard in (g for edge in edges for g in _offered(edge.move).guards):
+    for guard in (g for edge in edges for g in edge.move.offered.guards):
         match [(x, slope) for x, slope in guard.terms if x in names]:
             case [(name, 1 | -1)] if guard.expr.is_integer:
                 found.setdefault(name, Counter(name, guard.expr, name))
@@ -72,10 +66,7 @@ class _Grid:
 
     def __init__(self, edges: Sequence[Edge], given: Table, counters: Sequence[Counter]) -> None:
         self.back = {each.pivot: each.form for each in counters}
-        self.there = {
-            x.pivot: sympy.expand(x.pivot + (x.pivot - x.form) / x.form.coeff(x.pivot))
-            for x in counters
-        }
+        self.there = {each.pivot: each.value for each in counters}
         self.given = {at: [piece.replace(self.there) for piece in x] for at, x in given.items()}
         self.edges = [Edge(at, self.counted(move).replace(self.there)) for at, move in edges]
         self.values: dict[object, Expr] = {}
@@ -96,7 +87,7 @@ class _Grid:
     def fitted(self, at: State, known: Region) -> Expr:
         own = [x for x in self.symbols if "#" not in x.name or x in variables_of(at)]
         known, values = known.replace(self.there).shadow(own), {}
-        offers = [_offered(edge.move) for edge in self.edges if edge.source == at]
+        offers = [edge.move.offered for edge in self.edges if edge.source == at]
         for place in product(range(SIDES[len(self.symbols)]), repeat=len(own)):
             point = dict(zip(own, map(sympy.S, place), strict=True))
             if known.holds(point) and any(region.holds(point) for region in offers):

@@ -68,7 +68,7 @@ class Moments:
             rest = self.residuals(given, known)
         found = self.solver.solve(self.table, self.onward, rest)
         found = {at: self.solver.cells(at, found[at] + known[at]) for at in self.table}
-        if has_sums(found) or has_sums(found, Visits):
+        if has_sums(found, Visits):
             return found
         for cell in (cell for each in self.residuals(given, found).values() for cell in each):
             forms = (form(cell[0], cell.region) for form in (lambda x, _: x, written))
@@ -105,9 +105,9 @@ def shown(value: Expr, known: Region) -> Expr:
     return pinned(Piece(Region(), {0: written(value, known)}), known)[0]
 
 
-def has_sums(table: Mapping[State, Sequence[Piece]], kind: type = sympy.Sum) -> bool:
+def has_sums(table: Mapping[State, Sequence[Piece]], *others: type) -> bool:
     """Such a solution holds by how it was made, and sympy cannot confirm it by substitution."""
-    return any(x.has(kind) for each in table.values() for p in each for x in p.amounts.values())
+    return any(piece.has(sympy.Sum, *others) for each in table.values() for piece in each)
 
 
 def _from_lower_orders(order: int, move: Transition, later: Piece) -> Expr:

@@ -129,7 +129,7 @@ class _Record:
         return replace(flow, invariants=invariants)
 
     def _witness(self, paid: Expr, sums: Mapping[int, Expr]) -> Record | None:
-        if has_sums(self.by_levels.table) or has_sums(self.by_levels.table, Visits):
+        if has_sums(self.by_levels.table, Visits):
             return None
         table = {at: [Piece(Region(), {})] for at in self.by_levels.table}
         ranked, ends = (

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 from symbolic.kernel import rules
 from symbolic.kernel.algebra import gap
-from symbolic.kernel.terms import ZERO, Like, Term, add, equal, fun, term
-from symbolic.prove.logic.steps import Proof, hole_for, reflexivity
+from symbolic.kernel.terms import ZERO, Like, Term, add, equal, term
+from symbolic.prove.logic.steps import Proof, equal_at
 
 Multiple = tuple[Like, Proof]
 
@@ -21,15 +21,3 @@ def same_at(build: Callable[..., Term], first: Sequence[Like], second: Sequence[
     """`build(*first) = build(*second)`, for arguments that are equal as polynomials."""
     pairs = zip(map(term, first), map(term, second), strict=True)
     return equal_at(build, [rules.combine(equal(a, b), ZERO) for a, b in pairs])
-
-
-def equal_at(build: Callable[..., Term], equations: Sequence[Proof]) -> Proof:
-    """The same, with an equation for each argument."""
-    values = [each.conclusion.args[0] for each in equations]
-    proof = reflexivity(left := build(*values))
-    for place, equation in enumerate(equations):
-        if values[place] is not equation.conclusion.args[1]:
-            values[place] = hole = hole_for(equation, left, *values)
-            proof = rules.rewrite(equation, fun(hole, equal(left, build(*values))), proof)
-            values[place] = equation.conclusion.args[1]
-    return proof

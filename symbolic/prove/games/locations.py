@@ -130,7 +130,7 @@ class Location:
         """Renewal sums are summed over all the faces at once, which needs no cell for each."""
         yield from (guard for piece in self.pieces for guard in piece.region.guards)
         known = self.flow.known(self.at)
-        renews = any(x.has(Visits) for piece in self.pieces for x in piece.amounts.values())
+        renews = any(piece.has(Visits) for piece in self.pieces)
         for move in () if renews else self.flow.out_of(self.at):
             yield from (guard for each in instances(move) for guard in each.region.guards)
             for piece in table[move.target] if move.target else [Piece(Region(), {})]:

@@ -60,7 +60,7 @@ def _by_cases(game: Game, fact: Fact) -> Proof:
         if game.play.program.has_choices:
             found = best_value(Obligations(game, table, known), value)
         else:
-            found = Moments(game, table, known).of(fact.quantity, value)
+            found = MomentProofs(game, table, known).of(fact.quantity, value)
         if supposed:
             outline.extend([Break(), say("Suppose that {}.", all_of(*supposed))])
         outline.extend(outline_of(found) or ())
@@ -80,7 +80,7 @@ def _by_cases(game: Game, fact: Fact) -> Proof:
     return explain(rules.tautology(goal, *cases, usual) if cases else usual, *outline)
 
 
-class Moments(Obligations):
+class MomentProofs(Obligations):
     def of(self, quantity: str, formula: Term) -> Proof:
         """That the quantity equals the formula."""
         order, game = order_of(quantity), self.game.term

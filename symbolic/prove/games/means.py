@@ -11,7 +11,7 @@ from symbolic.kernel import rules
 from symbolic.kernel.games.rounds import Leaf, mean
 from symbolic.kernel.terms import ZERO, Like, Term, add, equal, term
 from symbolic.prove.arithmetic.combinations import Multiple, added_up
-from symbolic.prove.logic.steps import Proof
+from symbolic.prove.logic.steps import Proof, taken
 from symbolic.prove.sums.finite_sums import cancelling
 
 Facts = Sequence[Proof]
@@ -78,12 +78,6 @@ def balance(shares: Sequence[Share]) -> Term:
 
 def branch(shares: Sequence[Share], side: str) -> list[Share]:
     return [share._replace(tree=getattr(share.tree, side)) for share in shares]
-
-
-def taken(choice: Term, verdict: Proof) -> Proof:
-    """An `if`, as the side that its test or the test's negation picks."""
-    lemma = "if_true" if verdict.conclusion is choice.args[0] else "if_false"
-    return rules.modus_ponens(rules.cite(lemma, *choice.args), verdict)
 
 
 def onward_only(worth: Callable[[Go[Term]], Like]) -> Leaf:

@@ -47,7 +47,7 @@ Group = Callable[[int, Term], Proof]
 MOST_LOCATIONS = 60
 MOST_EXPONENT = 64
 _X = real("x")
-_SIZE = Schema((_X,), (abs(_X) >= 0) & (abs(_X) >= _X))
+_SIZE = Schema((_X,), all_of(abs(_X) >= 0, abs(_X) >= _X, abs(_X) >= -_X))
 
 
 class Game:
@@ -234,14 +234,16 @@ def _renews(goal: Term, facts: Sequence[Proof]) -> Proof:
     return rules.tautology(goal, *proofs)
 
 
+def size_bounds(number: Term) -> list[Proof]:
+    """Its size is at least 0, the number and its negative."""
+    every = _SIZE.at(number)
+    return [rules.tautology(part, every) for part in every.conclusion.args]
+
+
 def with_cap_chosen(proof: Proof) -> Proof:
     bounds = [each.args[0] for each in proof.hypotheses if CAP in each.free]
     general = discharged(proof, [bound <= CAP for bound in bounds])
     cap = add(*map(abs, bounds))
-    sizes = [
-        rules.tautology(part, both)
-        for both in map(_SIZE.at, bounds)
-        for part in both.conclusion.args
-    ]
+    sizes = [each for bound in bounds for each in size_bounds(bound)]
     met = [linear(bound <= cap, *sizes) for bound in bounds]
     return rules.modus_ponens(instance(general, {CAP: cap}), *met) if met else proof

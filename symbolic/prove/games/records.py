@@ -33,7 +33,7 @@ from symbolic.kernel.terms import (
 from symbolic.prove.arithmetic.arith import arith, linear
 from symbolic.prove.arithmetic.combinations import Multiple, added_up
 from symbolic.prove.arithmetic.power_identities import identity
-from symbolic.prove.games.martingales import TALLY, Moments
+from symbolic.prove.games.martingales import TALLY, MomentProofs
 from symbolic.prove.games.means import Facts, Linearity, shares_of
 from symbolic.prove.games.obligations import Game, Group, Obligations, balances
 from symbolic.prove.games.rounds import settle_closed
@@ -68,7 +68,7 @@ def prover(game: Term, _: Mapping[str, Fact]) -> Callable[[Fact], Proof]:
     return prove
 
 
-class _Levels(Moments):
+class _Levels(MomentProofs):
     """A moment is that of the highest level, less each rise times the chance of staying below."""
 
     def __init__(self, game: Game, record: Record, given: Sequence[Term]) -> None:

@@ -47,6 +47,7 @@ from symbolic.prove.logic.steps import (
     reflexivity,
     shape,
     symmetry,
+    taken,
 )
 from symbolic.prove.sums.closed_sums import closed_sum, expand_sum, right_side
 from symbolic.prove.sums.finite_sums import termwise
@@ -260,7 +261,7 @@ class _Setting:
 
     def settle_if(self, whole: Term) -> Proof | None:
         if (verdict := self.decide(whole.args[0])) is not None:
-            return self.further(_branch(whole, verdict))
+            return self.further(taken(whole, verdict))
         test = self.pivot(whole.args[0])
         cases = [rules.assume(test), rules.assume(~test)]
         found = [self.supposing(c.conclusion).settle(whole) or reflexivity(whole) for c in cases]
@@ -268,7 +269,7 @@ class _Setting:
         if simple is whole:
             return None
         proofs = (
-            rules.discharge(case.conclusion, _chain(proof, symmetry(_branch(simple, case))))
+            rules.discharge(case.conclusion, _chain(proof, symmetry(taken(simple, case))))
             for case, proof in zip(cases, found, strict=True)
         )
         return rules.tautology(equal(whole, simple), *proofs)
@@ -381,15 +382,6 @@ def _chain(first: Proof, second: Proof | None) -> Proof:
         return first
     left = first.conclusion.args[0]
     return rules.rewrite(second, fun(hole := _hole(left), equal(left, hole)), first)
-
-
-def _branch(whole: Term, verdict: Proof) -> Proof:
-    test = whole.args[0]
-    if verdict.conclusion is test:
-        return rules.modus_ponens(rules.cite("if_true", *whole.args), verdict)
-    if verdict.conclusion is not ~test:
-        verdict = rules.tautology(~test, verdict)
-    return rules.modus_ponens(rules.cite("if_false", *whole.args), verdict)
 
 
 def _restored(verdict: Proof, equations: Mapping[int, Proof]) -> Proof:

@@ -41,7 +41,7 @@ from symbolic.kernel.terms import (
     sum_over,
 )
 from symbolic.prove.arithmetic.arith import arith, linear
-from symbolic.prove.arithmetic.combinations import added_up, equal_at
+from symbolic.prove.arithmetic.combinations import added_up
 from symbolic.prove.arithmetic.wholeness import needless_floors
 from symbolic.prove.games.growth import CAP, capped
 from symbolic.prove.games.means import (
@@ -52,15 +52,22 @@ from symbolic.prove.games.means import (
     branch,
     onward_only,
     shares_of,
-    taken,
 )
-from symbolic.prove.games.obligations import balances, with_cap_chosen
+from symbolic.prove.games.obligations import Group, balances, for_all, size_bounds, with_cap_chosen
 from symbolic.prove.games.rounds import holds, settle
 from symbolic.prove.games.unrolling import Positions
 from symbolic.prove.games.value_bounds import DEGREE, SLACK, Optimality, Policies
 from symbolic.prove.games.written import written
 from symbolic.prove.logic.schemas import Schema
-from symbolic.prove.logic.steps import Proof, by_induction, discharged, guards, instance
+from symbolic.prove.logic.steps import (
+    Proof,
+    by_induction,
+    discharged,
+    equal_at,
+    guards,
+    instance,
+    taken,
+)
 from symbolic.prove.logic.structure import use
 from symbolic.prove.outline import explain
 from symbolic.prove.sums.closed_sums import right_side
@@ -70,11 +77,10 @@ from symbolic.prove.sums.renewal_formulas import as_totals
 from symbolic.prove.sums.renewal_sums import with_totals
 
 LIMIT, _TOTAL, _N = integer("limit#"), integer("total#any"), integer("n#")
-_A, _B, _C, _S, _V, _W = map(real, "abcsvw")
+_A, _B, _C, _S, _W = map(real, "abcsw")
 _LARGER = if_else(_A <= _B, _B, _A)
 _FIRST = Schema((_A, _B), implies(_B <= _A, equal(_LARGER, _A)))
 _SECOND = Schema((_A, _B), implies(_A <= _B, equal(_LARGER, _B)))
-_SIZE = Schema((_A,), (abs(_A) >= _A) & (abs(_A) >= -_A))
 _SHARE = Schema(
     (_A, _B, _C, _S, _W),
     implies(equal(_A * _W, _B + _C * _S), _A > 0, _B >= 0, _C >= 0, _S >= 0, _W >= 0),
@@ -218,14 +224,14 @@ class _Threshold:
         tactics: list[Callable[[Term], Proof]] = [
             plain,
             self.opened(claims[0], lambda goal: rules.combine(goal, ZERO)),
-            self.opened(claims[0], partial(_by_sizes, [whole, spent])),
+            self.opened(claims[0], partial(_by_sizes, [whole, spent], [])),
             plain,
             self.opened(claims[1], lambda _: solved),
             self.opened(claims[1], partial(self.weighs, own, paid)),
             self.opened(
-                claims[0], partial(_by_sizes, [whole], best(entry, entry), capped(abs(whole)))
+                claims[0], partial(_by_sizes, [whole], [best(entry, entry), capped(abs(whole))])
             ),
-            self.opened(claims[0], partial(_by_sizes, [helped])),
+            self.opened(claims[0], partial(_by_sizes, [helped], [])),
             self.opened(
                 claims[1], partial(self.caps, losses, solved, best(self.tree, self.played))
             ),
@@ -250,16 +256,14 @@ class _Threshold:
     ) -> Callable[[Term], Proof]:
         """For all values of the round's variables, where its invariant holds."""
 
-        def prove(goal: Term) -> Proof:
-            for name in claim.variables:
-                goal = goal.args[0](name)
+        def supposing(_: int, goal: Term) -> Proof:
             inside = self.inside() if claim.variables else []
-            proof = rules.tautology(goal, discharged(tactic(goal.args[1]), inside))
-            for name in reversed(claim.variables):
-                proof = rules.generalise(name, proof)
-            return proof
+            return rules.tautology(goal, discharged(tactic(goal.args[1]), inside))
 
-        return prove
+        whole: Group = supposing
+        for name in reversed(claim.variables):
+            whole = for_all(name, whole)
+        return partial(whole, claim.point)
 
     def by_side(self, goal: Term, total: Term, tactic: Callable[[Proof, bool], Proof]) -> Proof:
         """Below the limit, and from it on."""
@@ -282,7 +286,7 @@ class _Threshold:
         plain = same.conclusion.args[0]
         law = bounded(fun(self.now, plain), self.now, self.first, LIMIT - 1)
         law = use(law, given=[*self.known, early])
-        return [same, law, capped(law.conclusion.args[1]), *_sizes(plain)]
+        return [same, law, capped(law.conclusion.args[1]), *size_bounds(plain)]
 
     def weighs(self, own: Term, paid: Term, goal: Term) -> Proof:
         extra, ends = CAP / (1 - self.survival), arith(self.survival < 1, *self.policies.facts)
@@ -300,7 +304,7 @@ class _Threshold:
 
         fits = self.by_side(rest + extra * chance <= extra, self.now, room)
         spread = _SPREAD.at(CAP, self.survival, given=(ends, capped(ZERO)))
-        return _by_sizes([self.mean, paid], split, fits, spread, goal)
+        return _by_sizes([self.mean, paid], [split, fits, spread], goal)
 
     def caps(self, losses: Term, solved: Proof, best: Proof, goal: Term) -> Proof:
         above, excessive = goal.args
@@ -388,15 +392,9 @@ class _Threshold:
         return discharged(use(every, t), [self.gains])
 
 
-def _sizes(number: Term) -> list[Proof]:
-    both = _SIZE.at(number)
-    return [rules.tautology(part, both) for part in both.conclusion.args]
-
-
-def _by_sizes(numbers: Sequence[Term], *rest: Proof | Term) -> Proof:
-    """The last is the goal, whose parts follow from the facts and the sizes of these numbers."""
-    goal, facts = cast(Term, rest[-1]), cast(Sequence[Proof], rest[:-1])
-    known = [*facts, *(each for number in numbers for each in _sizes(number))]
+def _by_sizes(numbers: Sequence[Term], facts: Facts, goal: Term) -> Proof:
+    """Each part of the goal follows from the facts and the sizes of these numbers."""
+    known = [*facts, *(each for number in numbers for each in size_bounds(number))]
     return rules.tautology(goal, *(linear(part, *known) for part in goal.args))
 
 

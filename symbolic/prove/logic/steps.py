@@ -1,6 +1,6 @@
 """Rules derived from the kernel's in a few steps each, with no search."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import cache
 from typing import Protocol
 
@@ -172,12 +172,31 @@ def congruence(atom: Term, equations: Mapping[int, Proof]) -> Proof:
     return proof
 
 
+def taken(choice: Term, verdict: Proof) -> Proof:
+    """An `if`, as the side that a proof or a refutation of its test picks."""
+    test = choice.args[0]
+    if verdict.conclusion is test:
+        return rules.modus_ponens(rules.cite("if_true", *choice.args), verdict)
+    if verdict.conclusion is not ~test:
+        verdict = rules.tautology(~test, verdict)
+    return rules.modus_ponens(rules.cite("if_false", *choice.args), verdict)
+
+
+def equal_at(build: Callable[..., Term], equations: Sequence[Proof]) -> Proof:
+    """`build(*left sides) = build(*right sides)`."""
+    values = [each.conclusion.args[0] for each in equations]
+    proof = reflexivity(left := build(*values))
+    for place, equation in enumerate(equations):
+        if values[place] is not equation.conclusion.args[1]:
+            values[place] = hole = hole_for(equation, left, *values)
+            proof = rules.rewrite(equation, fun(hole, equal(left, build(*values))), proof)
+            values[place] = equation.conclusion.args[1]
+    return proof
+
+
 def same_value(function: Term, first: Term, second: Term) -> Proof:
     """`function(first) = function(second)`, for arguments that are equal as polynomials."""
-    equation = rules.combine(equal(first, second), ZERO)
-    hole = hole_for(equation, function)
-    context = fun(hole, equal(function(first), function(hole)))
-    return rules.rewrite(equation, context, reflexivity(function(first)))
+    return equal_at(function, [rules.combine(equal(first, second), ZERO)])
 
 
 def new_index(name: str, facts: Iterable[Proof], *terms: Term) -> Term:

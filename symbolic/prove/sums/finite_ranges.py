@@ -3,9 +3,8 @@
 from symbolic.kernel import rules
 from symbolic.kernel.terms import INTEGER, Term, equal, fresh, implies, integer, real, sum_over
 from symbolic.prove.arithmetic.arith import linear
-from symbolic.prove.arithmetic.combinations import equal_at
 from symbolic.prove.logic.schemas import Schema
-from symbolic.prove.logic.steps import Proof, by_induction, instance
+from symbolic.prove.logic.steps import Proof, by_induction, equal_at, instance
 
 _X, _LOW, _N = integer("x"), integer("low"), integer("n")
 _SIZE, _NEXT, _SUM, _LONGER = map(real, ("size", "next", "sum", "longer"))

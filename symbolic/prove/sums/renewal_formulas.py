@@ -24,12 +24,13 @@ from symbolic.kernel.terms import (
     term,
 )
 from symbolic.prove.arithmetic.arith import arith
-from symbolic.prove.arithmetic.combinations import added_up, equal_at
+from symbolic.prove.arithmetic.combinations import added_up
 from symbolic.prove.arithmetic.definitions import atoms
 from symbolic.prove.logic.schemas import Schema
 from symbolic.prove.logic.steps import (
     Proof,
     discharged,
+    equal_at,
     new_index,
     reflexivity,
     replaced,
@@ -41,7 +42,7 @@ from symbolic.prove.sums.renewal_sums import by_renewal, in_order, series_of, to
 from symbolic.prove.sums.running_totals import (
     last_term,
 )
-from symbolic.prove.sums.series import END, M, R, Series, lemmas
+from symbolic.prove.sums.series import END, InverseSeries, M, R, lemmas
 from symbolic.prove.sums.spelling import respelled, within
 
 
@@ -104,7 +105,7 @@ _ROUNDED = Schema(
 
 
 def _matched(
-    whole: Term, weight: Term, series: Series, r: Term, m: Term, facts: Sequence[Proof]
+    whole: Term, weight: Term, series: InverseSeries, r: Term, m: Term, facts: Sequence[Proof]
 ) -> Proof:
     """`whole = weight·coefficient`, for sums that have the same terms but for their spelling."""
     goal = equal(whole, weight * series.at(r, m))

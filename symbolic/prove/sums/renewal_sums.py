@@ -53,7 +53,7 @@ from symbolic.prove.sums.running_totals import (
     nothing,
     sequence_of,
 )
-from symbolic.prove.sums.series import M, R, Series, lemmas, spike
+from symbolic.prove.sums.series import InverseSeries, M, R, lemmas, spike
 
 MOST_DIVISIONS = 400
 MOST_SPLITS = 4
@@ -62,7 +62,7 @@ FAR = 1000
 _INDEX = integer("index#")
 
 
-def total(series: Series, times: int, power: int, end: Like) -> Term:
+def total(series: InverseSeries, times: int, power: int, end: Like) -> Term:
     """The coefficient of the series to this power, summed so many times."""
     if not times:
         return series.at(power - 1, end)
@@ -82,9 +82,11 @@ def in_order(*parts: sympy.Basic) -> list[Visits]:
     return sorted({x for part in parts for x in part.atoms(Visits)}, key=sympy.default_sort_key)
 
 
-def series_of(count: Visits, names: Names) -> Series:
+def series_of(count: Visits, names: Names) -> InverseSeries:
     terms = count.steps.denominator()[1]
-    return Series(tuple((from_sympy(a, names), whole_from_sympy(e, names)) for a, e in terms))
+    return InverseSeries(
+        tuple((from_sympy(a, names), whole_from_sympy(e, names)) for a, e in terms)
+    )
 
 
 def _count(count: Visits, names: Names) -> Term:
@@ -93,14 +95,14 @@ def _count(count: Visits, names: Names) -> Term:
     return found if scale == 1 else from_sympy(scale, names) * found
 
 
-def totalled(series: Series, times: int, power: int, end: Term) -> Term:
+def totalled(series: InverseSeries, times: int, power: int, end: Term) -> Term:
     if times:
         return total(series, times, power, end)
     return total(series, 1, power, end) - total(series, 1, power, end - 1)
 
 
 @remembered
-def read(whole: Term) -> tuple[Series, int]:
+def read(whole: Term) -> tuple[InverseSeries, int]:
     """The series of a running total, and its power."""
     for count in (2, 3):
         general = lemmas(count).series
@@ -108,7 +110,7 @@ def read(whole: Term) -> tuple[Series, int]:
         pattern = define("F", R, *names, general.at(R, M))
         if found := values_for(pattern, sequence_of(whole, M)):
             terms = tuple((found[a], found.get(e, e)) for a, e in general.terms)
-            return Series(terms), int(found[R].data) + 1
+            return InverseSeries(terms), int(found[R].data) + 1
     raise Declined("a sum is not that of a walk's visits")
 
 

@@ -47,14 +47,14 @@ def spike(m: Like) -> Term:
 
 
 @dataclass(frozen=True)
-class Series:
+class InverseSeries:
     """`terms` has each (a, e). The first e is 1, and the others must be at least 1."""
 
     terms: tuple[tuple[Term, Term], ...]
 
     @property
-    def earlier(self) -> Series:
-        return Series(self.terms[:-1])
+    def earlier(self) -> InverseSeries:
+        return InverseSeries(self.terms[:-1])
 
     def at(self, r: Like, m: Like) -> Term:
         if len(self.terms) > 1:
@@ -82,14 +82,16 @@ class Series:
 @remembered
 def lemmas(count: int) -> Lemmas:
     strides = [ONE, *(integer(f"stride{place}#") for place in range(1, count))]
-    series = Series(tuple((real(f"factor{at}#"), stride) for at, stride in enumerate(strides)))
+    series = InverseSeries(
+        tuple((real(f"factor{at}#"), stride) for at, stride in enumerate(strides))
+    )
     return (Lemmas if count == 1 else _Joined)(series)
 
 
 class Lemmas:
     """In the variables `R`, `M` and `END`. The hypotheses are that each stride is at least 1."""
 
-    def __init__(self, series: Series) -> None:
+    def __init__(self, series: InverseSeries) -> None:
         self.series, self.factor = series, series.terms[-1][0]
         self.known = [rules.assume(stride >= 1) for _, stride in series.terms[1:]]
 
@@ -128,7 +130,7 @@ class Lemmas:
 
 
 class _Joined(Lemmas):
-    def __init__(self, series: Series) -> None:
+    def __init__(self, series: InverseSeries) -> None:
         super().__init__(series)
         self.stride, self.earlier = series.terms[-1][1], lemmas(len(series.terms) - 1)
 

@@ -10,13 +10,14 @@ from symbolic.engine.binomials import as_binomial, binomial
 from symbolic.kernel import algebra, rules
 from symbolic.kernel.terms import ONE, ZERO, Term, equal, make, real
 from symbolic.prove.arithmetic.arith import attempt
-from symbolic.prove.arithmetic.combinations import added_up, equal_at
+from symbolic.prove.arithmetic.combinations import added_up
 from symbolic.prove.arithmetic.definitions import atoms
 from symbolic.prove.arithmetic.power_identities import identity
 from symbolic.prove.evaluation import NoValue, evaluate
 from symbolic.prove.failure import Unproved
 from symbolic.prove.logic.steps import (
     Proof,
+    equal_at,
     instance,
     new_index,
     reflexivity,
